@@ -1,0 +1,92 @@
+//! What the runtime hands to a launch and gets back from it.
+//!
+//! A translated kernel takes, in order: the bytes of a [`Block`] by value; one buffer for each slice parameter; a
+//! buffer whose first `u32` is the *claim*; and a buffer that starts with the [`FaultRecord`] (which may be the same
+//! buffer, as the record starts with the claim). The first thread to fault swaps the claim from zero to one and fills
+//! the record, `ready` last. The claim is polled, so it belongs in device memory; the record may be in host memory.
+
+use crate::element::Element;
+use smallvec::SmallVec;
+
+/// How many values a fault can report.
+pub const FAULT_VALUES: usize = 4;
+
+/// All zero until a kernel faults.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct FaultRecord {
+    pub claim: u32,
+    /// Nonzero once the other fields are complete.
+    pub ready: u32,
+    /// [`Header::kernel`] of the launch.
+    pub kernel: u32,
+    pub site: u32,
+    pub values: [u64; FAULT_VALUES],
+}
+
+/// The start of every [`Block`].
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Header {
+    /// The whole grid, in threads.
+    pub extent: [u64; 3],
+    /// Added to the hardware's group number, so that a grid past the device's limits can run as several launches.
+    pub first_group: [u64; 3],
+    /// Any number by which the runtime finds the kernel again when it faults.
+    pub kernel: u64,
+}
+
+/// Where a slice parameter stands in its [`Block`].
+#[derive(Clone, Copy, Debug)]
+pub struct SlicePosition(usize);
+
+/// A launch's header and arguments, laid out as a C struct in parameter order.
+///
+/// A slice is two `u64`: its offset from the start of its buffer in bytes, and its length in elements.
+#[derive(Clone, Debug)]
+pub struct Block {
+    bytes: SmallVec<[u8; 192]>,
+    end: usize,
+    align: usize,
+}
+
+impl Default for Block {
+    #[inline]
+    fn default() -> Self {
+        let end = size_of::<Header>();
+        Self { bytes: SmallVec::from_buf_and_len([0; 192], end), end, align: align_of::<Header>() }
+    }
+}
+
+impl Block {
+    #[inline]
+    pub fn push_value<T: Element>(&mut self, value: &T) {
+        let start = self.end.next_multiple_of(align_of::<T>());
+        self.end = start + size_of::<T>();
+        self.align = self.align.max(align_of::<T>());
+        self.bytes.resize(self.end.next_multiple_of(self.align), 0);
+        value.pack(&mut self.bytes[start..]);
+    }
+
+    #[inline]
+    pub fn push_slice(&mut self, len: usize) -> SlicePosition {
+        self.push_value(&[0, len]);
+        SlicePosition(self.end - size_of::<[usize; 2]>())
+    }
+
+    #[inline]
+    pub fn set_offset(&mut self, slice: SlicePosition, bytes: usize) {
+        bytes.pack(&mut self.bytes[slice.0..]);
+    }
+
+    #[inline]
+    pub fn set_header(&mut self, header: &Header) {
+        [header.extent, header.first_group].pack(&mut self.bytes);
+        header.kernel.pack(&mut self.bytes[std::mem::offset_of!(Header, kernel)..]);
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+}

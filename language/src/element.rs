@@ -1,0 +1,79 @@
+//! The types that buffers hold.
+
+use crate::shape::{Describe, Kind, Shape, Value};
+
+/// A type that buffers can hold and kernels can take by value. Derive it with `#[derive(Element)]`.
+///
+/// # Safety
+///
+/// All-zero bytes must be a valid value, the type must not be empty, and its description must give its true layout.
+/// The derive macro checks all three.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be stored in device memory",
+    label = "not an `Element`",
+    note = "use an integer, a float, `bool`, an array of elements, or a type with `#[derive(Element)]`"
+)]
+pub unsafe trait Element: Describe + Copy + Send + Sync + 'static {
+    /// Writes the value over the start of `bytes` and leaves its padding as it was, so that padding is never read.
+    #[doc(hidden)]
+    fn pack(&self, bytes: &mut [u8]);
+}
+
+const _: () = assert!(usize::BITS == 64, "Ambidex needs a 64-bit host: `usize` has 64 bits in kernels");
+
+macro_rules! scalar_elements {
+    ($($scalar:ty: $kind:ident, |$value:ident| $bits:expr;)*) => {$(
+        impl Describe for $scalar {
+            const SHAPE: &'static Shape = &Shape::Scalar(Kind::$kind);
+
+            fn value(&self) -> Value {
+                let $value = *self;
+                Value::Bits($bits as u64 & Kind::$kind.mask())
+            }
+        }
+
+        // SAFETY: zero is a value of every number and of `bool`, and the kind has the type's width.
+        unsafe impl Element for $scalar {
+            #[inline]
+            fn pack(&self, bytes: &mut [u8]) {
+                let $value = *self;
+                bytes[..size_of::<Self>()].copy_from_slice(&$bits.to_ne_bytes());
+            }
+        }
+    )*};
+}
+
+scalar_elements! {
+    bool: Bool, |x| u8::from(x);
+    u8: U8, |x| x;
+    u16: U16, |x| x;
+    u32: U32, |x| x;
+    u64: U64, |x| x;
+    usize: U64, |x| x;
+    i8: I8, |x| x;
+    i16: I16, |x| x;
+    i32: I32, |x| x;
+    i64: I64, |x| x;
+    isize: I64, |x| x;
+    half::f16: F16, |x| x.to_bits();
+    f32: F32, |x| x.to_bits();
+    f64: F64, |x| x.to_bits();
+}
+
+impl<T: Describe, const N: usize> Describe for [T; N] {
+    const SHAPE: &'static Shape = &Shape::Array(T::SHAPE, N);
+
+    fn value(&self) -> Value {
+        Value::Parts(self.iter().map(T::value).collect())
+    }
+}
+
+// SAFETY: an array is its elements side by side. Its description refuses a length of zero when it is translated.
+unsafe impl<T: Element, const N: usize> Element for [T; N] {
+    #[inline]
+    fn pack(&self, bytes: &mut [u8]) {
+        for (index, element) in self.iter().enumerate() {
+            element.pack(&mut bytes[index * size_of::<T>()..]);
+        }
+    }
+}

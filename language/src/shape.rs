@@ -1,0 +1,130 @@
+//! How a Rust type tells the translator what it looks like.
+
+/// A number or a `bool`. `usize` and `isize` are the 64-bit kinds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Kind {
+    Bool,
+    U8,
+    U16,
+    U32,
+    U64,
+    I8,
+    I16,
+    I32,
+    I64,
+    F16,
+    F32,
+    F64,
+}
+
+impl Kind {
+    pub const fn size(self) -> usize {
+        match self {
+            Self::Bool | Self::U8 | Self::I8 => 1,
+            Self::U16 | Self::I16 | Self::F16 => 2,
+            Self::U32 | Self::I32 | Self::F32 => 4,
+            Self::U64 | Self::I64 | Self::F64 => 8,
+        }
+    }
+
+    pub const fn bits(self) -> u32 {
+        self.size() as u32 * 8
+    }
+
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::F32 | Self::F64)
+    }
+
+    pub const fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    pub const fn is_integer(self) -> bool {
+        !self.is_float() && !matches!(self, Self::Bool)
+    }
+
+    /// The unsigned integer of the same width.
+    pub const fn unsigned(self) -> Self {
+        match self.size() {
+            1 => Self::U8,
+            2 => Self::U16,
+            4 => Self::U32,
+            _ => Self::U64,
+        }
+    }
+
+    /// The bits that a value of this kind occupies.
+    pub const fn mask(self) -> u64 {
+        u64::MAX >> (64 - self.bits())
+    }
+
+    /// The integer that `bits` stand for.
+    pub const fn integer(self, bits: u64) -> i128 {
+        let unused = 64 - self.bits();
+        if self.is_signed() { ((bits << unused) as i64 >> unused) as i128 } else { (bits & self.mask()) as i128 }
+    }
+
+    /// The smallest and the largest value of an integer kind.
+    pub const fn range(self) -> (i128, i128) {
+        let top = self.mask() as i128;
+        if self.is_signed() { (-(top / 2) - 1, top / 2) } else { (0, top) }
+    }
+
+    pub const fn name(self) -> &'static str {
+        ["bool", "u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f16", "f32", "f64"][self as usize]
+    }
+}
+
+/// A type as kernels see it. Fieldless enums and atomics are their integers.
+#[derive(Debug)]
+pub enum Shape {
+    /// A type that carries nothing: `()` and `Thread`.
+    Unit,
+    Scalar(Kind),
+    Array(&'static Shape, usize),
+    Struct(&'static Struct),
+    Tuple(&'static [&'static Shape]),
+    Option(&'static Shape),
+    Result(&'static Shape, &'static Shape),
+    Reference(&'static Shape),
+    /// The unsized `[T]`.
+    Slice(&'static Shape),
+    Shared(&'static Shape, usize),
+}
+
+#[derive(Debug)]
+pub struct Struct {
+    pub name: &'static str,
+    pub size: usize,
+    pub align: usize,
+    pub fields: &'static [Field],
+}
+
+#[derive(Debug)]
+pub struct Field {
+    pub name: &'static str,
+    pub offset: usize,
+    pub shape: &'static Shape,
+}
+
+/// The contents of a constant.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Bits(u64),
+    /// Elements or fields in order. An `Option` or a `Result` is its tag, then its payloads.
+    Parts(Vec<Value>),
+    /// The payload of a variant that is not the live one.
+    Zero,
+}
+
+/// A type that kernel code can hold.
+#[diagnostic::on_unimplemented(
+    message = "kernel code cannot hold a `{Self}`",
+    label = "not available in a kernel",
+    note = "kernels have numbers, `bool`, arrays, tuples, `Option`, references, slices, and types with `#[derive(Element)]`"
+)]
+pub trait Describe {
+    const SHAPE: &'static Shape;
+
+    fn value(&self) -> Value;
+}
