@@ -1,1 +1,19 @@
-//! Backends.
+//! The unsafe layer under Ambidex: the [`Backend`] trait, and its CUDA, OpenCL and host implementations.
+//!
+//! A backend moves bytes and hands out handles. It validates nothing, orders nothing across streams, keeps nothing
+//! alive and pools nothing. All of that is the same for every API, so it is written once, in `ambidex-runtime`, and a
+//! new backend gets it without writing any.
+
+mod backend;
+mod error;
+mod handle;
+mod info;
+mod work;
+
+pub use backend::{ALIGNMENT, Backend};
+pub use error::{BackendError, BackendResult, ErrorKind};
+pub use handle::{
+    Address, EventHandle, Function, FunctionHandle, MemoryHandle, ModuleHandle, PinnedBlock, PinnedHandle, StreamHandle,
+};
+pub use info::{Capabilities, DeviceInfo, DeviceKind, KernelForm, Limits};
+pub use work::{Argument, CompileOptions, Dispatch, NativeKernel, Pattern};

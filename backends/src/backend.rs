@@ -1,0 +1,198 @@
+//! The interface that every backend implements.
+
+use crate::{
+    Address, Argument, BackendResult, CompileOptions, DeviceInfo, Dispatch, EventHandle, Function, FunctionHandle,
+    MemoryHandle, ModuleHandle, NativeKernel, Pattern, PinnedBlock, StreamHandle,
+};
+use std::time::Duration;
+
+/// Every allocation starts at a multiple of this many bytes.
+pub const ALIGNMENT: usize = 128;
+
+/// One open device, as its driver presents it.
+///
+/// Every unsafe method requires that the handles it is given came from this backend and have not been released, and
+/// that byte ranges are not empty and lie inside their allocations. The methods list only what they need besides.
+/// Release all handles before dropping the backend.
+///
+/// # Safety
+///
+/// An implementation must hold to these rules, on which the safe API rests:
+///
+/// - A stream runs its work in order, and starts it without a later wait. Waits and polls report completion only once
+///   the work is done and its writes are visible.
+/// - Allocations are disjoint, as large as asked for and aligned to [`ALIGNMENT`]. Work touches only what it was given.
+/// - A call that fails has enqueued nothing, unless it fails with [`ErrorKind::DeviceLost`](crate::ErrorKind), after
+///   which the device touches no memory again.
+/// - With [`KernelForm::Native`](crate::KernelForm), a [`MemoryHandle`] is the host address of its allocation, with
+///   its provenance exposed.
+pub unsafe trait Backend: Send + Sync + 'static {
+    /// What the device is and can do.
+    fn info(&self) -> &DeviceInfo;
+
+    /// The compute capability (90 for `sm_90`) at which inline PTX runs, if it does. The first call may compile.
+    fn inline_ptx(&self) -> Option<u32> {
+        None
+    }
+
+    /// Allocates device memory with unspecified contents. `bytes` is not zero.
+    fn allocate(&self, bytes: usize) -> BackendResult<MemoryHandle>;
+
+    /// Frees device memory. This may wait for the whole device.
+    ///
+    /// # Safety
+    ///
+    /// No unfinished work uses the memory, and it came from [`allocate`](Self::allocate).
+    unsafe fn free(&self, memory: MemoryHandle);
+
+    /// Allocates page-locked host memory with unspecified contents. `bytes` is not zero.
+    fn allocate_pinned(&self, bytes: usize) -> BackendResult<PinnedBlock>;
+
+    /// Frees pinned memory. This may wait for the whole device.
+    ///
+    /// # Safety
+    ///
+    /// Neither unfinished work nor the host uses the memory.
+    unsafe fn free_pinned(&self, block: PinnedBlock);
+
+    /// Creates a stream that is ordered with no other. Only a `timed` one can record timed events.
+    fn create_stream(&self, timed: bool) -> BackendResult<StreamHandle>;
+
+    /// Releases a stream.
+    ///
+    /// # Safety
+    ///
+    /// Its work has finished, and no other thread is using it.
+    unsafe fn destroy_stream(&self, stream: StreamHandle);
+
+    /// Blocks until the work enqueued so far on this stream has finished.
+    ///
+    /// # Safety
+    ///
+    /// The stream stays alive until the call returns.
+    unsafe fn synchronize(&self, stream: StreamHandle) -> BackendResult<()>;
+
+    /// Enqueues a copy from the host to the device.
+    ///
+    /// # Safety
+    ///
+    /// `from` points into pinned memory. Until the copy finishes, both sides stay allocated and free of conflicting use.
+    unsafe fn upload(&self, stream: StreamHandle, from: *const u8, to: Address, bytes: usize) -> BackendResult<()>;
+
+    /// Enqueues a copy from the device to the host.
+    ///
+    /// # Safety
+    ///
+    /// `to` points into pinned memory. Until the copy finishes, both sides stay allocated and free of conflicting use.
+    unsafe fn download(&self, stream: StreamHandle, from: Address, to: *mut u8, bytes: usize) -> BackendResult<()>;
+
+    /// Enqueues a copy within the device.
+    ///
+    /// # Safety
+    ///
+    /// The ranges do not overlap. Until the copy finishes, both stay allocated and free of conflicting use.
+    unsafe fn copy(&self, stream: StreamHandle, from: Address, to: Address, bytes: usize) -> BackendResult<()>;
+
+    /// Enqueues a fill of device memory.
+    ///
+    /// # Safety
+    ///
+    /// The offset and `bytes` are multiples of the pattern's width. Until the fill finishes, the range stays allocated
+    /// and free of conflicting use.
+    unsafe fn fill(&self, stream: StreamHandle, to: Address, bytes: usize, pattern: Pattern) -> BackendResult<()>;
+
+    /// Compiles source text in the device's [`KernelForm`](crate::KernelForm).
+    fn compile(&self, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle>;
+
+    /// The bytes from which [`load`](Self::load) makes the same module again.
+    ///
+    /// # Safety
+    ///
+    /// The module stays loaded until the call returns.
+    unsafe fn binary(&self, module: ModuleHandle) -> BackendResult<Vec<u8>>;
+
+    /// Loads a module without compiling it.
+    ///
+    /// # Safety
+    ///
+    /// The bytes are exactly what [`binary`](Self::binary) gave on such a device: drivers trust them.
+    unsafe fn load(&self, binary: &[u8]) -> BackendResult<ModuleHandle>;
+
+    /// Finds an entry point. It lives as long as its module.
+    ///
+    /// # Safety
+    ///
+    /// The module stays loaded until the call returns.
+    unsafe fn function(&self, module: ModuleHandle, name: &str) -> BackendResult<Function>;
+
+    /// Releases a module and its functions.
+    ///
+    /// # Safety
+    ///
+    /// No unfinished work runs its functions.
+    unsafe fn unload(&self, module: ModuleHandle);
+
+    /// Enqueues a compiled kernel. The arguments are copied before the call returns.
+    ///
+    /// # Safety
+    ///
+    /// The arguments match the kernel's parameters, and the kernel is sound for them and for a `dispatch` that is not
+    /// empty and within the device's [`Limits`](crate::Limits). Until it finishes, its memory stays allocated and free of
+    /// conflicting use. No other thread is in this method with the same function.
+    unsafe fn launch(
+        &self,
+        stream: StreamHandle,
+        function: FunctionHandle,
+        dispatch: Dispatch,
+        arguments: &[Argument<'_>],
+    ) -> BackendResult<()>;
+
+    /// Enqueues calls of `kernel`, from any threads, on disjoint ranges that together cover `0..groups`.
+    ///
+    /// # Safety
+    ///
+    /// Until the calls finish, the memory they use stays allocated and free of conflicting use.
+    unsafe fn launch_native(&self, stream: StreamHandle, groups: usize, kernel: NativeKernel) -> BackendResult<()>;
+
+    /// Makes an event that completes when the work enqueued so far on the stream has finished.
+    ///
+    /// # Safety
+    ///
+    /// If `timed`, the stream is a timed one.
+    unsafe fn record(&self, stream: StreamHandle, timed: bool) -> BackendResult<EventHandle>;
+
+    /// Holds back the stream's later work until the event completes, without blocking the host.
+    ///
+    /// # Safety
+    ///
+    /// The event stays alive until the call returns; it need not live longer.
+    unsafe fn wait(&self, stream: StreamHandle, event: EventHandle) -> BackendResult<()>;
+
+    /// Whether the event has completed.
+    ///
+    /// # Safety
+    ///
+    /// The event stays alive until the call returns.
+    unsafe fn poll(&self, event: EventHandle) -> BackendResult<bool>;
+
+    /// Blocks until the event completes.
+    ///
+    /// # Safety
+    ///
+    /// The event stays alive until the call returns.
+    unsafe fn wait_on_host(&self, event: EventHandle) -> BackendResult<()>;
+
+    /// The device's time from `start` to `end`; zero if `end` came first.
+    ///
+    /// # Safety
+    ///
+    /// Both events are timed and have completed.
+    unsafe fn elapsed(&self, start: EventHandle, end: EventHandle) -> BackendResult<Duration>;
+
+    /// Releases an event, complete or not, without blocking.
+    ///
+    /// # Safety
+    ///
+    /// No other thread is using the event.
+    unsafe fn destroy_event(&self, event: EventHandle);
+}

@@ -1,0 +1,154 @@
+//! What a device is and can do.
+
+use std::fmt;
+
+/// The sort of hardware.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// A GPU with its own memory.
+    DiscreteGpu,
+    /// A GPU that shares the host's memory.
+    IntegratedGpu,
+    /// Neither a GPU nor a CPU.
+    Accelerator,
+    /// The host's cores.
+    Cpu,
+}
+
+impl DeviceKind {
+    /// Whether this is a GPU of either sort.
+    pub fn is_gpu(self) -> bool {
+        matches!(self, Self::DiscreteGpu | Self::IntegratedGpu)
+    }
+}
+
+/// The form in which a device takes kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum KernelForm {
+    /// CUDA C source.
+    CudaC,
+    /// OpenCL C source.
+    OpenClC,
+    /// A closure over a range of groups.
+    Native,
+}
+
+/// The sizes that a device accepts. The default has CUDA's launch limits and no limit on memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// All of the device's memory, in bytes.
+    pub memory_bytes: usize,
+    /// The largest buffer, in bytes.
+    pub buffer_bytes: usize,
+    /// The most threads in a group.
+    pub group_threads: usize,
+    /// The most threads along each axis of a group.
+    pub group_size: [usize; 3],
+    /// The most groups along each axis of one driver launch. A larger grid runs as several.
+    pub launch_groups: [usize; 3],
+    /// The most threads in one driver launch. A larger grid runs as several.
+    pub launch_threads: usize,
+    /// The most shared memory that a kernel can declare, in bytes.
+    pub shared_bytes: usize,
+    /// The most bytes that a kernel's arguments can take.
+    pub argument_bytes: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            memory_bytes: usize::MAX,
+            buffer_bytes: usize::MAX,
+            group_threads: 1024,
+            group_size: [1024, 1024, 64],
+            launch_groups: [i32::MAX as usize, 65_535, 65_535],
+            launch_threads: usize::MAX,
+            shared_bytes: 48 << 10,
+            argument_bytes: 4096,
+        }
+    }
+}
+
+/// What a device can compute. The default has none of it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Capabilities {
+    /// Arithmetic on `f64`.
+    pub f64: bool,
+    /// Atomic operations on 64-bit integers.
+    pub atomics_64: bool,
+    /// `f32` with denormals, rounding to nearest, and correctly rounded division and square root.
+    pub exact_f32: bool,
+    /// An NVIDIA GPU's compute capability: 90 for 9.0.
+    pub compute_capability: Option<u32>,
+}
+
+/// A description of a device. It displays as its id and name, so two cards with one name can be told apart.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DeviceInfo {
+    id: String,
+    name: String,
+    kind: DeviceKind,
+    form: KernelForm,
+    limits: Limits,
+    capabilities: Capabilities,
+}
+
+impl DeviceInfo {
+    /// For a backend to describe its device. Limits and capabilities start at their defaults.
+    pub fn new(id: impl Into<String>, name: impl Into<String>, kind: DeviceKind, form: KernelForm) -> Self {
+        let (limits, capabilities) = Default::default();
+        Self { id: id.into(), name: name.into(), kind, form, limits, capabilities }
+    }
+
+    /// The same description with other limits.
+    #[must_use]
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// The same description with other capabilities.
+    #[must_use]
+    pub fn with_capabilities(self, capabilities: Capabilities) -> Self {
+        Self { capabilities, ..self }
+    }
+
+    /// A selector that opens this device, such as `opencl:0`.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The driver's name for the device.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The sort of hardware.
+    pub fn kind(&self) -> DeviceKind {
+        self.kind
+    }
+
+    /// The form in which it takes kernels.
+    pub fn form(&self) -> KernelForm {
+        self.form
+    }
+
+    /// The sizes that it accepts.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// What it can compute.
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.capabilities
+    }
+}
+
+impl fmt::Display for DeviceInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.id, self.name)
+    }
+}

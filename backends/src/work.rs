@@ -1,0 +1,56 @@
+//! Descriptions of the work that a backend is given.
+
+use crate::MemoryHandle;
+use std::{ops::Range, sync::Arc};
+
+/// The value that a fill repeats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pattern {
+    /// One byte wide.
+    U8(u8),
+    /// Two bytes wide.
+    U16(u16),
+    /// Four bytes wide.
+    U32(u32),
+}
+
+impl Pattern {
+    /// The pattern, repeated to make four bytes.
+    pub fn word(self) -> u32 {
+        match self {
+            Self::U8(value) => u32::from(value) * 0x0101_0101,
+            Self::U16(value) => u32::from(value) * 0x0001_0001,
+            Self::U32(value) => value,
+        }
+    }
+}
+
+/// How to compile a source.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CompileOptions {
+    /// Lets the compiler fuse and approximate. Otherwise arithmetic rounds exactly, where the device can.
+    pub fast_math: bool,
+}
+
+/// The shape of one launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dispatch {
+    /// How many groups there are along each axis.
+    pub groups: [usize; 3],
+    /// How many threads a group has along each axis.
+    pub group_size: [usize; 3],
+}
+
+/// One argument of a compiled kernel.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Argument<'a> {
+    /// A value.
+    Bytes(&'a [u8]),
+    /// A pointer to the start of an allocation.
+    Memory(MemoryHandle),
+}
+
+/// A kernel compiled by rustc. It runs the groups in the range it is given, and does not unwind.
+pub type NativeKernel = Arc<dyn Fn(Range<usize>) + Send + Sync>;
