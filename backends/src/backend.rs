@@ -151,7 +151,7 @@ pub unsafe trait Backend: Send + Sync + 'static {
     ///
     /// # Safety
     ///
-    /// Until the calls finish, the memory they use stays allocated and free of conflicting use.
+    /// The kernel does not unwind. Until the calls finish, the memory they use stays allocated and free of conflicting use.
     unsafe fn launch_native(&self, stream: StreamHandle, groups: usize, kernel: NativeKernel) -> BackendResult<()>;
 
     /// Makes an event that completes when the work enqueued so far on the stream has finished.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// The sort of hardware.
+/// The sort of hardware, from the most to the least preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DeviceKind {
@@ -43,6 +43,8 @@ pub struct Limits {
     pub memory_bytes: usize,
     /// The largest buffer, in bytes.
     pub buffer_bytes: usize,
+    /// The most pinned memory, in bytes.
+    pub pinned_bytes: usize,
     /// The most threads in a group.
     pub group_threads: usize,
     /// The most threads along each axis of a group.
@@ -62,6 +64,7 @@ impl Default for Limits {
         Self {
             memory_bytes: usize::MAX,
             buffer_bytes: usize::MAX,
+            pinned_bytes: usize::MAX,
             group_threads: 1024,
             group_size: [1024, 1024, 64],
             launch_groups: [i32::MAX as usize, 65_535, 65_535],

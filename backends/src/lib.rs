@@ -5,12 +5,19 @@
 //! new backend gets it without writing any.
 
 mod backend;
+#[cfg(feature = "cuda")]
+pub mod cuda;
+mod driver;
 mod error;
 mod handle;
+mod host;
 mod info;
+#[cfg(feature = "opencl")]
+mod opencl;
 mod work;
 
 pub use backend::{ALIGNMENT, Backend};
+pub use driver::{DRIVERS, Driver};
 pub use error::{BackendError, BackendResult, ErrorKind};
 pub use handle::{
     Address, EventHandle, Function, FunctionHandle, MemoryHandle, ModuleHandle, PinnedBlock, PinnedHandle, StreamHandle,

@@ -1,0 +1,46 @@
+//! The one host device.
+
+use super::Host;
+use crate::{
+    Backend, BackendError, BackendResult, Capabilities, DeviceInfo, DeviceKind, ErrorKind, KernelForm, Limits,
+};
+use std::{num::NonZero, sync::LazyLock};
+
+pub(crate) fn devices() -> BackendResult<Vec<DeviceInfo>> {
+    Ok(vec![describe()])
+}
+
+pub(crate) fn open(number: usize) -> BackendResult<Box<dyn Backend>> {
+    match number {
+        0 => Ok(Box::new(Host { info: describe() })),
+        _ => Err(BackendError::new(ErrorKind::Unavailable, format!("there is no host device {number}"))),
+    }
+}
+
+/// The launch limits are CUDA's, so that what runs here also runs there.
+fn describe() -> DeviceInfo {
+    let memory = total_memory();
+    let limits = Limits { memory_bytes: memory, buffer_bytes: memory, pinned_bytes: memory, ..Limits::default() };
+    let capabilities = Capabilities { f64: true, atomics_64: true, exact_f32: true, compute_capability: None };
+    let name = format!("{}-core {}", cores(), std::env::consts::ARCH);
+    DeviceInfo::new("host", name, DeviceKind::Cpu, KernelForm::Native)
+        .with_limits(limits)
+        .with_capabilities(capabilities)
+}
+
+pub(super) fn cores() -> usize {
+    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+    *CORES
+}
+
+/// The machine's memory in bytes, or its container's where that is less. No limit where the system does not say.
+pub(crate) fn total_memory() -> usize {
+    static BYTES: LazyLock<Option<u64>> = LazyLock::new(|| {
+        let mut system = sysinfo::System::new().ok()?;
+        system.refresh_memory();
+        let machine = NonZero::new(system.total_memory())?;
+        let container = system.cgroup_limits().and_then(|limits| NonZero::new(limits.total_memory));
+        Some(container.map_or(machine, |container| container.min(machine)).get())
+    });
+    BYTES.map_or(usize::MAX, |bytes| bytes as usize)
+}

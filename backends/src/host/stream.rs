@@ -1,0 +1,84 @@
+//! A stream is a thread that works through a queue.
+
+use super::{launch, memory};
+use crate::{BackendError, BackendResult, ErrorKind, NativeKernel, Pattern, StreamHandle};
+use std::{
+    sync::{Arc, OnceLock, mpsc},
+    thread::JoinHandle,
+    time::Instant,
+};
+
+/// An event: the time at which its stream reached it.
+pub(super) type Signal = OnceLock<Instant>;
+
+pub(super) enum Command {
+    Copy { from: *const u8, to: *mut u8, bytes: usize },
+    Fill { to: *mut u8, bytes: usize, pattern: Pattern },
+    Launch { groups: usize, kernel: NativeKernel },
+    Signal(Arc<Signal>),
+    Wait(Arc<Signal>),
+}
+
+// SAFETY: whoever enqueues a command gives up the memory behind its pointers until it has run.
+unsafe impl Send for Command {}
+
+impl Command {
+    /// # Safety
+    ///
+    /// The command's ranges are valid and disjoint.
+    unsafe fn run(self) {
+        match self {
+            // SAFETY: by this method's contract. The copy is untyped, so padding may pass through it.
+            Self::Copy { from, to, bytes } => unsafe { to.copy_from_nonoverlapping(from, bytes) },
+            // SAFETY: by this method's contract.
+            Self::Fill { to, bytes, pattern } => unsafe { memory::fill(to, bytes, pattern) },
+            Self::Launch { groups, kernel } => launch::run(groups, kernel),
+            Self::Signal(signal) => _ = signal.set(Instant::now()),
+            Self::Wait(signal) => _ = signal.wait(),
+        }
+    }
+}
+
+pub(super) struct Stream {
+    queue: mpsc::Sender<Command>,
+    thread: JoinHandle<()>,
+}
+
+impl Stream {
+    pub(super) fn start() -> BackendResult<Self> {
+        let (queue, commands) = mpsc::channel::<Command>();
+        let thread = std::thread::Builder::new()
+            .name("ambidex-stream".into())
+            .stack_size(launch::STACK_BYTES)
+            // SAFETY: `enqueue` asks for what `run` needs.
+            .spawn(move || commands.into_iter().for_each(|command| unsafe { command.run() }))
+            .map_err(|error| BackendError::new(ErrorKind::Other, format!("cannot start a stream's thread: {error}")))?;
+        Ok(Self { queue, thread })
+    }
+
+    pub(super) fn stop(self) {
+        drop(self.queue);
+        _ = self.thread.join();
+    }
+}
+
+/// # Safety
+///
+/// The stream is alive, and the command's ranges are disjoint and stay valid until it has run.
+pub(super) unsafe fn enqueue(stream: StreamHandle, command: Command) -> BackendResult<()> {
+    // SAFETY: the handle points to a live stream.
+    let stream = unsafe { &*stream.as_ptr::<Stream>() };
+    stream.queue.send(command).map_err(|_| BackendError::new(ErrorKind::Other, "the stream's thread has stopped"))
+}
+
+/// A signal that is set once the work enqueued so far has run.
+///
+/// # Safety
+///
+/// The stream is alive.
+pub(super) unsafe fn signal(stream: StreamHandle) -> BackendResult<Arc<Signal>> {
+    let signal = Arc::new(Signal::new());
+    // SAFETY: the stream is alive, and the command has no ranges.
+    unsafe { enqueue(stream, Command::Signal(signal.clone())) }?;
+    Ok(signal)
+}

@@ -1,0 +1,193 @@
+//! Lists and opens OpenCL devices.
+
+use super::{
+    OpenCl,
+    error::{call, check, create, log_failure},
+    query::{self, Query, query},
+};
+use crate::{
+    Backend, BackendError, BackendResult, Capabilities, DeviceInfo, DeviceKind, ErrorKind, KernelForm, Limits,
+};
+use ocl::ffi::{self, c_void, cl_command_queue, cl_context, cl_device_id, cl_int, cl_platform_id};
+use std::{ptr::null_mut, sync::LazyLock};
+
+const COMPUTE_CAPABILITY_MAJOR_NV: u32 = 0x4000;
+const COMPUTE_CAPABILITY_MINOR_NV: u32 = 0x4001;
+
+/// Found once: some drivers report no devices to a thread that asks while another is initializing them.
+static DEVICES: LazyLock<BackendResult<Vec<(Device, DeviceInfo)>>> = LazyLock::new(discover);
+
+pub(crate) fn devices() -> BackendResult<Vec<DeviceInfo>> {
+    Ok(DEVICES.clone()?.into_iter().map(|(_, info)| info).collect())
+}
+
+pub(crate) fn open(number: usize) -> BackendResult<Box<dyn Backend>> {
+    let missing = || BackendError::new(ErrorKind::Unavailable, format!("there is no OpenCL device {number}"));
+    let (device, info) = DEVICES.clone()?.into_iter().nth(number).ok_or_else(missing)?;
+    let context = Context::new(device)?;
+    Ok(Box::new(OpenCl { info, context, inline_ptx: Default::default(), frees: Default::default() }))
+}
+
+/// One broken driver or device must not hide the others, so those are logged and left out.
+fn discover() -> BackendResult<Vec<(Device, DeviceInfo)>> {
+    // SAFETY: `objects` gives a list with as much room as it says.
+    let platforms = objects(|room, list, count| unsafe { ffi::clGetPlatformIDs(room, list, count) })?;
+    if platforms.is_empty() {
+        let message = "the OpenCL loader finds no driver: install your GPU's, or PoCL for the CPU";
+        return Err(BackendError::new(ErrorKind::Unavailable, message));
+    }
+    let left_out = |error: &BackendError| tracing::warn!("leaving out an OpenCL device: {error}");
+    let mut found = Vec::new();
+    for platform in platforms {
+        // SAFETY: the loader gave the platform, and `objects` gives a list with as much room as it says.
+        let ids = objects(|room, list, count| unsafe {
+            ffi::clGetDeviceIDs(platform, ffi::CL_DEVICE_TYPE_ALL, room, list, count)
+        });
+        let devices = ids.inspect_err(left_out).into_iter().flatten().map(|id| Device { platform, id });
+        found.extend(devices.filter_map(|device| Some((device.kind().inspect_err(left_out).ok()?, device))));
+    }
+    found.sort_by_key(|&(kind, _)| kind as u8);
+    let mut described = Vec::new();
+    for (kind, device) in found {
+        described.extend(device.describe(described.len(), kind).inspect_err(left_out).map(|info| (device, info)));
+    }
+    Ok(described)
+}
+
+fn objects(get: impl Fn(u32, *mut *mut c_void, *mut u32) -> cl_int) -> BackendResult<Vec<*mut c_void>> {
+    let mut count = 0;
+    match get(0, null_mut(), &mut count) {
+        ffi::CL_PLATFORM_NOT_FOUND_KHR | ffi::CL_DEVICE_NOT_FOUND => return Ok(Vec::new()),
+        status => check(status, "listing OpenCL devices")?,
+    }
+    let mut list = vec![null_mut(); count as usize];
+    if count > 0 {
+        check(get(count, list.as_mut_ptr(), null_mut()), "listing OpenCL devices")?;
+    }
+    Ok(list)
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Device {
+    platform: cl_platform_id,
+    pub(super) id: cl_device_id,
+}
+
+// SAFETY: platforms and root devices live as long as the process, and calls on them are thread-safe.
+unsafe impl Send for Device {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Device {}
+
+impl Device {
+    fn property(self, name: u32) -> impl Query {
+        // SAFETY: the device is valid, and the functions in `query` pass as much room as they say.
+        move |room, to, size| unsafe { query!(clGetDeviceInfo(self.id, name))(room, to, size) }
+    }
+
+    fn kind(self) -> BackendResult<DeviceKind> {
+        let bits: u64 = query::value(self.property(ffi::CL_DEVICE_TYPE))?;
+        Ok(if bits & ffi::CL_DEVICE_TYPE_GPU != 0 {
+            match query::value::<u32>(self.property(ffi::CL_DEVICE_HOST_UNIFIED_MEMORY)) {
+                Ok(1..) => DeviceKind::IntegratedGpu,
+                _ => DeviceKind::DiscreteGpu,
+            }
+        } else if bits & ffi::CL_DEVICE_TYPE_CPU != 0 {
+            DeviceKind::Cpu
+        } else {
+            DeviceKind::Accelerator
+        })
+    }
+
+    fn describe(self, number: usize, kind: DeviceKind) -> BackendResult<DeviceInfo> {
+        let name = query::text(self.property(ffi::CL_DEVICE_NAME))?;
+        let version = query::text(self.property(ffi::CL_DEVICE_VERSION))?;
+        if version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1") {
+            return Err(BackendError::new(ErrorKind::Unavailable, format!("{name} has {version}, and 1.2 is needed")));
+        }
+        Ok(DeviceInfo::new(format!("opencl:{number}"), name, kind, KernelForm::OpenClC)
+            .with_limits(self.limits()?)
+            .with_capabilities(self.capabilities()?))
+    }
+
+    fn limits(self) -> BackendResult<Limits> {
+        let size = |name| query::value::<usize>(self.property(name));
+        let group_size: Vec<usize> = query::list(self.property(ffi::CL_DEVICE_MAX_WORK_ITEM_SIZES))?;
+        Ok(Limits {
+            memory_bytes: size(ffi::CL_DEVICE_GLOBAL_MEM_SIZE)?,
+            buffer_bytes: size(ffi::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
+            pinned_bytes: crate::host::total_memory(),
+            group_threads: size(ffi::CL_DEVICE_MAX_WORK_GROUP_SIZE)?,
+            group_size: std::array::from_fn(|axis| group_size.get(axis).copied().unwrap_or(1)),
+            // OpenCL states no limit on a launch, but NVIDIA has CUDA's and other drivers count threads in 32 bits.
+            launch_groups: Limits::default().launch_groups,
+            launch_threads: i32::MAX as usize,
+            shared_bytes: size(ffi::CL_DEVICE_LOCAL_MEM_SIZE)?,
+            argument_bytes: size(ffi::CL_DEVICE_MAX_PARAMETER_SIZE)?,
+        })
+    }
+
+    fn capabilities(self) -> BackendResult<Capabilities> {
+        const EXACT: u64 = ffi::CL_FP_DENORM
+            | ffi::CL_FP_INF_NAN
+            | ffi::CL_FP_ROUND_TO_NEAREST
+            | ffi::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+        let extensions = query::text(self.property(ffi::CL_DEVICE_EXTENSIONS))?;
+        let has = |name| extensions.split_whitespace().any(|extension| extension == name);
+        let compute_capability = || {
+            let part = |name| query::value::<u32>(self.property(name)).ok();
+            Some(part(COMPUTE_CAPABILITY_MAJOR_NV)? * 10 + part(COMPUTE_CAPABILITY_MINOR_NV)?)
+        };
+        Ok(Capabilities {
+            f64: has("cl_khr_fp64"),
+            atomics_64: has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
+            exact_f32: self.f32_config() & EXACT == EXACT,
+            compute_capability: has("cl_nv_device_attribute_query").then(compute_capability).flatten(),
+        })
+    }
+
+    pub(super) fn f32_config(self) -> u64 {
+        query::value(self.property(ffi::CL_DEVICE_SINGLE_FP_CONFIG)).unwrap_or(0)
+    }
+}
+
+/// A context with one device in it.
+pub(super) struct Context {
+    pub(super) device: Device,
+    pub(super) raw: cl_context,
+    /// For mapping and placing memory, which must not wait behind anyone's work.
+    pub(super) service_queue: cl_command_queue,
+}
+
+// SAFETY: every call on a context or a queue is thread-safe.
+unsafe impl Send for Context {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Context {}
+
+impl Context {
+    fn new(device: Device) -> BackendResult<Self> {
+        let properties = [ffi::CL_CONTEXT_PLATFORM as isize, device.platform as isize, 0];
+        // SAFETY: the properties end in zero, and there is one device.
+        let raw = unsafe { create!(clCreateContext(properties.as_ptr(), 1, &device.id, None, null_mut())) }?;
+        let mut context = Self { device, raw, service_queue: null_mut() };
+        context.service_queue = context.create_queue(false)?;
+        Ok(context)
+    }
+
+    pub(super) fn create_queue(&self, timed: bool) -> BackendResult<cl_command_queue> {
+        let properties = if timed { ffi::CL_QUEUE_PROFILING_ENABLE } else { 0 };
+        // SAFETY: the context is live and holds the device.
+        unsafe { create!(clCreateCommandQueue(self.raw, self.device.id, properties)) }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: these are the last uses of both.
+        unsafe {
+            if !self.service_queue.is_null() {
+                log_failure(call!(clReleaseCommandQueue(self.service_queue)));
+            }
+            log_failure(call!(clReleaseContext(self.raw)));
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Kernel launches.
+
+use super::{
+    error::{call, log_failure},
+    stream,
+};
+use crate::{Argument, BackendResult, Dispatch, MemoryHandle, StreamHandle};
+use ocl::ffi::{cl_kernel, cl_mem};
+use std::ptr::{from_ref, null, null_mut};
+
+/// A kernel object. It keeps its arguments between launches, so buffers that are already set are not set again.
+pub(super) struct Kernel {
+    pub(super) raw: cl_kernel,
+    buffers: Vec<Option<MemoryHandle>>,
+    /// The backend's count of freed buffers when `buffers` was filled.
+    frees: u64,
+}
+
+impl Kernel {
+    /// # Safety
+    ///
+    /// The kernel object is live, and this takes it over.
+    pub(super) unsafe fn new(raw: cl_kernel) -> Self {
+        Self { raw, buffers: Vec::new(), frees: 0 }
+    }
+
+    /// # Safety
+    ///
+    /// The arguments match the kernel's parameters, and their buffers are live.
+    #[inline]
+    pub(super) unsafe fn set_arguments(&mut self, arguments: &[Argument<'_>], frees: u64) -> BackendResult<()> {
+        // A new buffer can have the handle of one that was freed.
+        if std::mem::replace(&mut self.frees, frees) != frees {
+            self.buffers.clear();
+        }
+        self.buffers.resize(arguments.len(), None);
+        for (index, (argument, current)) in arguments.iter().zip(&mut self.buffers).enumerate() {
+            let (size, value, buffer) = match argument {
+                Argument::Bytes(bytes) => (bytes.len(), bytes.as_ptr().cast(), None),
+                Argument::Memory(memory) if *current == Some(*memory) => continue,
+                Argument::Memory(memory) => (size_of::<cl_mem>(), from_ref(memory).cast(), Some(*memory)),
+            };
+            *current = None;
+            // SAFETY: the value has that size and is copied at once. `&mut self` keeps other threads out.
+            unsafe { call!(clSetKernelArg(self.raw, index as u32, size, value)) }?;
+            *current = buffer;
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Backend::launch`](crate::Backend::launch), with the arguments last set.
+    #[inline]
+    pub(super) unsafe fn enqueue(&self, stream: StreamHandle, dispatch: Dispatch) -> BackendResult<()> {
+        let threads: [usize; 3] = std::array::from_fn(|axis| dispatch.groups[axis] * dispatch.group_size[axis]);
+        let (queue, global, local) = (stream.as_ptr(), threads.as_ptr(), dispatch.group_size.as_ptr());
+        // SAFETY: both sizes have three axes, and the caller vouches for the kernel.
+        unsafe {
+            call!(clEnqueueNDRangeKernel(queue, self.raw, 3, null(), global, local, 0, null(), null_mut()))?;
+            stream::start(stream);
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Kernel {
+    fn drop(&mut self) {
+        // SAFETY: the object is ours, and this is its last use.
+        log_failure(unsafe { call!(clReleaseKernel(self.raw)) });
+    }
+}

@@ -1,0 +1,85 @@
+//! Device and pinned memory.
+
+use super::{
+    device::Context,
+    error::{call, create, log_failure},
+    stream,
+};
+use crate::{
+    ALIGNMENT, Address, BackendError, BackendResult, ErrorKind, MemoryHandle, Pattern, PinnedBlock, PinnedHandle,
+    StreamHandle,
+};
+use ocl::ffi;
+use std::ptr::{NonNull, null, null_mut};
+
+/// Drivers find the memory only when a buffer is first used. With `commit` that is now, when the caller can still make
+/// room, rather than in the middle of a launch.
+pub(super) fn allocate(context: &Context, bytes: usize, commit: bool) -> BackendResult<MemoryHandle> {
+    let (queue, discard) = (context.service_queue, ffi::CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+    // SAFETY: the context and its queue are live, and the buffer is released only if it is not handed out.
+    unsafe {
+        let buffer = create!(clCreateBuffer(context.raw, ffi::CL_MEM_READ_WRITE, bytes, null_mut()))?;
+        if commit
+            && let Err(error) = call!(clEnqueueMigrateMemObjects(queue, 1, &buffer, discard, 0, null(), null_mut()))
+                .and_then(|()| call!(clFinish(queue)))
+            && error.kind() != ErrorKind::Other
+        {
+            log_failure(call!(clReleaseMemObject(buffer)));
+            return Err(error);
+        }
+        Ok(MemoryHandle::from_ptr(buffer))
+    }
+}
+
+/// A host-side buffer, mapped for its whole life. Drivers recognize its pointer in a copy and transfer it directly.
+pub(super) fn allocate_pinned(context: &Context, bytes: usize) -> BackendResult<PinnedBlock> {
+    let (queue, flags) = (context.service_queue, ffi::CL_MEM_READ_WRITE | ffi::CL_MEM_ALLOC_HOST_PTR);
+    let access = ffi::CL_MAP_READ | ffi::CL_MAP_WRITE;
+    // SAFETY: the context and its queue are live, and the buffer is released only if it is not handed out.
+    unsafe {
+        let buffer = create!(clCreateBuffer(context.raw, flags, bytes, null_mut()))?;
+        let mapped = create!(clEnqueueMapBuffer(queue, buffer, ffi::CL_TRUE, access, 0, bytes, 0, null(), null_mut()));
+        let pointer = mapped
+            .and_then(|pointer| NonNull::new(pointer.cast::<u8>()).ok_or_else(badly_mapped))
+            .inspect_err(|_| log_failure(call!(clReleaseMemObject(buffer))))?;
+        let block = PinnedBlock { handle: PinnedHandle::from_ptr(buffer), pointer, memory: None };
+        if !pointer.addr().get().is_multiple_of(ALIGNMENT) {
+            free_pinned(context, block);
+            return Err(badly_mapped());
+        }
+        Ok(block)
+    }
+}
+
+fn badly_mapped() -> BackendError {
+    BackendError::new(ErrorKind::Other, format!("clEnqueueMapBuffer gave no memory aligned to {ALIGNMENT} bytes"))
+}
+
+/// # Safety
+///
+/// The block is live, and is not used again.
+pub(super) unsafe fn free_pinned(context: &Context, block: PinnedBlock) {
+    let (queue, buffer, pointer) = (context.service_queue, block.handle.as_ptr(), block.pointer.as_ptr().cast());
+    // SAFETY: the pointer is the buffer's mapping, and these are their last uses.
+    unsafe {
+        log_failure(call!(clEnqueueUnmapMemObject(queue, buffer, pointer, 0, null(), null_mut())));
+        log_failure(call!(clFinish(queue)));
+        log_failure(call!(clReleaseMemObject(buffer)));
+    }
+}
+
+/// # Safety
+///
+/// As for [`Backend::fill`](crate::Backend::fill).
+pub(super) unsafe fn fill(stream: StreamHandle, to: Address, bytes: usize, pattern: Pattern) -> BackendResult<()> {
+    // Drivers store one pattern at a time, so a narrow one is widened as far as the range's alignment allows.
+    let width = 1 << (to.offset | bytes | size_of::<u32>()).trailing_zeros();
+    let word = pattern.word();
+    let (queue, buffer, word) = (stream.as_ptr(), to.memory.as_ptr(), (&raw const word).cast());
+    // SAFETY: the range is valid and fits the width. The driver copies the pattern before it returns.
+    unsafe {
+        call!(clEnqueueFillBuffer(queue, buffer, word, width, to.offset, bytes, 0, null(), null_mut()))?;
+        stream::start(stream);
+    }
+    Ok(())
+}

@@ -1,0 +1,199 @@
+//! OpenCL 1.2 and later.
+//!
+//! Calls go through `ocl::ffi`: the layers above it panic on a status they do not know, and stall for seconds when
+//! the loader finds no driver.
+
+mod device;
+mod error;
+mod launch;
+mod memory;
+mod module;
+mod query;
+mod stream;
+
+pub(crate) use device::{devices, open};
+
+use crate::{
+    Address, Argument, Backend, BackendError, BackendResult, CompileOptions, DeviceInfo, Dispatch, ErrorKind,
+    EventHandle, Function, FunctionHandle, MemoryHandle, ModuleHandle, NativeKernel, Pattern, PinnedBlock,
+    StreamHandle,
+};
+use device::Context;
+use error::{call, check_wait, log_failure};
+use ocl::ffi::{self, CL_NON_BLOCKING};
+use std::{
+    ptr::{null, null_mut},
+    sync::{
+        OnceLock,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::Duration,
+};
+
+struct OpenCl {
+    info: DeviceInfo,
+    context: Context,
+    inline_ptx: OnceLock<Option<u32>>,
+    /// How many buffers have been freed. Until it changes, equal handles mean the same buffer.
+    frees: AtomicU64,
+}
+
+// SAFETY: queues are in order and flushed after every command, and a buffer is aligned for the widest vector type,
+// 128 bytes. The driver keeps a buffer alive for the commands that use it, even when the device is lost.
+unsafe impl Backend for OpenCl {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn inline_ptx(&self) -> Option<u32> {
+        let capability = self.info.capabilities().compute_capability;
+        *self.inline_ptx.get_or_init(|| capability.filter(|_| module::accepts_ptx(&self.context)))
+    }
+
+    fn allocate(&self, bytes: usize) -> BackendResult<MemoryHandle> {
+        memory::allocate(&self.context, bytes, self.info.kind().is_gpu())
+    }
+
+    unsafe fn free(&self, memory: MemoryHandle) {
+        // First, so that whoever is given this handle again also sees the new count.
+        self.frees.fetch_add(1, Ordering::SeqCst);
+        // SAFETY: the buffer is live and unused.
+        log_failure(unsafe { call!(clReleaseMemObject(memory.as_ptr())) });
+    }
+
+    fn allocate_pinned(&self, bytes: usize) -> BackendResult<PinnedBlock> {
+        memory::allocate_pinned(&self.context, bytes)
+    }
+
+    unsafe fn free_pinned(&self, block: PinnedBlock) {
+        // SAFETY: the block is live and unused.
+        unsafe { memory::free_pinned(&self.context, block) }
+    }
+
+    fn create_stream(&self, timed: bool) -> BackendResult<StreamHandle> {
+        Ok(StreamHandle::from_ptr(self.context.create_queue(timed)?))
+    }
+
+    unsafe fn destroy_stream(&self, stream: StreamHandle) {
+        // SAFETY: the queue is live and unused.
+        log_failure(unsafe { call!(clReleaseCommandQueue(stream.as_ptr())) });
+    }
+
+    unsafe fn synchronize(&self, stream: StreamHandle) -> BackendResult<()> {
+        // SAFETY: the queue is live.
+        check_wait(unsafe { ffi::clFinish(stream.as_ptr()) }, "clFinish")
+    }
+
+    unsafe fn upload(&self, stream: StreamHandle, from: *const u8, to: Address, bytes: usize) -> BackendResult<()> {
+        let (queue, buffer, from) = (stream.as_ptr(), to.memory.as_ptr(), from.cast());
+        // SAFETY: the caller keeps both ranges valid until the copy has run.
+        unsafe {
+            call!(clEnqueueWriteBuffer(queue, buffer, CL_NON_BLOCKING, to.offset, bytes, from, 0, null(), null_mut()))?;
+            stream::start(stream);
+        }
+        Ok(())
+    }
+
+    unsafe fn download(&self, stream: StreamHandle, from: Address, to: *mut u8, bytes: usize) -> BackendResult<()> {
+        let (queue, buffer, to) = (stream.as_ptr(), from.memory.as_ptr(), to.cast());
+        // SAFETY: the caller keeps both ranges valid until the copy has run.
+        unsafe {
+            call!(clEnqueueReadBuffer(queue, buffer, CL_NON_BLOCKING, from.offset, bytes, to, 0, null(), null_mut()))?;
+            stream::start(stream);
+        }
+        Ok(())
+    }
+
+    unsafe fn copy(&self, stream: StreamHandle, from: Address, to: Address, bytes: usize) -> BackendResult<()> {
+        let (queue, source, target) = (stream.as_ptr(), from.memory.as_ptr(), to.memory.as_ptr());
+        // SAFETY: the caller keeps both ranges valid until the copy has run.
+        unsafe {
+            call!(clEnqueueCopyBuffer(queue, source, target, from.offset, to.offset, bytes, 0, null(), null_mut()))?;
+            stream::start(stream);
+        }
+        Ok(())
+    }
+
+    unsafe fn fill(&self, stream: StreamHandle, to: Address, bytes: usize, pattern: Pattern) -> BackendResult<()> {
+        // SAFETY: the contracts are the same.
+        unsafe { memory::fill(stream, to, bytes, pattern) }
+    }
+
+    fn compile(&self, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
+        module::compile(&self.context, source, options)
+    }
+
+    unsafe fn binary(&self, module: ModuleHandle) -> BackendResult<Vec<u8>> {
+        // SAFETY: the module is loaded.
+        unsafe { module::binary(module) }
+    }
+
+    unsafe fn load(&self, binary: &[u8]) -> BackendResult<ModuleHandle> {
+        // SAFETY: the contracts are the same.
+        unsafe { module::load(&self.context, binary) }
+    }
+
+    unsafe fn function(&self, module: ModuleHandle, name: &str) -> BackendResult<Function> {
+        // SAFETY: the module is loaded.
+        let mut function = unsafe { module::function(&self.context, module, name) }?;
+        // NVIDIA answers 256 for kernels that run with 1024. It still refuses a launch that really is too large.
+        if self.info.capabilities().compute_capability.is_some() {
+            function.max_group_threads = self.info.limits().group_threads;
+        }
+        Ok(function)
+    }
+
+    unsafe fn unload(&self, module: ModuleHandle) {
+        // SAFETY: the module is loaded and unused.
+        unsafe { module::unload(module) }
+    }
+
+    unsafe fn launch(
+        &self,
+        stream: StreamHandle,
+        function: FunctionHandle,
+        dispatch: Dispatch,
+        arguments: &[Argument<'_>],
+    ) -> BackendResult<()> {
+        // SAFETY: the handle points to a live kernel that no other thread is launching; the rest is the same contract.
+        unsafe {
+            let kernel = &mut *function.as_ptr::<launch::Kernel>();
+            kernel.set_arguments(arguments, self.frees.load(Ordering::SeqCst))?;
+            kernel.enqueue(stream, dispatch)
+        }
+    }
+
+    unsafe fn launch_native(&self, _: StreamHandle, _: usize, _: NativeKernel) -> BackendResult<()> {
+        Err(BackendError::new(ErrorKind::Other, "an OpenCL device cannot run host code"))
+    }
+
+    unsafe fn record(&self, stream: StreamHandle, _timed: bool) -> BackendResult<EventHandle> {
+        // SAFETY: the queue is live.
+        unsafe { stream::record(stream) }
+    }
+
+    unsafe fn wait(&self, stream: StreamHandle, event: EventHandle) -> BackendResult<()> {
+        // SAFETY: both are live, and the driver retains the event. The next command or marker flushes the barrier.
+        unsafe { call!(clEnqueueBarrierWithWaitList(stream.as_ptr(), 1, &event.as_ptr(), null_mut())) }
+    }
+
+    unsafe fn poll(&self, event: EventHandle) -> BackendResult<bool> {
+        // SAFETY: the event is live.
+        unsafe { stream::poll(event) }
+    }
+
+    unsafe fn wait_on_host(&self, event: EventHandle) -> BackendResult<()> {
+        // SAFETY: the event is live.
+        check_wait(unsafe { ffi::clWaitForEvents(1, &event.as_ptr()) }, "clWaitForEvents")
+    }
+
+    unsafe fn elapsed(&self, start: EventHandle, end: EventHandle) -> BackendResult<Duration> {
+        // SAFETY: both events are live.
+        unsafe { Ok(stream::end_time(end)?.saturating_sub(stream::end_time(start)?)) }
+    }
+
+    unsafe fn destroy_event(&self, event: EventHandle) {
+        // SAFETY: the event is live. The driver defers the release of one that has not completed.
+        log_failure(unsafe { call!(clReleaseEvent(event.as_ptr())) });
+    }
+}

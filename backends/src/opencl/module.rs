@@ -1,0 +1,138 @@
+//! Builds programs and finds their kernels.
+
+use super::{
+    device::Context,
+    error::{call, create, log_failure},
+    launch::Kernel,
+    query::{self, query},
+};
+use crate::{BackendError, BackendResult, CompileOptions, ErrorKind, Function, FunctionHandle, ModuleHandle};
+use ocl::ffi::{self, cl_program};
+use parking_lot::Mutex;
+use std::{
+    ffi::{CStr, CString},
+    ptr::null_mut,
+};
+
+const PTX_TRIAL: &str = r#"__kernel void trial(__global uint* out) {
+    uint lane;
+    asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
+    asm volatile("shfl.sync.bfly.b32 %0, %0, 1, 31, -1;" : "+r"(lane));
+    out[0] = lane;
+}"#;
+
+struct Module {
+    program: cl_program,
+    /// Boxes that function handles point to.
+    kernels: Mutex<Vec<*mut Kernel>>,
+}
+
+impl Module {
+    /// # Safety
+    ///
+    /// The program is live and belongs to the context, and this takes it over.
+    unsafe fn build(context: &Context, program: cl_program, options: &CStr) -> BackendResult<ModuleHandle> {
+        let module = Self { program, kernels: Mutex::default() };
+        let device = context.device.id;
+        // SAFETY: the program is live. With no callback the build is over when the call returns.
+        match unsafe { call!(clBuildProgram(program, 1, &device, options.as_ptr(), None, null_mut())) } {
+            Ok(()) => Ok(ModuleHandle::from_ptr(Box::into_raw(Box::new(module)))),
+            Err(error) if error.kind() != ErrorKind::Other => Err(error),
+            Err(error) => {
+                // SAFETY: the program is live.
+                let log = unsafe { query!(clGetProgramBuildInfo(program, device, ffi::CL_PROGRAM_BUILD_LOG)) };
+                let message = format!("{}\n{error}", query::text(log).unwrap_or_default());
+                Err(BackendError::new(ErrorKind::Compile, message.trim_start()))
+            }
+        }
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // SAFETY: the boxes and the program are ours, and these are their last uses.
+        unsafe {
+            self.kernels.get_mut().drain(..).for_each(|kernel| drop(Box::from_raw(kernel)));
+            log_failure(call!(clReleaseProgram(self.program)));
+        }
+    }
+}
+
+/// Fast math never assumes finite values: tests for NaN must keep working.
+pub(super) fn compile(context: &Context, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
+    let options = if options.fast_math {
+        c"-w -cl-mad-enable"
+    } else if context.device.f32_config() & ffi::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0 {
+        c"-w -cl-fp32-correctly-rounded-divide-sqrt"
+    } else {
+        c"-w"
+    };
+    let source = c_string(source)?;
+    // SAFETY: there is one string, which ends in zero and is copied at once.
+    unsafe {
+        let program = create!(clCreateProgramWithSource(context.raw, 1, &source.as_ptr(), std::ptr::null()))?;
+        Module::build(context, program, options)
+    }
+}
+
+/// NVIDIA's compiler takes inline PTX, but no extension says so.
+pub(super) fn accepts_ptx(context: &Context) -> bool {
+    // SAFETY: the module was just made, and has no other user.
+    compile(context, PTX_TRIAL, &CompileOptions::default()).map(|module| unsafe { unload(module) }).is_ok()
+}
+
+/// # Safety
+///
+/// The bytes came from [`binary`] on such a device.
+pub(super) unsafe fn load(context: &Context, binary: &[u8]) -> BackendResult<ModuleHandle> {
+    let (device, len, bytes) = (context.device.id, binary.len(), binary.as_ptr());
+    // SAFETY: there is one device and one binary, which is copied at once.
+    unsafe {
+        let program = create!(clCreateProgramWithBinary(context.raw, 1, &device, &len, &bytes, null_mut()))?;
+        Module::build(context, program, c"")
+    }
+}
+
+/// # Safety
+///
+/// The module is loaded.
+pub(super) unsafe fn binary(module: ModuleHandle) -> BackendResult<Vec<u8>> {
+    // SAFETY: the handle is the box made in `build`. Its program has one device, so one size and one destination.
+    unsafe {
+        let program = (*module.as_ptr::<Module>()).program;
+        let mut bytes = vec![0_u8; query::value(query!(clGetProgramInfo(program, ffi::CL_PROGRAM_BINARY_SIZES)))?];
+        let mut destinations = [bytes.as_mut_ptr()];
+        let (room, list) = (size_of_val(&destinations), destinations.as_mut_ptr().cast());
+        call!(clGetProgramInfo(program, ffi::CL_PROGRAM_BINARIES, room, list, null_mut()))?;
+        Ok(bytes)
+    }
+}
+
+/// # Safety
+///
+/// The module is loaded, and belongs to the context.
+pub(super) unsafe fn function(context: &Context, module: ModuleHandle, name: &str) -> BackendResult<Function> {
+    let (name, device) = (c_string(name)?, context.device.id);
+    // SAFETY: the handle is the box made in `build`, and the new kernel object has no other owner.
+    unsafe {
+        let module = &*module.as_ptr::<Module>();
+        let kernel = Kernel::new(create!(clCreateKernel(module.program, name.as_ptr()))?);
+        let threads =
+            query::value(query!(clGetKernelWorkGroupInfo(kernel.raw, device, ffi::CL_KERNEL_WORK_GROUP_SIZE)))?;
+        let kernel = Box::into_raw(Box::new(kernel));
+        module.kernels.lock().push(kernel);
+        Ok(Function::new(FunctionHandle::from_ptr(kernel), threads))
+    }
+}
+
+/// # Safety
+///
+/// The module is loaded, and is not used again.
+pub(super) unsafe fn unload(module: ModuleHandle) {
+    // SAFETY: the handle is the box made in `build`.
+    drop(unsafe { Box::from_raw(module.as_ptr::<Module>()) });
+}
+
+fn c_string(text: &str) -> BackendResult<CString> {
+    CString::new(text).map_err(|error| BackendError::new(ErrorKind::Compile, error.to_string()))
+}
