@@ -1,1 +1,27 @@
-//! Runtime.
+//! The safe host API of Ambidex. Depend on `ambidex`, which re-exports it.
+//!
+//! The public types are thin. They check their arguments, and hand byte ranges to the device's engine, which orders
+//! work across streams, pools memory and delivers faults in the same way for every [`backend::Backend`].
+
+pub mod backend;
+mod device;
+mod engine;
+mod error;
+mod event;
+mod launch;
+mod memory;
+mod selector;
+mod stream;
+mod transfer;
+
+pub use ambidex_backends::{Capabilities, DeviceInfo, DeviceKind, Limits};
+pub use device::Device;
+pub use error::{Error, Result};
+pub use event::Event;
+pub use launch::{Extent, Grid, Launch};
+pub use memory::{
+    Buffer, DeviceMemory, Memory, Pinned, PinnedMemory, PinnedSlice, ReadGuard, Slice, View, ViewMut, WriteGuard,
+};
+pub use selector::devices;
+pub use stream::Stream;
+pub use transfer::{CopyDestination, CopySource};

@@ -1,0 +1,90 @@
+//! An open device.
+
+use crate::{
+    Buffer, DeviceInfo, Pinned, Result, Stream,
+    backend::{self, Backend},
+    engine::Engine,
+    selector,
+};
+use ambidex_language::{Element, Kernel};
+use std::{fmt, sync::Arc};
+
+/// A GPU, or the host's cores.
+///
+/// Clones are the same device, and so is the one that each of its streams, events and buffers keeps. When the last of
+/// all those is dropped, it waits for the work in flight and frees everything. Opening a device twice gives two that
+/// cannot use each other's memory.
+#[derive(Clone)]
+pub struct Device {
+    pub(crate) engine: Arc<Engine>,
+}
+
+impl Device {
+    /// Opens the device that `AMBIDEX_DEVICE` selects, if that is set. Otherwise it is a CUDA GPU, an OpenCL GPU or
+    /// another OpenCL device, in that order; and the host only in a build with neither feature.
+    pub fn open_default() -> Result<Self> {
+        Self::open(&selector::default_selector())
+    }
+
+    /// Opens the first device in a comma-separated list that can be opened. Case and spaces do not matter.
+    ///
+    /// | Entry | Device |
+    /// |---|---|
+    /// | `cuda`, `opencl` | the first of that API that opens |
+    /// | `cuda:1`, `opencl:0` | the one with that [`id`](DeviceInfo::id) |
+    /// | `opencl:gpu`, `opencl:cpu` | the first of that kind |
+    /// | `gpu` | the first GPU, by CUDA or else by OpenCL |
+    /// | `gpu:0`, `/gpu:0`, `/device:GPU:0` | a GPU by number, counting a card that both APIs show once |
+    /// | `host`, `cpu` | the host's cores |
+    pub fn open(selector: &str) -> Result<Self> {
+        Self::from_backend(backend::open(selector)?)
+    }
+
+    /// Opens a device on any backend.
+    pub fn from_backend(backend: Box<dyn Backend>) -> Result<Self> {
+        Ok(Self { engine: Arc::new(Engine::new(backend.into())?) })
+    }
+
+    /// Its name, kind, limits and capabilities.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.engine.info
+    }
+
+    /// A new stream.
+    pub fn stream(&self) -> Result<Stream> {
+        Stream::new(self, false)
+    }
+
+    /// A new stream whose events can be timed. On some drivers that makes its launches slower.
+    pub fn timed_stream(&self) -> Result<Stream> {
+        Stream::new(self, true)
+    }
+
+    /// A buffer of `len` zeroed elements.
+    pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
+        Buffer::zeroed(self, len)
+    }
+
+    /// Page-locked host memory of `len` zeroed elements, which streams copy to and from asynchronously.
+    pub fn pinned<T: Element>(&self, len: usize) -> Result<Pinned<T>> {
+        Pinned::zeroed(self, len)
+    }
+
+    /// Compiles a kernel now, so that its first launch does not have to.
+    pub fn prepare(&self, kernel: impl Into<Kernel>) -> Result<()> {
+        self.engine.prepare(kernel.into()).map(drop)
+    }
+
+    /// Waits for the work in flight on every stream, and makes the device usable again after a fault.
+    ///
+    /// Memory written since the fault holds valid but unspecified values.
+    pub fn clear_fault(&self) -> Result<()> {
+        self.engine.clear_fault()
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(&format_args!("{}", self.info())).finish()
+    }
+}

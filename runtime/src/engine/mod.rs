@@ -1,0 +1,111 @@
+//! The bookkeeping behind a device, in bytes and handles.
+//!
+//! One mutex guards all of it. Commands are enqueued under that lock, so their order in the books is their order in
+//! the driver. Nothing that can block happens under it: a method that takes a [`Locked`] may release it for a while.
+
+mod allocate;
+mod allocation;
+mod faults;
+mod mailbox;
+mod pool;
+mod segments;
+mod streams;
+mod submit;
+mod timeline;
+mod uses;
+mod wait;
+
+pub(crate) use allocation::Span;
+pub(crate) use faults::Monitor;
+pub use pool::Space;
+pub(crate) use submit::Touch;
+pub(crate) use timeline::Marker;
+pub(crate) use uses::{Access, StreamId};
+
+use crate::{Error, Result, launch::Kernels};
+use allocation::Allocation;
+use ambidex_backends::{Backend, DeviceInfo};
+use faults::FaultState;
+use parking_lot::{Mutex, MutexGuard};
+use pool::Pool;
+use slab::Slab;
+use std::{fmt::Display, sync::Arc};
+use streams::Spares;
+use timeline::Timelines;
+
+pub(crate) struct Engine {
+    pub(crate) backend: Arc<dyn Backend>,
+    pub(crate) info: DeviceInfo,
+    pub(crate) monitor: Monitor,
+    state: Mutex<State>,
+    /// Held while the fault record is read or cleared. Taken before `state`.
+    fault_gate: Mutex<()>,
+    /// Held while a block is on its way from a pool to the driver. Taken before `state`.
+    eviction_gate: Mutex<()>,
+}
+
+pub(crate) struct State {
+    pub(crate) kernels: Kernels,
+    timelines: Timelines,
+    spares: Spares,
+    allocations: Slab<Allocation>,
+    /// Indexed by [`Space`].
+    pools: [Pool; 2],
+    faults: FaultState,
+}
+
+pub(crate) type Locked<'a> = MutexGuard<'a, State>;
+
+impl Engine {
+    pub(crate) fn new(backend: Arc<dyn Backend>) -> Result<Self> {
+        let info = backend.info().clone();
+        let state = State {
+            kernels: Kernels::default(),
+            timelines: Timelines::new(backend.clone()),
+            spares: Spares::default(),
+            allocations: Slab::new(),
+            pools: Space::ALL.map(|space| Pool::new(space, &info)),
+            faults: FaultState::default(),
+        };
+        let (monitor, state) = (Monitor::new(&backend)?, Mutex::new(state));
+        Ok(Self { backend, info, monitor, state, fault_gate: Mutex::default(), eviction_gate: Mutex::default() })
+    }
+
+    #[inline]
+    pub(crate) fn lock(&self) -> Locked<'_> {
+        self.state.lock()
+    }
+
+    /// Refuses memory or an event of another device.
+    #[inline]
+    pub(crate) fn check_owner(&self, owner: &Engine, what: impl Display) -> Result<()> {
+        if std::ptr::eq(self, owner) { Ok(()) } else { Err(self.wrong_device(owner, &what)) }
+    }
+
+    #[cold]
+    fn wrong_device(&self, owner: &Engine, what: &dyn Display) -> Error {
+        let twice = if self.info.id() == owner.info.id() { " as opened by another `Device`" } else { "" };
+        let (owner, user) = (format!("{}{twice}", owner.info), self.info.to_string());
+        Error::WrongDevice { what: what.to_string(), owner, user }
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        let streams = self.state.get_mut().timelines.take_handles();
+        // SAFETY: the streams are live, and the engine was their only owner.
+        if !streams.iter().all(|&stream| unsafe { wait::finish(&*self.backend, stream) }) {
+            tracing::error!("leaking the memory of {}, as work that cannot be waited for may be using it", self.info);
+            return self.monitor.leak();
+        }
+        self.log_unseen_fault();
+        let state = self.state.get_mut();
+        // SAFETY: all work has finished, and with the last handle gone nothing can start more.
+        unsafe {
+            state.timelines.drop_markers();
+            state.pools.iter_mut().flat_map(Pool::drain).for_each(|block| block.free(&*self.backend));
+            state.kernels.modules().for_each(|module| self.backend.unload(module));
+            streams.into_iter().for_each(|stream| self.backend.destroy_stream(stream));
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Enqueues a command after everything that it conflicts with.
+
+use super::{
+    Access, Engine, Locked, Marker, Span, State, StreamId,
+    uses::{Use, Uses},
+};
+use crate::Result;
+use ambidex_backends::{Address, Backend, BackendResult, Pattern, StreamHandle};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// A command's use of some bytes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Touch {
+    pub(crate) span: Span,
+    pub(crate) access: Access,
+}
+
+impl Engine {
+    /// Runs `enqueue`, which makes one driver call, once the stream is ordered after all that conflicts with `touches`.
+    /// None of them is empty. If this fails, the memory reads as it did before.
+    #[inline]
+    pub(crate) fn submit(
+        &self,
+        state: &mut Locked<'_>,
+        stream: StreamId,
+        touches: impl Iterator<Item = Touch> + Clone,
+        may_fault: bool,
+        enqueue: impl FnOnce(&State, StreamHandle) -> BackendResult<()>,
+    ) -> Result<()> {
+        for touch in touches.clone() {
+            if !state.allocations[touch.span.allocation].is_placed() {
+                self.place(state, touch.span.allocation, stream)?;
+            }
+        }
+        self.admit(state, stream)?;
+
+        // From here the lock is held throughout.
+        let state = &mut **state;
+        for touch in touches.clone() {
+            if !state.is_ready(stream, touch) {
+                state.make_ready(&*self.backend, stream, touch)?;
+            }
+        }
+        enqueue(state, state.timelines.handle(stream))?;
+        let command = state.timelines.issue(stream, may_fault);
+        for touch in touches {
+            state.note(touch, command);
+            if state.allocations[touch.span.allocation].cool() {
+                state.timelines.want_marker(stream);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn record(&self, stream: StreamId, timed: bool) -> Result<Arc<Marker>> {
+        let mut state = self.lock();
+        self.make_room(&mut state, stream)?;
+        Ok(state.timelines.record(stream, timed)?)
+    }
+
+    /// The marker is one of this engine's.
+    pub(crate) fn wait_on_stream(&self, stream: StreamId, marker: &Marker) -> Result<()> {
+        let mut state = self.lock();
+        self.admit(&mut state, stream)?;
+        if !state.timelines.precedes(marker.at(), stream) {
+            state.timelines.wait(stream, marker)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn admit(&self, state: &mut Locked<'_>, stream: StreamId) -> Result<()> {
+        if state.faults.clearing || state.timelines.backlog(stream).is_some() {
+            self.make_room(state, stream)?;
+        }
+        Ok(state.timelines.record_if_due(stream)?)
+    }
+
+    /// Blocks while the stream has too much in flight, or a fault is being cleared.
+    fn make_room(&self, state: &mut Locked<'_>, stream: StreamId) -> Result<()> {
+        loop {
+            if let Some(backlog) = state.timelines.backlog(stream) {
+                self.wait_for(state, backlog)?;
+            } else if state.faults.clearing {
+                Locked::unlocked(state, || drop(self.fault_gate.lock()));
+            } else {
+                return Ok(());
+            }
+        }
+    }
+}
+
+impl State {
+    /// Asks for a marker straight after the stream's last command, as the host is likely to wait for it.
+    pub(crate) fn expect_host_wait(&mut self, stream: StreamId) {
+        self.timelines.want_marker(stream);
+    }
+
+    #[inline]
+    fn is_ready(&self, stream: StreamId, Touch { span, access }: Touch) -> bool {
+        self.allocations[span.allocation].segments.within(span.range()).all(|(_, history)| {
+            (!history.blank || access == Access::Overwrite)
+                && history.conflicts(access).all(|earlier| self.timelines.precedes(earlier, stream))
+        })
+    }
+
+    /// Waits for conflicts on other streams, then zeroes what the command would otherwise find blank.
+    fn make_ready(&mut self, backend: &dyn Backend, stream: StreamId, Touch { span, access }: Touch) -> Result<()> {
+        let allocation = &mut self.allocations[span.allocation];
+        let conflicts: Uses = allocation.segments.conflicts(span.range(), access).collect();
+        for earlier in conflicts.iter() {
+            if !self.timelines.precedes(earlier, stream) {
+                let marker = self.timelines.marker_after(earlier)?;
+                self.timelines.wait(stream, &marker)?;
+                allocation.heat();
+            }
+        }
+        if access == Access::Overwrite {
+            return Ok(());
+        }
+
+        let parts = allocation.segments.within(span.range());
+        let blanks: SmallVec<[_; 2]> = parts.filter(|(_, history)| history.blank).map(|(range, _)| range).collect();
+        for range in &blanks {
+            let span = Span { allocation: span.allocation, offset: range.start, bytes: range.len() };
+            let to: Address = self.address(span);
+            // SAFETY: the range is inside the allocation, and the stream has waited for its other uses.
+            unsafe { backend.fill(self.timelines.handle(stream), to, span.bytes, Pattern::U8(0)) }?;
+            let fill = self.timelines.issue(stream, false);
+            self.note(Touch { span, access: Access::Overwrite }, fill);
+        }
+        // A second reader must wait for the zeros, but not for this reader.
+        if access == Access::Read && !blanks.is_empty() {
+            self.timelines.record(stream, false)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn note(&mut self, Touch { span, access }: Touch, command: Use) {
+        let finished = |earlier| self.timelines.is_finished(earlier);
+        self.allocations[span.allocation].segments.note(span.range(), access, command, finished);
+    }
+}

@@ -1,0 +1,119 @@
+//! The library's one error type.
+
+use ambidex_backends::{BackendError, ErrorKind};
+use ambidex_language::{Fault, TranslateError};
+
+/// What every call that can fail returns.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed.
+///
+/// A call that is refused changes nothing. If a driver fails part of the way through an operation that takes several
+/// of its commands, the destination holds valid but unspecified values. Only a fault or a lost device affects later calls.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A kernel did what would panic on the host. Every wait returns this until
+    /// [`Device::clear_fault`](crate::Device::clear_fault).
+    #[error(transparent)]
+    Fault(#[from] Fault),
+
+    /// The driver cannot recover. Nothing more will run on this device.
+    #[error("the device is lost: {0}")]
+    DeviceLost(String),
+
+    /// The memory asked for is not to be had, even after waiting for pending frees and emptying the pool.
+    #[error("out of memory: {0}")]
+    OutOfMemory(String),
+
+    /// No device that the selector names could be opened.
+    #[error("cannot open device `{selector}`: {reasons}. Devices present: {present}")]
+    #[non_exhaustive]
+    NoDevice {
+        /// What was asked for.
+        selector: String,
+        /// Why each of its choices failed.
+        reasons: String,
+        /// The devices that could be asked for instead.
+        present: String,
+    },
+
+    /// The two sides of a copy differ in length.
+    #[error("cannot copy {from} elements into {to}: the lengths must be equal")]
+    #[non_exhaustive]
+    LengthMismatch {
+        /// The length of the source.
+        from: usize,
+        /// The length of the destination.
+        to: usize,
+    },
+
+    /// A view does not lie inside what it was taken from.
+    #[error("range {start}..{end} does not lie within a slice of length {len}")]
+    #[non_exhaustive]
+    OutOfBounds {
+        /// The first element asked for.
+        start: usize,
+        /// The element after the last.
+        end: usize,
+        /// The length of the slice.
+        len: usize,
+    },
+
+    /// Memory or an event of one [`Device`](crate::Device) was given to another.
+    #[error("{what} belongs to {owner}, but was used on {user}")]
+    #[non_exhaustive]
+    WrongDevice {
+        /// Which argument it was.
+        what: String,
+        /// The device that it came from.
+        owner: String,
+        /// The device that it was given to.
+        user: String,
+    },
+
+    /// The grid does not suit the kernel or the device.
+    #[error("cannot launch `{kernel}`: {reason}")]
+    #[non_exhaustive]
+    InvalidGrid {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// What is wrong, with the numbers.
+        reason: String,
+    },
+
+    /// The device, stream or type cannot do what was asked.
+    #[error("{0}")]
+    Unsupported(String),
+
+    /// The kernel cannot be translated.
+    #[error(transparent)]
+    Translate(#[from] TranslateError),
+
+    /// The device's compiler refused a kernel.
+    #[error("cannot compile `{kernel}` for {device}:\n{log}")]
+    #[non_exhaustive]
+    Compile {
+        /// The kernel's name.
+        kernel: String,
+        /// The device it was compiled for.
+        device: String,
+        /// What the compiler said.
+        log: String,
+    },
+
+    /// A driver call failed, and the device is still usable.
+    #[error(transparent)]
+    Backend(BackendError),
+}
+
+impl From<BackendError> for Error {
+    #[cold]
+    fn from(error: BackendError) -> Self {
+        match error.kind() {
+            ErrorKind::OutOfMemory => Self::OutOfMemory(error.to_string()),
+            ErrorKind::DeviceLost => Self::DeviceLost(error.to_string()),
+            _ => Self::Backend(error),
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! `AMBIDEX_DUMP=DIR` writes every kernel that is prepared to that folder, in both dialects.
+
+use ambidex_language::{Dialect, Kernel};
+use std::{
+    error::Error,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    path::Path,
+};
+
+/// A failure is only logged: the kernel can run all the same.
+pub(super) fn write_if_asked(kernel: Kernel) {
+    if let Some(folder) = std::env::var_os("AMBIDEX_DUMP").filter(|folder| !folder.is_empty())
+        && let Err(error) = write(kernel, folder.as_ref())
+    {
+        tracing::warn!("cannot write `{}` to {}: {error}", kernel.name(), folder.display());
+    }
+}
+
+fn write(kernel: Kernel, folder: &Path) -> Result<(), Box<dyn Error>> {
+    let sources = [("cu", kernel.source(Dialect::Cuda)?), ("cl", kernel.source(Dialect::OpenCl)?)];
+    // The hash tells apart kernels with one name, such as the instances of a generic one.
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&sources);
+    let name: String = kernel.name().chars().take(48).map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
+    std::fs::create_dir_all(folder)?;
+    for (extension, source) in sources {
+        std::fs::write(folder.join(format!("{name}-{hash:016x}.{extension}")), source)?;
+    }
+    Ok(())
+}

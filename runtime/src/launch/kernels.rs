@@ -1,0 +1,106 @@
+//! The kernels that a device has prepared.
+
+use super::{
+    Grid,
+    plan::{GroupRules, Plan},
+};
+use crate::{Error, Result};
+use ambidex_backends::{FunctionHandle, Limits, ModuleHandle};
+use ambidex_language::{Fault, GroupUse, Kernel, Program, abi::FaultRecord};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use std::{
+    any::TypeId,
+    ops::{Index, IndexMut},
+    sync::Arc,
+};
+
+pub(crate) struct Prepared {
+    pub(super) program: Program,
+    pub(super) can_fault: bool,
+    rules: GroupRules,
+    /// `None` on a native backend.
+    code: Option<(ModuleHandle, FunctionHandle)>,
+    /// Planning divides many times, and a kernel is mostly launched on the grid it had last.
+    last_plan: Option<(Grid, Option<Plan>)>,
+}
+
+impl Prepared {
+    pub(super) fn new(program: Program, rules: GroupRules, code: Option<(ModuleHandle, FunctionHandle)>) -> Self {
+        Self { can_fault: program.needs().can_fault, program, rules, code, last_plan: None }
+    }
+
+    #[inline]
+    pub(super) fn function(&self) -> Option<FunctionHandle> {
+        self.code.map(|(_, function)| function)
+    }
+
+    pub(super) fn observes_group(&self) -> bool {
+        self.rules.usage != GroupUse::Unobserved
+    }
+
+    /// `None` for an empty grid.
+    #[inline]
+    pub(super) fn plan(&mut self, grid: &Grid, limits: &Limits) -> Result<Option<Plan>> {
+        match &self.last_plan {
+            Some((last, plan)) if last == grid => Ok(*plan),
+            _ => {
+                let refused = |reason| Error::InvalidGrid { kernel: self.program.kernel().name(), reason };
+                let plan = self.rules.plan(grid, limits).map_err(refused)?;
+                self.last_plan = Some((*grid, plan));
+                Ok(plan)
+            }
+        }
+    }
+}
+
+/// Indexed by the number that a kernel reports when it faults.
+#[derive(Default)]
+pub(crate) struct Kernels {
+    prepared: Vec<Prepared>,
+    numbers: FxHashMap<TypeId, usize>,
+    gates: FxHashMap<TypeId, Arc<Mutex<()>>>,
+}
+
+impl Kernels {
+    #[inline]
+    pub(super) fn find(&self, kernel: Kernel) -> Option<usize> {
+        self.numbers.get(&kernel.id()).copied()
+    }
+
+    /// Held while a kernel is prepared, so that it is compiled once while others compile alongside.
+    pub(super) fn gate(&mut self, kernel: Kernel) -> Arc<Mutex<()>> {
+        self.gates.entry(kernel.id()).or_default().clone()
+    }
+
+    pub(super) fn insert(&mut self, kernel: Kernel, prepared: Prepared) -> usize {
+        let number = self.prepared.len();
+        self.prepared.push(prepared);
+        self.numbers.insert(kernel.id(), number);
+        number
+    }
+
+    pub(crate) fn explain(&self, record: &FaultRecord) -> Option<Fault> {
+        Some(self.prepared.get(record.kernel as usize)?.program.explain(record))
+    }
+
+    pub(crate) fn modules(&self) -> impl Iterator<Item = ModuleHandle> {
+        self.prepared.iter().filter_map(|prepared| prepared.code).map(|(module, _)| module)
+    }
+}
+
+impl Index<usize> for Kernels {
+    type Output = Prepared;
+
+    #[inline]
+    fn index(&self, number: usize) -> &Prepared {
+        &self.prepared[number]
+    }
+}
+
+impl IndexMut<usize> for Kernels {
+    #[inline]
+    fn index_mut(&mut self, number: usize) -> &mut Prepared {
+        &mut self.prepared[number]
+    }
+}

@@ -1,0 +1,115 @@
+//! Kernel launches.
+
+mod arguments;
+mod dump;
+mod grid;
+mod kernels;
+mod plan;
+mod prepare;
+
+pub use arguments::Launch;
+pub use grid::{Extent, Grid};
+pub(crate) use kernels::Kernels;
+
+use crate::{
+    Result, Stream,
+    engine::{Locked, Monitor, State},
+};
+use ambidex_backends::{Argument, Dispatch, FunctionHandle, MemoryHandle};
+use ambidex_language::{
+    abi::Header,
+    host::{FaultCell, HostLaunch},
+};
+use plan::Plan;
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+impl Stream {
+    /// Enqueues a kernel over a grid of threads, compiling it first if this is its first launch on the device.
+    ///
+    /// A grid is `n`, `[x, y]`, `[x, y, z]` or a [`Grid`]. An empty one succeeds and runs nothing.
+    #[inline]
+    pub fn launch(&self, grid: impl Into<Grid>, mut launch: Launch<'_>) -> Result<()> {
+        self.launch_on(&grid.into(), &mut launch)
+    }
+
+    fn launch_on(&self, grid: &Grid, launch: &mut Launch<'_>) -> Result<()> {
+        let (engine, kernel) = (self.engine(), launch.kernel());
+        launch.check(engine)?;
+        let mut state = engine.lock();
+        let number = match state.kernels.find(kernel) {
+            Some(number) => number,
+            None => Locked::unlocked(&mut state, || engine.prepare(kernel))?,
+        };
+        let prepared = &mut state.kernels[number];
+        let Some(plan) = prepared.plan(grid, engine.info.limits())? else { return Ok(()) };
+        let (function, can_fault) = (prepared.function(), prepared.can_fault);
+        let extent = plan.extent.map(|threads| threads as u64);
+        let mut header = Header { extent, first_group: [0; 3], kernel: number as u64 };
+
+        match (&engine.monitor, function) {
+            (Monitor::Compiled(mailbox), Some(function)) => {
+                // Where looking is free, it is not worth trusting that a kernel cannot be cut short.
+                let (may_fault, faults) = (can_fault || mailbox.is_mapped(), mailbox.claim_and_record());
+                plan.pieces().try_for_each(|(first_group, dispatch)| {
+                    header.first_group = first_group.map(|group| group as u64);
+                    launch.block.set_header(&header);
+                    self.launch_compiled(&mut state, launch, function, dispatch, faults, may_fault)
+                })
+            }
+            (Monitor::Native(faults), _) => {
+                launch.block.set_header(&header);
+                self.launch_native(&mut state, launch, number, &plan, faults)
+            }
+            (Monitor::Compiled(_), None) => unreachable!("a device that takes source has compiled its kernels"),
+        }
+    }
+
+    #[inline]
+    fn launch_compiled(
+        &self,
+        state: &mut Locked<'_>,
+        launch: &Launch<'_>,
+        function: FunctionHandle,
+        dispatch: Dispatch,
+        [claim, record]: [MemoryHandle; 2],
+        may_fault: bool,
+    ) -> Result<()> {
+        self.engine().submit(state, self.id, launch.touches(), may_fault, |state, stream| {
+            let mut arguments = SmallVec::<[Argument<'_>; 16]>::new();
+            arguments.push(Argument::Bytes(launch.block.bytes()));
+            for memory in launch.buffers(state) {
+                // No index is valid in an empty slice, so any buffer can stand for it.
+                arguments.push(Argument::Memory(memory.unwrap_or(claim)));
+            }
+            arguments.push(Argument::Memory(claim));
+            arguments.push(Argument::Memory(record));
+            // SAFETY: the arguments are those of the function's kernel, which stays inside them, and the plan is
+            // within the limits. `submit` orders it, under a lock that also keeps other launches out.
+            unsafe { self.engine().backend.launch(stream, function, dispatch, &arguments) }
+        })
+    }
+
+    /// Any host kernel may fault, in that it stops early once another has.
+    fn launch_native(
+        &self,
+        state: &mut Locked<'_>,
+        launch: &Launch<'_>,
+        number: usize,
+        plan: &Plan,
+        faults: &Arc<FaultCell>,
+    ) -> Result<()> {
+        self.engine().submit(state, self.id, launch.touches(), true, |state: &State, stream| {
+            let (prepared, block) = (&state.kernels[number], launch.block.clone());
+            let buffers = launch.buffers(state).map(|memory| memory.map_or(std::ptr::null_mut(), MemoryHandle::as_ptr));
+            let group = prepared.observes_group().then_some(plan.group_size);
+            // SAFETY: the arguments are the program's, and on a native backend a handle is an address. `submit` orders
+            // the launch, and keeps its memory from other use until it has finished. `run` does not unwind.
+            unsafe {
+                let host =
+                    HostLaunch::new(&prepared.program, block, buffers.collect(), plan.extent, group, faults.clone());
+                self.engine().backend.launch_native(stream, host.groups(), Arc::new(move |groups| host.run(groups)))
+            }
+        })
+    }
+}

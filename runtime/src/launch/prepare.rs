@@ -1,0 +1,100 @@
+//! Translates a kernel, holds it against the device and compiles it.
+
+use super::{dump, kernels::Prepared, plan::GroupRules};
+use crate::{Error, Result, engine::Engine};
+use ambidex_backends::{CompileOptions, ErrorKind, Function, KernelForm, ModuleHandle};
+use ambidex_language::{Dialect, Emitted, GroupUse, Kernel, Program, Target};
+
+impl Engine {
+    /// Gives the kernel's number on this device. A failure is not remembered, so a later call tries again.
+    pub(crate) fn prepare(&self, kernel: Kernel) -> Result<usize> {
+        let gate = self.lock().kernels.gate(kernel);
+        let _gate = gate.lock();
+        if let Some(number) = self.lock().kernels.find(kernel) {
+            return Ok(number);
+        }
+        let prepared = self.build(kernel)?;
+        Ok(self.lock().kernels.insert(kernel, prepared))
+    }
+
+    fn build(&self, kernel: Kernel) -> Result<Prepared> {
+        let program = kernel.translate()?;
+        dump::write_if_asked(kernel);
+        let (declared, usage) = (program.needs().declared_group, program.needs().group_use);
+        let mut rules = GroupRules { declared, usage, threads_per_lane: 1, max_threads: usize::MAX };
+        self.check_needs(&program)?;
+        self.check_declared_group(kernel, &rules)?;
+
+        let dialect = match self.info.form() {
+            KernelForm::CudaC => Dialect::Cuda,
+            KernelForm::OpenClC => Dialect::OpenCl,
+            KernelForm::Native => {
+                // The host has CUDA's limit, and counts as CUDA does.
+                if usage >= GroupUse::Shared {
+                    self.check_shared(kernel, &program.emit(&Target { dialect: Dialect::Cuda, ptx: None }))?;
+                }
+                return Ok(Prepared::new(program, rules, None));
+            }
+            form => return Err(self.unsupported(kernel, &format!("it cannot be translated to {form:?}"))),
+        };
+        let emitted = program.emit(&Target { dialect, ptx: self.backend.inline_ptx() });
+        self.check_shared(kernel, &emitted)?;
+        let module = self.compile(&program, &emitted)?;
+
+        rules.threads_per_lane = emitted.threads_per_lane;
+        // SAFETY: the module was just loaded.
+        let found = unsafe { self.backend.function(module, &emitted.entry) }.map_err(Error::from);
+        let checked = found.and_then(|Function { handle, max_group_threads, .. }| {
+            rules.max_threads = max_group_threads;
+            self.check_declared_group(kernel, &rules).map(|()| handle)
+        });
+        // SAFETY: nothing has launched from the module, and nothing else has its handle.
+        let function = checked.inspect_err(|_| unsafe { self.backend.unload(module) })?;
+        Ok(Prepared::new(program, rules, Some((module, function))))
+    }
+
+    fn compile(&self, program: &Program, emitted: &Emitted) -> Result<ModuleHandle> {
+        let mut options = CompileOptions::default();
+        options.fast_math = program.needs().fast_math;
+        self.backend.compile(&emitted.text, &options).map_err(|error| match error.kind() {
+            ErrorKind::Compile => {
+                let (kernel, device) = (program.kernel().name().into(), self.info.to_string());
+                Error::Compile { kernel, device, log: error.to_string() }
+            }
+            _ => error.into(),
+        })
+    }
+
+    fn check_needs(&self, program: &Program) -> Result<()> {
+        let (needs, has) = (program.needs(), self.info.capabilities());
+        let reason = if needs.f64 && !has.f64 {
+            "it computes with f64, which the device lacks"
+        } else if needs.atomics_64 && !has.atomics_64 {
+            "it uses 64-bit atomics, which the device lacks"
+        } else if needs.exact_f32 && !has.exact_f32 {
+            "the device cannot round f32 exactly; `#[kernel(fast_math)]` accepts that"
+        } else {
+            return Ok(());
+        };
+        Err(self.unsupported(program.kernel(), reason))
+    }
+
+    fn check_shared(&self, kernel: Kernel, emitted: &Emitted) -> Result<()> {
+        let (bytes, limit) = (emitted.shared_bytes, self.info.limits().shared_bytes);
+        if bytes > limit {
+            return Err(self.unsupported(kernel, &format!("it has {bytes} bytes of shared memory, of {limit} allowed")));
+        }
+        Ok(())
+    }
+
+    fn check_declared_group(&self, kernel: Kernel, rules: &GroupRules) -> Result<()> {
+        match rules.declared.map(|size| rules.check_group(size, self.info.limits())) {
+            Some(Err(reason)) => Err(Error::InvalidGrid { kernel: kernel.name(), reason }),
+            _ => Ok(()),
+        }
+    }
+
+    fn unsupported(&self, kernel: Kernel, reason: &str) -> Error {
+        Error::Unsupported(format!("{} cannot run `{}`: {reason}", self.info, kernel.name()))
+    }
+}
