@@ -76,14 +76,14 @@ pub unsafe trait Backend: Send + Sync + 'static {
     ///
     /// # Safety
     ///
-    /// `from` points into pinned memory. Until the copy finishes, both sides stay allocated and free of conflicting use.
+    /// `from` points into pinned memory. Until the copy ends, both sides stay allocated and free of conflicting use.
     unsafe fn upload(&self, stream: StreamHandle, from: *const u8, to: Address, bytes: usize) -> BackendResult<()>;
 
     /// Enqueues a copy from the device to the host.
     ///
     /// # Safety
     ///
-    /// `to` points into pinned memory. Until the copy finishes, both sides stay allocated and free of conflicting use.
+    /// `to` points into pinned memory. Until the copy ends, both sides stay allocated and free of conflicting use.
     unsafe fn download(&self, stream: StreamHandle, from: Address, to: *mut u8, bytes: usize) -> BackendResult<()>;
 
     /// Enqueues a copy within the device.
@@ -137,8 +137,8 @@ pub unsafe trait Backend: Send + Sync + 'static {
     /// # Safety
     ///
     /// The arguments match the kernel's parameters, and the kernel is sound for them and for a `dispatch` that is not
-    /// empty and within the device's [`Limits`](crate::Limits). Until it finishes, its memory stays allocated and free of
-    /// conflicting use. No other thread is in this method with the same function.
+    /// empty and within the device's [`Limits`](crate::Limits). Until it finishes, its memory stays allocated and free
+    /// of conflicting use. No other thread is in this method with the same function.
     unsafe fn launch(
         &self,
         stream: StreamHandle,
@@ -151,7 +151,7 @@ pub unsafe trait Backend: Send + Sync + 'static {
     ///
     /// # Safety
     ///
-    /// The kernel does not unwind. Until the calls finish, the memory they use stays allocated and free of conflicting use.
+    /// The kernel does not unwind. Until the calls finish, their memory stays allocated and free of conflicting use.
     unsafe fn launch_native(&self, stream: StreamHandle, groups: usize, kernel: NativeKernel) -> BackendResult<()>;
 
     /// Makes an event that completes when the work enqueued so far on the stream has finished.

@@ -9,7 +9,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why a call failed.
 ///
 /// A call that is refused changes nothing. If a driver fails part of the way through an operation that takes several
-/// of its commands, the destination holds valid but unspecified values. Only a fault or a lost device affects later calls.
+/// of its commands, the destination holds valid but unspecified values. Only a fault or a lost device affects later
+/// calls.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

@@ -10,7 +10,7 @@ use std::{collections::VecDeque, sync::Arc};
 /// The most commands between two markers.
 const MARKER_INTERVAL: u64 = 256;
 
-/// The most commands in flight on a stream. It is below the depth at which CUDA blocks, as that would be under the lock.
+/// The most commands in flight on a stream. With many more, CUDA itself would block, and under the lock.
 const IN_FLIGHT: u64 = 3 * MARKER_INTERVAL;
 
 /// A driver event, and its place in a stream.
@@ -162,7 +162,7 @@ impl Timelines {
         self.lines[stream].marker_wanted = true;
     }
 
-    /// Comes before each command. A wanted marker is put off until now, because a `synchronize` often makes it needless.
+    /// Comes before each command. A wanted marker is put off until now, as a `synchronize` often makes it needless.
     #[inline]
     pub(super) fn record_if_due(&mut self, stream: StreamId) -> BackendResult<()> {
         let line = &mut self.lines[stream];

@@ -77,7 +77,7 @@ impl<'a> Launch<'a> {
         if bytes > limit {
             let (kernel, device) = (self.kernel.name(), &engine.info);
             return Err(Error::Unsupported(format!(
-                "the arguments of `{kernel}` take {bytes} bytes, but {device} allows {limit}: pass large values in a buffer"
+                "the arguments of `{kernel}` take {bytes} bytes, but {device} allows {limit}: use a buffer"
             )));
         }
         Ok(())

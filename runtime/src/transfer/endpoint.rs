@@ -7,7 +7,8 @@ use ambidex_language::Element;
 use sealed::{Destination, Source};
 use std::ops::Deref;
 
-/// What [`Stream::copy`] can read: a buffer, pinned memory, a view, a plain slice, array or `Vec`, or a reference to one.
+/// What [`Stream::copy`] can read: a buffer, pinned memory, a view, a plain slice, array or `Vec`, or a reference
+/// to one.
 #[diagnostic::on_unimplemented(message = "a stream cannot copy elements of `{T}` from `{Self}`")]
 pub trait CopySource<T>: Source<T> {}
 impl<T, S: Source<T> + ?Sized> CopySource<T> for S {}
