@@ -1,1 +1,28 @@
-//! Ambidex.
+#![doc = include_str!("../README.md")]
+
+pub use ambidex_language::{
+    Atomic, Dialect, Element, Fault, Float, Kernel, SUBGROUP_SIZE, Scalar, Shared, Thread, TranslateError, device,
+    kernel,
+};
+pub use ambidex_runtime::{
+    Buffer, Capabilities, CopyDestination, CopySource, Device, DeviceInfo, DeviceKind, DeviceMemory, Error, Event,
+    Extent, Grid, Launch, Limits, Memory, Pinned, PinnedMemory, PinnedSlice, ReadGuard, Result, Slice, Stream, View,
+    ViewMut, WriteGuard, backend, devices,
+};
+pub use {bytemuck, half};
+
+/// What most programs need. It leaves out [`Result`] and [`Error`], so that it can stand beside an application's own.
+pub mod prelude {
+    pub use crate::half::f16;
+    pub use crate::{
+        Atomic, Buffer, Device, Dialect, Element, Event, Float, Grid, Pinned, PinnedSlice, Scalar, Shared, Slice,
+        Stream, Thread, device, kernel,
+    };
+}
+
+/// What the macros' output names. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use ambidex_language::__private::*;
+    pub use ambidex_runtime::{Launch, Slice};
+}

@@ -6,20 +6,27 @@ use crate::shape::{Describe, Kind, Shape, Value};
 ///
 /// # Safety
 ///
-/// All-zero bytes must be a valid value, the type must not be empty, and its description must give its true layout.
-/// The derive macro checks all three.
+/// All-zero bytes must be a valid value, and the type's description must give its true layout. The derive macro sees
+/// to both.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be stored in device memory",
     label = "not an `Element`",
     note = "use an integer, a float, `bool`, an array of elements, or a type with `#[derive(Element)]`"
 )]
 pub unsafe trait Element: Describe + Copy + Send + Sync + 'static {
+    /// The same as `Describe::SHAPE`. Asking for it here makes a bad field one error, not two.
+    #[doc(hidden)]
+    const ELEMENT_SHAPE: &'static Shape = Self::SHAPE;
+
     /// Writes the value over the start of `bytes` and leaves its padding as it was, so that padding is never read.
     #[doc(hidden)]
     fn pack(&self, bytes: &mut [u8]);
 }
 
-const _: () = assert!(usize::BITS == 64, "Ambidex needs a 64-bit host: `usize` has 64 bits in kernels");
+const _: () = assert!(
+    usize::BITS == 64 && cfg!(target_endian = "little"),
+    "Ambidex needs a 64-bit, little-endian host, whose structs are laid out as a GPU's are"
+);
 
 macro_rules! scalar_elements {
     ($($scalar:ty: $kind:ident, |$value:ident| $bits:expr;)*) => {$(
@@ -68,10 +75,11 @@ impl<T: Describe, const N: usize> Describe for [T; N] {
     }
 }
 
-// SAFETY: an array is its elements side by side. Its description refuses a length of zero when it is translated.
+// SAFETY: an array is its elements side by side.
 unsafe impl<T: Element, const N: usize> Element for [T; N] {
     #[inline]
     fn pack(&self, bytes: &mut [u8]) {
+        const { assert!(N > 0, "an empty array cannot be an `Element`") };
         for (index, element) in self.iter().enumerate() {
             element.pack(&mut bytes[index * size_of::<T>()..]);
         }

@@ -18,6 +18,11 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const ALL: [Self; 12] = {
+        use Kind::*;
+        [Bool, U8, U16, U32, U64, I8, I16, I32, I64, F16, F32, F64]
+    };
+
     pub const fn size(self) -> usize {
         match self {
             Self::Bool | Self::U8 | Self::I8 => 1,

@@ -1,1 +1,42 @@
-//! Macros.
+//! The procedural macros of Ambidex. Use them through the `ambidex` crate.
+//!
+//! The user's function is kept as written, so rustc and clippy judge it as ordinary Rust. Beside it goes its *twin*,
+//! which `ambidex_language::twin` explains. The output names only `::ambidex::__private`.
+
+mod body;
+mod device;
+mod element;
+mod kernel;
+mod signature;
+mod tokens;
+
+use proc_macro::TokenStream;
+use syn::parse_macro_input;
+
+/// Marks a kernel: a function that each thread of a launch runs.
+///
+/// Calling it makes a `Launch`, with the `Thread` parameter left out: `&[T]` takes a `&Slice<T>`, `&mut [T]` and
+/// `&[Atomic<T>]` take a `&mut Slice<T>`, and any other `Element` goes by value. `name::kernel()` is the kernel alone.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `group = 256`, `group = [16, 16]` | The group's size. A grid that it does not divide is an error |
+/// | `fast_math` | Floats may be fused and approximated, so their bits may differ between devices |
+#[proc_macro_attribute]
+pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
+    kernel::expand(options.into(), parse_macro_input!(item)).into()
+}
+
+/// Marks a function, a trait or an `impl` block that kernels may call. Host code can still call it.
+#[proc_macro_attribute]
+pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
+    parse_macro_input!(options as syn::parse::Nothing);
+    device::expand(parse_macro_input!(item)).into()
+}
+
+/// Lets buffers and kernels hold a `#[repr(C)]` struct of elements, or a fieldless enum with an integer `repr` and a
+/// variant that is zero. The type must be `Copy`.
+#[proc_macro_derive(Element)]
+pub fn derive_element(item: TokenStream) -> TokenStream {
+    element::expand(&parse_macro_input!(item)).unwrap_or_else(syn::Error::into_compile_error).into()
+}

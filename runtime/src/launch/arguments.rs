@@ -32,10 +32,14 @@ impl<'a> Launch<'a> {
         self.kernel
     }
 
-    /// For `#[kernel]` alone, which must then add exactly the kernel's parameters, in order.
+    /// For `#[kernel]` alone.
+    ///
+    /// # Safety
+    ///
+    /// Exactly the kernel's parameters are then added, in order.
     #[doc(hidden)]
     #[inline]
-    pub fn new(kernel: Kernel) -> Self {
+    pub unsafe fn new(kernel: Kernel) -> Self {
         Self { kernel, block: Block::default(), slices: SmallVec::new() }
     }
 

@@ -1,0 +1,122 @@
+//! Calls. Each goes to the callee's twin, with a slot as its last argument.
+
+use super::expr::{bare, variant};
+use super::place::{Hoisted, indexes_by_itself, may_write, reads_indexed};
+use super::{Both, Rewriter, Slot, check_path};
+use crate::tokens::{generated, is_capitalized, refuse, twin_method};
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Expr, ExprPath};
+
+const PRIMITIVES: [&str; 14] =
+    ["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f16", "f32", "f64"];
+
+/// Whether the crate that is being compiled knows another by this name, which a `use` of the name would find too.
+fn is_a_crate(name: &Ident) -> bool {
+    let dependency = format!("{name}=");
+    name == "std"
+        || name == "core"
+        || std::env::args_os().any(|argument| argument.to_string_lossy().starts_with(&dependency))
+}
+
+impl Rewriter<'_> {
+    pub(super) fn call(&mut self, call: &syn::ExprCall) -> syn::Result<Both> {
+        let Expr::Path(callee) = bare(&call.func) else {
+            return refuse(&call.func, "a kernel can only call a function by its name");
+        };
+        check_path(&callee.path)?;
+        let mut names = callee.path.segments.iter().rev().map(|segment| &segment.ident);
+        let (name, owner) = (names.next().expect("a path has a segment"), names.next());
+        if let (Some(variant), 1) = (variant(&callee.path), call.args.len()) {
+            let Both { twin, syntax } = self.expr(&call.args[0])?;
+            return Ok(self.typed(
+                call.span(),
+                quote!(#callee(#twin)),
+                |slot| quote!(Expr::Variant(#slot, Variant::#variant, Some(&#syntax))),
+            ));
+        }
+        if is_capitalized(name) {
+            let fields = call.args.iter().enumerate().map(|(index, value)| (index.into(), value));
+            return self.struct_literal(&callee.path, fields, None);
+        }
+        let is_associated = callee.qself.is_some()
+            || owner
+                .is_some_and(|owner| is_capitalized(owner) || PRIMITIVES.iter().any(|primitive| owner == primitive));
+        let mut text = name.unraw().to_string();
+        let function = match (owner.map(Ident::to_string).as_deref(), text.as_str()) {
+            (_, "default") if is_associated && call.args.is_empty() => return Ok(self.constant(call)),
+            (None | Some("mem"), "size_of" | "align_of") => return Ok(self.constant(call)),
+            (Some("Box"), "new") => return refuse(callee, super::no_heap("a `Box`")),
+            (Some("mem"), "swap") => {
+                text = "mem::swap".to_owned();
+                quote!(::ambidex::__private::swap)
+            }
+            (Some("cmp"), "min" | "max") => {
+                let twin = twin_method(name);
+                quote!(::ambidex::__private::methods::NumberMethods::#twin)
+            }
+            _ if is_associated => associated_twin(callee),
+            (None, _)
+                if !self.is_method && *name == self.signature.original.ident && self.scopes.local(name).is_none() =>
+            {
+                return refuse(
+                    call,
+                    "kernel code cannot recurse: use a loop, with an array for a stack if it needs one",
+                );
+            }
+            _ => free_twin(callee),
+        };
+        let (arguments, syntax) = self.list(&call.args)?;
+        let Slot { name: slot, id } = self.slot(name.span(), quote!(_));
+        Ok(Both {
+            twin: quote_spanned!(call.paren_token.span.join()=> #function(#(#arguments,)* #slot)),
+            syntax: quote!(Expr::Call(#id, #text, #syntax)),
+        })
+    }
+
+    pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> syn::Result<Both> {
+        if let Some(plain) = super::sugar::method(call)? {
+            return self.expr(&plain);
+        }
+        // `x[i].update(x[j])` borrows in two phases, which the twin's indexing cannot.
+        let hoists = |argument| reads_indexed(&call.receiver, argument) && !call.args.iter().any(may_write);
+        let mut hoisted = Hoisted::default();
+        let hoists_any = indexes_by_itself(&call.receiver) || call.args.iter().any(hoists);
+        let Both { twin: receiver, syntax } = self.place(&call.receiver, hoists_any.then_some(&mut hoisted))?;
+        let (mut arguments, mut syntaxes) = (Vec::new(), vec![syntax]);
+        for argument in &call.args {
+            let Both { twin, syntax } = self.expr(argument)?;
+            arguments.push(if hoists(argument) { hoisted.push(twin) } else { twin });
+            syntaxes.push(syntax);
+        }
+        let Slot { name: slot, id } = self.slot(call.method.span(), quote!(_));
+        let (method, generics, text) = (twin_method(&call.method), &call.turbofish, call.method.unraw().to_string());
+        Ok(Both {
+            twin: hoisted.around(
+                quote_spanned!(call.paren_token.span.join()=> #receiver.#method #generics(#(#arguments,)* #slot)),
+            ),
+            syntax: quote!(Expr::Method(#id, #text, &[#(#syntaxes),*])),
+        })
+    }
+}
+
+fn associated_twin(callee: &ExprPath) -> TokenStream {
+    let mut twin = callee.clone();
+    twin.path.segments.iter_mut().next_back().into_iter().for_each(|last| last.ident = twin_method(&last.ident));
+    quote!(#twin)
+}
+
+/// A `#[device]` function has a type of the same name. Where there is none, the `use` leaves in sight the outer
+/// `__callee`, whose `twin` is an error that says what to do.
+fn free_twin(callee: &ExprPath) -> TokenStream {
+    let mut path = callee.path.clone();
+    let generics = path.segments.last_mut().map(|last| std::mem::take(&mut last.arguments));
+    let span = path.segments.last().map_or(path.span(), |last| last.ident.span());
+    let twin = Ident::new("twin", span);
+    if path.get_ident().is_some_and(is_a_crate) {
+        return quote!(#path::#twin #generics);
+    }
+    quote_spanned!(generated(span)=> ({ use #path as __callee; __callee::#twin #generics }))
+}

@@ -1,0 +1,231 @@
+//! Blocks, statements, branches and loops.
+
+use super::expr::bare;
+use super::scope::label;
+use super::{Both, Rewriter, check_type, line};
+use crate::signature::{as_slice, coerced, plain, with_views};
+use crate::tokens::{generated, optional, refuse};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Attribute, BinOp, Block, Expr, Pat, Stmt, Type, parse_quote_spanned};
+
+/// Nothing has expanded them yet, so the twin could not know what they leave in.
+fn refuse_conditions(tokens: impl ToTokens) -> syn::Result<()> {
+    let parser = |input: syn::parse::ParseStream| Ok((Attribute::parse_outer(input)?, input.parse::<TokenStream>()?));
+    let (attributes, _) = syn::parse::Parser::parse2(parser, tokens.into_token_stream())?;
+    match attributes.iter().find(|attribute| attribute.path().is_ident("cfg")) {
+        Some(condition) => refuse(condition, "kernel code cannot have `#[cfg]` inside a function: use `if cfg!(...)`"),
+        None => Ok(()),
+    }
+}
+
+fn unroll(attributes: &[Attribute]) -> syn::Result<TokenStream> {
+    match attributes.iter().find(|attribute| attribute.path().is_ident("unroll")) {
+        None => Ok(quote!(Unroll::Unasked)),
+        Some(Attribute { meta: syn::Meta::Path(_), .. }) => Ok(quote!(Unroll::Fully)),
+        Some(attribute) => {
+            let rounds = attribute.parse_args::<syn::LitInt>()?.base10_parse::<std::num::NonZeroUsize>()?.get();
+            Ok(quote!(Unroll::By(#rounds)))
+        }
+    }
+}
+
+impl Rewriter<'_> {
+    pub(super) fn function_body(&mut self, block: &Block) -> syn::Result<Both> {
+        let id = self.scopes.enter_label(None, false);
+        let (Both { twin, syntax }, label) = (self.statements(block, Some(&self.signature.result))?, label(id));
+        Ok(Both { twin: quote!(#label: #twin), syntax: quote!(Expr::Block(Some(RETURN), #syntax)) })
+    }
+
+    pub(super) fn block(&mut self, block: &Block) -> syn::Result<Both> {
+        let Both { twin, syntax } = self.statements(block, None)?;
+        Ok(Both { twin, syntax: quote!(Expr::Block(None, #syntax)) })
+    }
+
+    /// The syntax is a slice of statements. `result` is the type that the block's value is coerced to.
+    fn statements(&mut self, block: &Block, result: Option<&Type>) -> syn::Result<Both> {
+        let (mark, outer) = (self.scopes.mark(), std::mem::take(&mut self.pattern_constants));
+        let (mut twins, mut syntaxes) = (Vec::new(), Vec::new());
+        for (position, statement) in block.stmts.iter().enumerate() {
+            let (value, semicolon) = match statement {
+                Stmt::Item(item) => {
+                    twins.push(item.to_token_stream());
+                    continue;
+                }
+                _ if let Err(error) = refuse_conditions(statement) => return Err(error),
+                Stmt::Local(local) => (self.local(local)?, None),
+                Stmt::Expr(expr, semicolon) => (self.expr(expr)?, Some(semicolon)),
+                Stmt::Macro(call) => (self.macro_call(&call.mac)?, Some(&call.semi_token)),
+            };
+            let Both { twin, syntax } = value;
+            let (twin, action) = match semicolon {
+                None => (twin, syntax),
+                Some(None) if position + 1 == block.stmts.len() => {
+                    (result.map_or(twin.clone(), |ty| coerced(twin, ty)), quote!(Action::Yield(#syntax)))
+                }
+                Some(_) => (quote!(#twin;), quote!(Action::Run(#syntax))),
+            };
+            let line = line(statement.span());
+            twins.push(twin);
+            syntaxes.push(quote!(Statement { line: #line, action: #action }));
+        }
+        self.scopes.leave(mark);
+        let constants = std::mem::replace(&mut self.pattern_constants, outer);
+        let twin = quote_spanned!(block.brace_token.span.join()=> { #(#constants;)* #(#twins)* });
+        Ok(Both { twin, syntax: quote!(&[#(#syntaxes),*]) })
+    }
+
+    fn local(&mut self, local: &syn::Local) -> syn::Result<Both> {
+        let (pattern, ty) = match &local.pat {
+            Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
+            pattern => (pattern, None),
+        };
+        ty.map_or(Ok(()), check_type)?;
+        let mut value = local.init.as_ref().map(|init| self.expr(&init.expr)).transpose()?;
+        let mut held = None;
+        if let Some(ty) = ty.filter(|ty| matches!(plain(ty), Type::Reference(_))) {
+            (held, value) = value.map(|value| self.coerce(value, ty)).unzip();
+        }
+        let otherwise =
+            local.init.iter().flat_map(|init| &init.diverge).next().map(|(_, block)| self.expr(block)).transpose()?;
+        let Both { twin: pattern, syntax: pattern_syntax } = self.pattern(pattern, otherwise.is_some())?;
+        let (value, value_syntax) = value.map(|Both { twin, syntax }| (quote!(= #twin), syntax)).unzip();
+        let (otherwise, otherwise_syntax) =
+            otherwise.map(|Both { twin, syntax }| (quote!(else { #twin }), syntax)).unzip();
+        let (word, ty) = (local.let_token, ty.map(with_views).map(|ty| quote!(: #ty)));
+        let (value_syntax, otherwise_syntax) = (optional(value_syntax), optional(otherwise_syntax));
+        Ok(Both {
+            twin: quote!(#held #word #pattern #ty #value #otherwise;),
+            syntax: quote!(Action::Let(#pattern_syntax, #value_syntax, #otherwise_syntax)),
+        })
+    }
+
+    /// A value under a reference type, and a statement that binds it first so that its temporaries live on.
+    fn coerce(&mut self, Both { twin, syntax }: Both, ty: &Type) -> (TokenStream, Both) {
+        let held = proc_macro2::Ident::new("__held", generated(ty.span()));
+        let held_as = match as_slice(ty) {
+            Some((syn::TypeReference { mutability, .. }, _)) => quote!(&#mutability _),
+            None => with_views(ty).into_token_stream(),
+        };
+        let value = self.typed(ty.span(), coerced(quote!(#held), ty), |slot| quote!(Expr::Coerce(#slot, &#syntax)));
+        (quote!(let #held: #held_as = #twin;), value)
+    }
+
+    pub(super) fn control(&mut self, expr: &Expr) -> syn::Result<Both> {
+        match expr {
+            Expr::Block(block) if block.label.is_some() => {
+                let id = self.scopes.enter_label(block.label.as_ref(), false);
+                let (Both { twin, syntax }, label) = (self.statements(&block.block, None)?, label(id));
+                self.scopes.leave_label();
+                Ok(Both { twin: quote!(#label: #twin), syntax: quote!(Expr::Block(Some(#id), #syntax)) })
+            }
+            Expr::Block(block) => self.block(&block.block),
+            Expr::Unsafe(block) => {
+                let (Both { twin, syntax }, word) = (self.block(&block.block)?, generated(block.unsafe_token.span));
+                Ok(Both { twin: quote_spanned!(word=> unsafe #twin), syntax })
+            }
+            Expr::If(branch) => self.conditional(branch),
+            Expr::Match(choice) => self.match_arms(choice),
+            Expr::While(syn::ExprWhile { attrs, label, while_token, cond, body }) => {
+                self.control(&parse_quote_spanned! {
+                    while_token.span=> #(#attrs)* #label loop { if #cond #body else { break; } }
+                })
+            }
+            Expr::Loop(repeat) => {
+                let (id, unroll) = (self.scopes.enter_label(repeat.label.as_ref(), true), unroll(&repeat.attrs)?);
+                let (Both { twin, syntax }, label) = (self.block(&repeat.body)?, label(id));
+                self.scopes.leave_label();
+                Ok(Both { twin: quote!(#label: loop #twin), syntax: quote!(Expr::Loop(#id, #unroll, &#syntax)) })
+            }
+            Expr::ForLoop(repeat) => self.for_loop(repeat),
+            Expr::Break(exit) => {
+                let id = self.scopes.target(exit.label.as_ref(), exit)?;
+                self.leave(id, exit.expr.as_deref(), None)
+            }
+            Expr::Return(exit) => self.leave(0, exit.expr.as_deref(), Some(&self.signature.result)),
+            Expr::Continue(next) => {
+                let id = self.scopes.target(next.label.as_ref(), next)?;
+                let label = label(id);
+                Ok(Both { twin: quote!(continue #label), syntax: quote!(Expr::Continue(#id)) })
+            }
+            _ => refuse(expr, "kernels do not have this kind of expression"),
+        }
+    }
+
+    fn leave(&mut self, id: usize, value: Option<&Expr>, ty: Option<&Type>) -> syn::Result<Both> {
+        let value = value.map(|value| self.expr(value)).transpose()?;
+        let (twin, syntax) = value
+            .map(|Both { twin, syntax }| (ty.map_or(twin.clone(), |ty| coerced(twin, ty)), quote!(&#syntax)))
+            .unzip();
+        let (label, syntax) = (label(id), optional(syntax));
+        Ok(Both { twin: quote!(break #label #twin), syntax: quote!(Expr::Break(#id, #syntax)) })
+    }
+
+    /// Its bindings stay in scope.
+    fn condition(&mut self, condition: &Expr) -> syn::Result<Both> {
+        match condition {
+            Expr::Let(test) => {
+                let Both { twin: value, syntax: value_syntax } = self.expr(&test.expr)?;
+                let Both { twin, syntax } = self.pattern(&test.pat, true)?;
+                Ok(Both { twin: quote!(let #twin = #value), syntax: quote!(Expr::Matches(&#syntax, &#value_syntax)) })
+            }
+            Expr::Binary(syn::ExprBinary { left, op: and @ BinOp::And(_), right, .. }) => {
+                let Both { twin: left, syntax: left_syntax } = self.condition(left)?;
+                let Both { twin, syntax } = self.condition(right)?;
+                Ok(Both { twin: quote!(#left #and #twin), syntax: quote!(Expr::And(&#left_syntax, &#syntax)) })
+            }
+            _ => self.expr(condition),
+        }
+    }
+
+    fn conditional(&mut self, branch: &syn::ExprIf) -> syn::Result<Both> {
+        let mark = self.scopes.mark();
+        let Both { twin: test, syntax: test_syntax } = self.condition(&branch.cond)?;
+        let Both { twin: then, syntax: then_syntax } = self.block(&branch.then_branch)?;
+        self.scopes.leave(mark);
+        let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| self.control(bare(otherwise))).transpose()?;
+        let (otherwise, syntax) = otherwise.map(|Both { twin, syntax }| (quote!(else #twin), quote!(&#syntax))).unzip();
+        let (word, syntax) = (branch.if_token, optional(syntax));
+        Ok(Both {
+            twin: quote!(#word #test #then #otherwise),
+            syntax: quote!(Expr::If(&#test_syntax, &#then_syntax, #syntax)),
+        })
+    }
+
+    fn match_arms(&mut self, choice: &syn::ExprMatch) -> syn::Result<Both> {
+        let Both { twin: value, syntax: value_syntax } = self.expr(&choice.expr)?;
+        let (mut twins, mut syntaxes) = (Vec::new(), Vec::new());
+        for arm in &choice.arms {
+            refuse_conditions(arm)?;
+            let mark = self.scopes.mark();
+            let Both { twin: pattern, syntax: pattern_syntax } = self.pattern(&arm.pat, true)?;
+            let guard = arm.guard.as_ref().map(|(_, guard)| self.condition(guard)).transpose()?;
+            let (guard, guard_syntax) = guard.map(|Both { twin, syntax }| (quote!(if #twin), syntax)).unzip();
+            let Both { twin, syntax } = self.expr(&arm.body)?;
+            self.scopes.leave(mark);
+            let (line, guard_syntax) = (line(arm.pat.span()), optional(guard_syntax));
+            twins.push(quote!(#pattern #guard => #twin,));
+            syntaxes.push(quote!(Arm { line: #line, pattern: #pattern_syntax, guard: #guard_syntax, body: #syntax }));
+        }
+        let word = choice.match_token;
+        Ok(Both {
+            twin: quote!(#word #value { #(#twins)* }),
+            syntax: quote!(Expr::Match(&#value_syntax, &[#(#syntaxes),*])),
+        })
+    }
+
+    fn for_loop(&mut self, repeat: &syn::ExprForLoop) -> syn::Result<Both> {
+        let (Both { twin: items, syntax: items_syntax }, unroll) =
+            (self.iteration(&repeat.expr)?, unroll(&repeat.attrs)?);
+        let (mark, id) = (self.scopes.mark(), self.scopes.enter_label(repeat.label.as_ref(), true));
+        let Both { twin: pattern, syntax: pattern_syntax } = self.pattern(&repeat.pat, false)?;
+        let (Both { twin, syntax }, label) = (self.block(&repeat.body)?, label(id));
+        self.scopes.leave_label();
+        self.scopes.leave(mark);
+        Ok(Both {
+            twin: quote!(#label: for #pattern in #items #twin),
+            syntax: quote!(Expr::For(#id, #unroll, &#pattern_syntax, &#items_syntax, &#syntax)),
+        })
+    }
+}

@@ -1,0 +1,195 @@
+//! Expressions: the way in for every kind, and the simple ones.
+
+use super::{Both, Rewriter, Slot, check_path, check_type, scope};
+use crate::element::member_name;
+use crate::signature::{coerced, with_views};
+use crate::tokens::{generated, optional, refuse};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, Lit, Member, Path, UnOp};
+
+/// The expression without parentheses, or the invisible group that a `macro_rules!` puts around it.
+pub fn bare(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(inner) => bare(&inner.expr),
+        Expr::Group(inner) => bare(&inner.expr),
+        _ => expr,
+    }
+}
+
+/// A literal's syntax. A minus sign belongs to it, since `128_i8` alone does not fit.
+pub fn literal(expr: &Expr) -> Option<syn::Result<TokenStream>> {
+    let (sign, lit) = match bare(expr) {
+        Expr::Lit(literal) => ("", &literal.lit),
+        Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) if let Expr::Lit(literal) = bare(expr) => {
+            ("-", &literal.lit)
+        }
+        _ => return None,
+    };
+    let signed = |digits: &str| format!("{sign}{digits}").replace("--", "");
+    let float = |digits| {
+        let text = signed(digits);
+        Ok(quote!(Literal::Float(#text)))
+    };
+    let integer = |value: i128| Ok(quote!(Literal::Integer(#value)));
+    Some(match lit {
+        Lit::Int(int) if int.suffix().starts_with('f') => float(int.base10_digits()),
+        Lit::Int(int) => signed(int.base10_digits())
+            .parse()
+            .map_or_else(|_| refuse(int, "kernels have integers of up to 64 bits"), integer),
+        Lit::Float(number) => float(number.base10_digits()),
+        Lit::Byte(byte) => integer(byte.value().into()),
+        Lit::Bool(value) => Ok(quote!(Literal::Bool(#value))),
+        _ => refuse(lit, "kernels have no text: use a number, or a byte such as `b'a'`"),
+    })
+}
+
+/// The name of one of `Option`'s or `Result`'s variants, if the path is to one.
+pub fn variant(path: &Path) -> Option<&proc_macro2::Ident> {
+    let mut segments = path.segments.iter().rev().map(|segment| &segment.ident);
+    let name = segments.next().filter(|name| ["Some", "None", "Ok", "Err"].iter().any(|variant| name == variant))?;
+    segments.next().is_none_or(|owner| owner == "Option" || owner == "Result").then_some(name)
+}
+
+/// Whether the expression is a literal that a cast around it would give its type to.
+fn takes_type_from_cast(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Lit(_) => true,
+        Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) && takes_type_from_cast(&unary.expr),
+        Expr::Block(block) => {
+            matches!(&block.block.stmts[..], [syn::Stmt::Expr(tail, None)] if takes_type_from_cast(tail))
+        }
+        _ => false,
+    }
+}
+
+impl Rewriter<'_> {
+    /// The twin's form can be any operator's operand.
+    pub(super) fn expr(&mut self, expr: &Expr) -> syn::Result<Both> {
+        if let Some(literal) = literal(expr) {
+            let literal = literal?;
+            return Ok(self.typed(expr.span(), expr.to_token_stream(), |slot| quote!(Expr::Literal(#slot, #literal))));
+        }
+        let expr = bare(expr);
+        let Both { twin, syntax } = match expr {
+            Expr::Path(path) => return self.path(path),
+            Expr::Field(_) | Expr::Index(_) | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }) => {
+                return self.place(expr, None);
+            }
+            Expr::Reference(reference) => self.borrow(reference)?,
+            Expr::Unary(unary) => self.unary(unary)?,
+            Expr::Binary(binary) => self.binary(binary)?,
+            Expr::Assign(assignment) => self.assignment(assignment)?,
+            Expr::Cast(cast) if takes_type_from_cast(&cast.expr) => return Ok(self.constant(cast)),
+            Expr::Cast(cast) => self.cast(cast)?,
+            Expr::Const(constant) => return Ok(self.constant(constant)),
+            Expr::Tuple(tuple) => {
+                let (twins, syntax) = self.list(&tuple.elems)?;
+                return Ok(Both {
+                    twin: quote_spanned!(tuple.span()=> (#(#twins,)*)),
+                    syntax: quote!(Expr::Tuple(#syntax)),
+                });
+            }
+            Expr::Array(array) if array.elems.is_empty() => return Ok(self.constant(array)),
+            Expr::Array(array) => {
+                let (twins, syntax) = self.list(&array.elems)?;
+                return Ok(Both {
+                    twin: quote_spanned!(array.span()=> [#(#twins),*]),
+                    syntax: quote!(Expr::Array(#syntax)),
+                });
+            }
+            Expr::Repeat(repeat) => {
+                let (Both { twin, syntax }, len) = (self.expr(&repeat.expr)?, &repeat.len);
+                self.typed(
+                    repeat.span(),
+                    quote_spanned!(repeat.span()=> [#twin; #len]),
+                    |slot| quote!(Expr::Repeat(#slot, &#syntax)),
+                )
+            }
+            Expr::Struct(literal) => {
+                let fields = literal.fields.iter().map(|field| (field.member.clone(), &field.expr));
+                self.struct_literal(&literal.path, fields, literal.rest.as_deref())?
+            }
+            Expr::Call(call) => self.call(call)?,
+            Expr::MethodCall(call) => self.method_call(call)?,
+            Expr::Macro(call) => return self.macro_call(&call.mac),
+            Expr::Try(attempt) => return self.question_mark(attempt),
+            Expr::Closure(closure) => {
+                return refuse(closure, "kernels have no closures: write a `#[device]` function, or a `for` loop");
+            }
+            Expr::Range(range) => {
+                return refuse(range, "in a kernel, a range can only be looped over or used as an index");
+            }
+            _ => self.control(expr)?,
+        };
+        Ok(Both { twin: quote_spanned!(generated(expr.span())=> (#twin)), syntax })
+    }
+
+    /// The twins, and the syntax as a slice.
+    pub(super) fn list<'a>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'a Expr>,
+    ) -> syn::Result<(Vec<TokenStream>, TokenStream)> {
+        let parts = exprs.into_iter().map(|expr| self.expr(expr).map(|both| (both.twin, both.syntax)));
+        let (twins, syntax): (Vec<_>, Vec<_>) = parts.collect::<syn::Result<_>>()?;
+        Ok((twins, quote!(&[#(#syntax),*])))
+    }
+
+    /// Passes a value through a slot that learns its type.
+    pub(super) fn typed(&mut self, span: Span, twin: TokenStream, syntax: impl FnOnce(usize) -> TokenStream) -> Both {
+        let Slot { name, id } = self.slot(span, quote!(Typed<_>));
+        Both { twin: quote_spanned!(generated(span)=> #name.typed(#twin)), syntax: syntax(id) }
+    }
+
+    /// Leaves an expression with no variables in it to be evaluated on the host.
+    pub(super) fn constant(&mut self, expr: &impl ToTokens) -> Both {
+        let (twin, id) = self.constant_slot(expr);
+        Both { twin, syntax: quote!(Expr::Constant(#id)) }
+    }
+
+    pub(super) fn constant_slot(&mut self, expr: &impl ToTokens) -> (TokenStream, usize) {
+        let Slot { name, id } = self.slot(expr.span(), quote!(Constant<_>));
+        (quote_spanned!(generated(expr.span())=> (*#name.constant(&(#expr), || #expr))), id)
+    }
+
+    fn path(&mut self, path: &syn::ExprPath) -> syn::Result<Both> {
+        let name = path.path.get_ident().filter(|_| path.qself.is_none());
+        if let Some((name, id)) = name.and_then(|name| Some((name, self.scopes.local(name)?))) {
+            return Ok(Both { twin: scope::twin_name(name).into_token_stream(), syntax: quote!(Expr::Local(#id)) });
+        }
+        check_path(&path.path)?;
+        Ok(match variant(&path.path) {
+            Some(name) => {
+                self.typed(path.span(), quote!(#path), |slot| quote!(Expr::Variant(#slot, Variant::#name, None)))
+            }
+            None => self.constant(path),
+        })
+    }
+
+    fn cast(&mut self, cast: &syn::ExprCast) -> syn::Result<Both> {
+        check_type(&cast.ty)?;
+        let Both { twin, syntax } = self.expr(&cast.expr)?;
+        let (twin, word, ty) = (coerced(twin, &cast.ty), cast.as_token, with_views(&cast.ty));
+        Ok(self.typed(word.span, quote!(#twin #word #ty), |slot| quote!(Expr::Cast(#slot, &#syntax))))
+    }
+
+    pub(super) fn struct_literal<'a>(
+        &mut self,
+        path: &Path,
+        fields: impl Iterator<Item = (Member, &'a Expr)>,
+        base: Option<&Expr>,
+    ) -> syn::Result<Both> {
+        let (mut twins, mut syntaxes) = (Vec::new(), Vec::new());
+        for (member, value) in fields {
+            let (Both { twin, syntax }, name) = (self.expr(value)?, member_name(&member));
+            twins.push(quote!(#member: #twin,));
+            syntaxes.push(quote!((#name, #syntax)));
+        }
+        let base = base.map(|base| self.expr(base)).transpose()?;
+        twins.extend(base.as_ref().map(|Both { twin, .. }| quote!(..#twin)));
+        let base = optional(base.map(|Both { syntax, .. }| quote!(&#syntax)));
+        let twin = quote_spanned!(path.span()=> #path { #(#twins)* });
+        Ok(self.typed(path.span(), twin, |slot| quote!(Expr::Struct(#slot, &[#(#syntaxes),*], #base))))
+    }
+}

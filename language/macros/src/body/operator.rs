@@ -1,0 +1,103 @@
+//! Operators. The twin keeps the user's operator in a branch that never runs, since only the real one lets rustc infer
+//! a literal's type through it. The other branch calls the twin that faults in place of panicking.
+
+use super::{Both, Rewriter, Slot};
+use crate::tokens::generated;
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, UnOp};
+
+/// The operator's name in the syntax, which for arithmetic is its trait's, and whether it assigns.
+fn classify(operator: BinOp) -> (&'static str, bool) {
+    macro_rules! table {
+        ($($plain:ident $($compound:ident)?),*) => {
+            match operator {
+                $(BinOp::$plain(_) => (stringify!($plain), false), $(BinOp::$compound(_) => (stringify!($plain), true),)?)*
+                _ => unreachable!("Rust has no other binary operator"),
+            }
+        };
+    }
+    table!(
+        Add AddAssign, Sub SubAssign, Mul MulAssign, Div DivAssign, Rem RemAssign, BitAnd BitAndAssign,
+        BitOr BitOrAssign, BitXor BitXorAssign, Shl ShlAssign, Shr ShrAssign, Eq, Ne, Lt, Le, Gt, Ge, And, Or
+    )
+}
+
+pub fn is_compound(operator: BinOp) -> bool {
+    classify(operator).1
+}
+
+/// Names for two operands, placed where they stand so that an error points at them.
+pub fn operand_names(left: &Expr, right: &Expr) -> [Ident; 2] {
+    [Ident::new("__left", generated(left.span())), Ident::new("__right", generated(right.span()))]
+}
+
+impl Rewriter<'_> {
+    /// The slot for an operator of this trait, and the path to its twin.
+    pub(super) fn operator_slot(
+        &mut self,
+        span: proc_macro2::Span,
+        name: &str,
+        assigns: bool,
+        operands: &TokenStream,
+    ) -> (usize, TokenStream) {
+        let (suffix, method_suffix) = if assigns { ("Assign", "_assign") } else { ("", "") };
+        let evidence = format_ident!("{name}{suffix}Of");
+        let Slot { name: slot, id } = self.slot(span, quote!(#evidence<#operands>));
+        let method = format_ident!("twin_{}{method_suffix}", name.to_lowercase(), span = generated(span));
+        (id, quote!(#slot.#method))
+    }
+
+    pub(super) fn unary(&mut self, unary: &syn::ExprUnary) -> syn::Result<Both> {
+        let (Both { twin, syntax }, operator) = (self.expr(&unary.expr)?, unary.op);
+        let name = if matches!(operator, UnOp::Neg(_)) { "Neg" } else { "Not" };
+        let (id, run) = self.operator_slot(operator.span(), name, false, &quote!(_));
+        let ([operand, _], name) = (operand_names(&unary.expr, &unary.expr), format_ident!("{name}"));
+        Ok(Both {
+            twin: quote_spanned! {generated(operator.span())=>
+                match (#twin,) { (#operand,) => if false { #operator #operand } else { #run(#operand) } }
+            },
+            syntax: quote!(Expr::Unary(#id, Unary::#name, &#syntax)),
+        })
+    }
+
+    pub(super) fn binary(&mut self, binary: &syn::ExprBinary) -> syn::Result<Both> {
+        let (operator, (name, assigns)) = (binary.op, classify(binary.op));
+        if assigns {
+            return self.compound(binary, name);
+        }
+        let Both { twin: first, syntax: left_syntax } = self.expr(&binary.left)?;
+        let Both { twin: second, syntax: right_syntax } = self.expr(&binary.right)?;
+        let ([left, right], variant, span) =
+            (operand_names(&binary.left, &binary.right), format_ident!("{name}"), operator.span());
+        let (id, result) = match name {
+            "And" | "Or" => {
+                return Ok(Both {
+                    twin: quote!(#first #operator #second),
+                    syntax: quote!(Expr::#variant(&#left_syntax, &#right_syntax)),
+                });
+            }
+            "Lt" | "Le" | "Gt" | "Ge" => {
+                let Slot { name, id } = self.slot(span, quote!(OrderOf<_>));
+                (id, quote_spanned!(generated(span)=> #name.ordered(#left) #operator #right))
+            }
+            "Eq" | "Ne" => {
+                let (Slot { name: slot, id }, not) =
+                    (self.slot(span, quote!(EqualityOf<_, _>)), (name == "Ne").then(|| quote!(!)));
+                (
+                    id,
+                    quote_spanned!(generated(span)=> if false { #left #operator #right } else { #not #slot.twin_eq(#left, #right) }),
+                )
+            }
+            _ => {
+                let (id, run) = self.operator_slot(span, name, false, &quote!(_, _));
+                (id, quote_spanned!(generated(span)=> if false { #left #operator #right } else { #run(#left, #right) }))
+            }
+        };
+        Ok(Both {
+            twin: quote_spanned!(generated(span)=> match (#first, #second) { (#left, #right) => #result }),
+            syntax: quote!(Expr::Binary(#id, Binary::#variant, &#left_syntax, &#right_syntax)),
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! Fields, indexing and borrows.
+//!
+//! The twin indexes through `Index` and `IndexMut`, which borrow sooner than built-in indexing does. So where an index
+//! reads what it indexes, as in `x[x.len() - 1] = 2`, the indices are computed first.
+
+use super::expr::bare;
+use super::{Both, Rewriter, Slot};
+use crate::element::member_name;
+use crate::tokens::{generated, idents, optional};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit::Visit;
+use syn::{Expr, UnOp};
+
+/// Values that are computed, in order, before the expression that names them.
+#[derive(Default)]
+pub struct Hoisted(Vec<TokenStream>);
+
+impl Hoisted {
+    pub fn push(&mut self, value: TokenStream) -> TokenStream {
+        self.0.push(value);
+        let name = Self::name(self.0.len() - 1);
+        quote!(#name)
+    }
+
+    fn name(position: usize) -> Ident {
+        format_ident!("__hoisted{position}", span = Span::mixed_site())
+    }
+
+    pub fn around(self, expr: TokenStream) -> TokenStream {
+        let (values, names) = (&self.0, (0..self.0.len()).map(Self::name));
+        if values.is_empty() { expr } else { quote!(match (#(#values,)*) { (#(#names,)*) => #expr }) }
+    }
+}
+
+/// What a place starts from, and its indices.
+pub fn anatomy(place: &Expr) -> (&Expr, Vec<&Expr>) {
+    match bare(place) {
+        Expr::Field(syn::ExprField { base, .. })
+        | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: base, .. }) => anatomy(base),
+        Expr::Index(index) => {
+            let (root, mut indices) = anatomy(&index.expr);
+            indices.push(&index.index);
+            (root, indices)
+        }
+        root => (root, Vec::new()),
+    }
+}
+
+/// Whether `expr` names the variable that an indexed place starts from.
+pub fn reads_indexed(place: &Expr, expr: &Expr) -> bool {
+    match anatomy(place) {
+        (Expr::Path(root), indices) if let Some(root) = root.path.get_ident() => {
+            !indices.is_empty() && idents(expr).contains(root)
+        }
+        _ => false,
+    }
+}
+
+pub fn indexes_by_itself(place: &Expr) -> bool {
+    anatomy(place).1.into_iter().any(|index| reads_indexed(place, index))
+}
+
+/// Whether the expression might change a variable. Only a call, a block or an assignment can.
+pub fn may_write(expr: &Expr) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.0 |= match expr {
+                Expr::MethodCall(call) => call.method != "len" || !call.args.is_empty(),
+                Expr::Binary(binary) => super::operator::is_compound(binary.op),
+                _ => matches!(expr, Expr::Call(_) | Expr::Assign(_) | Expr::Macro(_)),
+            };
+            syn::visit::visit_expr(self, expr);
+        }
+
+        fn visit_stmt_macro(&mut self, _: &syn::StmtMacro) {
+            self.0 = true;
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_expr(expr);
+    finder.0
+}
+
+impl Rewriter<'_> {
+    pub(super) fn place(&mut self, expr: &Expr, mut hoisted: Option<&mut Hoisted>) -> syn::Result<Both> {
+        Ok(match bare(expr) {
+            Expr::Field(field) => {
+                let Both { twin, syntax } = self.place(&field.base, hoisted)?;
+                let (dot, member, name) = (field.dot_token, &field.member, member_name(&field.member));
+                Both { twin: quote!(#twin #dot #member), syntax: quote!(Expr::Field(&#syntax, #name)) }
+            }
+            Expr::Unary(syn::ExprUnary { op: star @ UnOp::Deref(_), expr, .. }) => {
+                let Both { twin, syntax } = self.place(expr, hoisted)?;
+                Both {
+                    twin: quote_spanned!(generated(star.span())=> (#star #twin)),
+                    syntax: quote!(Expr::Deref(&#syntax)),
+                }
+            }
+            Expr::Index(index) => {
+                let Both { twin: base, syntax: base_syntax } = self.place(&index.expr, hoisted.as_deref_mut())?;
+                let span = index.bracket_token.span.join();
+                let Slot { name, id } = self.slot(span, quote!(()));
+                let (checked, syntax) = if let Expr::Range(range) = bare(&index.index) {
+                    let Both { twin, syntax } = self.range(range, &quote!(&))?;
+                    (
+                        quote_spanned!(generated(span)=> #name.part(#twin)),
+                        quote!(Expr::SubSlice(#id, &#base_syntax, #syntax)),
+                    )
+                } else {
+                    let Both { twin, syntax } = self.expr(&index.index)?;
+                    (
+                        quote_spanned!(generated(span)=> #name.at(#twin)),
+                        quote!(Expr::Index(#id, &#base_syntax, &#syntax)),
+                    )
+                };
+                let checked = if let Some(hoisted) = hoisted { hoisted.push(checked) } else { checked };
+                Both { twin: quote_spanned!(span=> #base[#checked]), syntax }
+            }
+            _ => self.expr(expr)?,
+        })
+    }
+
+    /// `prefix` goes before the syntax of each end.
+    pub(super) fn range(&mut self, range: &syn::ExprRange, prefix: &TokenStream) -> syn::Result<Both> {
+        let mut end = |end: &Option<Box<Expr>>| -> syn::Result<_> {
+            let (twin, syntax) =
+                end.as_ref().map(|end| self.expr(end)).transpose()?.map(|both| (both.twin, both.syntax)).unzip();
+            Ok((twin, optional(syntax.map(|syntax| quote!(#prefix #syntax)))))
+        };
+        let ((from, start), (to, end), limits) = (end(&range.start)?, end(&range.end)?, range.limits);
+        let inclusive = matches!(limits, syn::RangeLimits::Closed(_));
+        Ok(Both {
+            twin: quote!((#from #limits #to)),
+            syntax: quote!(Range { start: #start, end: #end, inclusive: #inclusive }),
+        })
+    }
+
+    /// `prefix` and the place, with the indices computed first if they read it.
+    pub(super) fn borrowed(&mut self, prefix: &TokenStream, place: &Expr) -> syn::Result<Both> {
+        let mut hoisted = Hoisted::default();
+        let Both { twin, syntax } = self.place(place, indexes_by_itself(place).then_some(&mut hoisted))?;
+        Ok(Both { twin: hoisted.around(quote!(#prefix #twin)), syntax })
+    }
+
+    pub(super) fn borrow(&mut self, reference: &syn::ExprReference) -> syn::Result<Both> {
+        let (and, mutability) = (reference.and_token, reference.mutability);
+        let Both { twin, syntax } = self.borrowed(&quote!(#and #mutability), &reference.expr)?;
+        Ok(Both { twin, syntax: quote!(Expr::Borrow(&#syntax)) })
+    }
+}

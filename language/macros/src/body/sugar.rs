@@ -1,0 +1,150 @@
+//! Macros, `?` and a few methods, each rewritten into simpler Rust.
+
+use super::format::Format;
+use super::{Both, Rewriter, Slot, no_heap};
+use crate::tokens::{generated, last_name, refuse};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{Expr, Macro, Pat, Token, parse_quote_spanned};
+
+/// `ambidex_language::abi::FAULT_VALUES`.
+const MOST_VALUES_IN_A_FAULT: usize = 4;
+
+/// What a method call is short for, if it is one that has no twin.
+pub fn method(call: &syn::ExprMethodCall) -> syn::Result<Option<Expr>> {
+    let (receiver, span) = (&call.receiver, generated(call.method.span()));
+    let arguments: Vec<_> = call.args.iter().collect();
+    Ok(match (call.method.to_string().as_str(), &arguments[..]) {
+        ("expect", [Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(message), .. })]) => {
+            let message = Format::escaped(&message.value());
+            Some(parse_quote_spanned!(span=> match #receiver { Some(value) => value, None => panic!(#message) }))
+        }
+        ("contains", [value]) if let Expr::Range(range) = super::expr::bare(receiver) => {
+            let (Some(start), Some(end)) = (&range.start, &range.end) else {
+                return refuse(range, "give this range both ends");
+            };
+            let below = if matches!(range.limits, syn::RangeLimits::Closed(_)) {
+                quote_spanned!(span=> <=)
+            } else {
+                quote_spanned!(span=> <)
+            };
+            Some(
+                parse_quote_spanned!(span=> match (#start, #end, *(#value)) { (start, end, value) => start <= value && value #below end }),
+            )
+        }
+        ("iter" | "iter_mut" | "into_iter", []) => {
+            return refuse(&call.method, "in a kernel, an iterator can only be the head of a `for` loop");
+        }
+        _ => None,
+    })
+}
+
+impl Rewriter<'_> {
+    pub(super) fn question_mark(&mut self, attempt: &syn::ExprTry) -> syn::Result<Both> {
+        let value = &attempt.expr;
+        self.expr(&parse_quote_spanned! {generated(attempt.question_token.span)=>
+            match #value { Some(value) => value, None => return None }
+        })
+    }
+
+    pub(super) fn macro_call(&mut self, call: &Macro) -> syn::Result<Both> {
+        let (name, span) = (last_name(&call.path), generated(call.path.span()));
+        let arguments = || call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).map(Vec::from_iter);
+        let plain: Expr = match name.as_str() {
+            "cfg" | "line" => return Ok(self.constant(call)),
+            "panic" => return self.panic(span, Format::parse(&arguments()?, "", "explicit panic")?),
+            "unreachable" => {
+                return self.panic(span, Format::headed(&arguments()?, "internal error: entered unreachable code")?);
+            }
+            "todo" => return self.panic(span, Format::headed(&arguments()?, "not yet implemented")?),
+            "unimplemented" => return self.panic(span, Format::headed(&arguments()?, "not implemented")?),
+            "print" | "println" => return self.print(span, Format::parse(&arguments()?, "", "")?, name == "println"),
+            "assert" | "assert_eq" | "assert_ne" => assertion(call, &name, &arguments()?)?,
+            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
+                let check = assertion(call, name.trim_start_matches("debug_"), &arguments()?)?;
+                parse_quote_spanned!(span=> if ::core::cfg!(debug_assertions) { #check })
+            }
+            "matches" => {
+                let (value, pattern, guard) = matches_arguments.parse2(call.tokens.clone())?;
+                parse_quote_spanned!(span=> match #value { #pattern #guard => true, _ => false })
+            }
+            "vec" => return refuse(call, no_heap("a `Vec`")),
+            _ => {
+                return refuse(
+                    &call.path,
+                    format!("kernel code cannot see into `{name}!`: write a `#[device]` function instead"),
+                );
+            }
+        };
+        self.expr(&plain)
+    }
+
+    fn panic(&mut self, span: Span, format: Format) -> syn::Result<Both> {
+        if let Some(extra) = format.values.get(MOST_VALUES_IN_A_FAULT) {
+            return refuse(extra, format!("a fault's message can show at most {MOST_VALUES_IN_A_FAULT} values"));
+        }
+        let ((values, syntax), Slot { name, id }, message) =
+            (self.shown(&format)?, self.slot(span, quote!(())), format.message());
+        Ok(Both {
+            twin: quote_spanned!(span=> #name.panic(#message, #values)),
+            syntax: quote!(Expr::Panic(#id, #message, #syntax)),
+        })
+    }
+
+    fn print(&mut self, span: Span, mut format: Format, ends_the_line: bool) -> syn::Result<Both> {
+        if ends_the_line {
+            format.push_text("\n");
+        }
+        let ((values, syntax), message) = (self.shown(&format)?, format.message());
+        Ok(Both {
+            twin: quote_spanned!(span=> ::ambidex::__private::print(#message, #values)),
+            syntax: quote!(Expr::Print(#message, #syntax)),
+        })
+    }
+
+    fn shown(&mut self, format: &Format) -> syn::Result<(TokenStream, TokenStream)> {
+        let (twins, syntax) = self.list(&format.values)?;
+        Ok((quote!(&[#(::ambidex::__private::shown(&#twins)),*]), syntax))
+    }
+}
+
+fn matches_arguments(input: ParseStream) -> syn::Result<(Expr, Pat, Option<TokenStream>)> {
+    let (value, _, pattern) = (input.parse()?, input.parse::<Token![,]>()?, Pat::parse_multi_with_leading_vert(input)?);
+    let guard = input
+        .parse::<Option<Token![if]>>()?
+        .map(|word| input.parse::<Expr>().map(|guard| quote!(#word #guard)))
+        .transpose()?;
+    input.parse::<Option<Token![,]>>()?;
+    Ok((value, pattern, guard))
+}
+
+fn assertion(call: &Macro, name: &str, arguments: &[Expr]) -> syn::Result<Expr> {
+    let span = generated(call.path.span());
+    match (name, arguments) {
+        ("assert", [condition]) => {
+            let message =
+                Format::escaped(&format!("assertion failed: {}", call.tokens.to_string().trim_end_matches(',')));
+            Ok(parse_quote_spanned!(span=> if (#condition) {} else { panic!(#message) }))
+        }
+        ("assert", [condition, message @ ..]) => {
+            Ok(parse_quote_spanned!(span=> if (#condition) {} else { panic!(#(#message),*) }))
+        }
+        (_, [left, right, message @ ..]) => {
+            let operator = if name == "assert_eq" { quote_spanned!(span=> ==) } else { quote_spanned!(span=> !=) };
+            let (own, values) = match message {
+                [] => (None, &[][..]),
+                [text, values @ ..] => (Some(syn::parse2::<syn::LitStr>(text.to_token_stream())?), values),
+            };
+            let detail = own.as_ref().map(|own| format!(": {}", own.value())).unwrap_or_default();
+            let text = format!("assertion `left {operator} right` failed{detail}\n  left: {{:?}}\n right: {{:?}}");
+            let text = syn::LitStr::new(&text, own.map_or(span, |own| own.span()));
+            Ok(parse_quote_spanned! {span=>
+                match (#left, #right) { (left, right) => if left #operator right {} else { panic!(#text, #(#values,)* left, right) } }
+            })
+        }
+        _ => refuse(call, "this assertion has too few arguments"),
+    }
+}

@@ -1,0 +1,99 @@
+//! `#[device]` on an `impl` block: inherent, of an operator, or of a `#[device]` trait.
+
+use super::{body_method, conditions, hidden};
+use crate::body;
+use crate::signature::{TwinSignature, twin_operator, with_twin_bounds};
+use crate::tokens::{allow_lints, last_name, refuse, twin_method};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{ImplItem, ImplItemFn, ItemImpl};
+
+pub fn expand(block: &mut ItemImpl) -> syn::Result<TokenStream> {
+    let Some((_, path, _)) = &block.trait_ else { return inherent(block) };
+    match last_name(path).as_str() {
+        // `default()` is evaluated on the host, like a constant.
+        "Default" => Ok(TokenStream::new()),
+        name @ ("Index" | "IndexMut" | "Deref" | "DerefMut" | "PartialOrd" | "Ord" | "Iterator" | "Drop" | "Clone") => {
+            refuse(path, format!("kernels cannot call a `{name}` impl: write a method in a `#[device]` block instead"))
+        }
+        _ => match twin_operator(path) {
+            Some(twin) => operator(block, &twin),
+            None => of_trait(block),
+        },
+    }
+}
+
+fn methods(block: &ItemImpl) -> syn::Result<Vec<&ImplItemFn>> {
+    let methods = block.items.iter().filter_map(|item| match item {
+        ImplItem::Fn(method) => Some(Ok(method)),
+        ImplItem::Macro(call) => Some(refuse(call, "`#[device]` cannot see into a macro: write the methods out")),
+        _ => None,
+    });
+    methods.collect()
+}
+
+fn inherent(block: &ItemImpl) -> syn::Result<TokenStream> {
+    let generics = with_twin_bounds(&block.generics);
+    let (parameters, _, bounds) = generics.split_for_impl();
+    let (owner, allow) = (&block.self_ty, allow_lints());
+    let twin = |method: &ImplItemFn| {
+        let twin = TwinSignature::new(&method.sig, &generics)?;
+        let (name, body_name) = (&method.sig.ident, body_method(&method.sig.ident));
+        let body = body::twin(&twin, &body_name, &method.block, true);
+        let (marker, slot) =
+            twin.marker(&format_ident!("__Marker"), &generics, &quote!(#owner), &quote!(<#owner>::#body_name));
+        let entry = twin.entry(&twin_method(name), &quote!(Self::#body_name), &slot);
+        let (vis, conditions, hidden) = (&method.vis, conditions(&method.attrs), hidden(&[]));
+        Ok(quote! {
+            #conditions
+            #allow
+            const _: () = {
+                #(#marker)*
+
+                impl #parameters #owner #bounds {
+                    #hidden #body
+                    #hidden #vis #entry
+                }
+            };
+        })
+    };
+    methods(block)?.into_iter().map(twin).collect()
+}
+
+fn operator(block: &ItemImpl, twin_trait: &TokenStream) -> syn::Result<TokenStream> {
+    let [method] = methods(block)?[..] else {
+        return refuse(&block.self_ty, "a `#[device]` operator has one method: leave `ne` to its default");
+    };
+    let mut generics = with_twin_bounds(&block.generics);
+    let mut twin = TwinSignature::new(&method.sig, &generics)?;
+    generics
+        .make_where_clause()
+        .predicates
+        .extend(twin.generics.where_clause.take().into_iter().flat_map(|clause| clause.predicates));
+    let body = body::twin(&twin, &format_ident!("twin_body"), &method.block, true);
+    let (parameters, _, bounds) = generics.split_for_impl();
+    let (owner, allow) = (&block.self_ty, allow_lints());
+    Ok(quote! {
+        #[doc(hidden)]
+        #allow
+        impl #parameters #twin_trait for #owner #bounds {
+            #[inline]
+            #body
+        }
+    })
+}
+
+/// The trait has a place for each twin's body.
+fn of_trait(block: &mut ItemImpl) -> syn::Result<TokenStream> {
+    let hidden_always = hidden(&[]);
+    let mut twins = vec![quote!(#hidden_always fn this_impl_needs_the_device_attribute() {})];
+    for method in methods(block)? {
+        let twin = TwinSignature::new(&method.sig, &block.generics)?;
+        let (hidden, body) =
+            (hidden(&method.attrs), body::twin(&twin, &body_method(&method.sig.ident), &method.block, true));
+        twins.push(quote!(#hidden #body));
+    }
+    block.generics = with_twin_bounds(&block.generics);
+    block.items.extend(twins.into_iter().map(ImplItem::Verbatim));
+    Ok(TokenStream::new())
+}

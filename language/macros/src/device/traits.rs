@@ -1,0 +1,66 @@
+//! `#[device]` on a trait. Each method gains a twin that callers use, and a body for it that each impl supplies.
+
+use super::{body_method, conditions, hidden};
+use crate::body;
+use crate::signature::{TwinSignature, add_twin_bounds, with_twin_bounds};
+use crate::tokens::{refuse, twin_method};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{ItemTrait, TraitItem, parse_quote};
+
+pub fn expand(definition: &mut ItemTrait) -> syn::Result<TokenStream> {
+    definition.generics = with_twin_bounds(&definition.generics);
+    add_twin_bounds(&mut definition.supertraits);
+    let (name, (_, arguments, _)) = (&definition.ident, definition.generics.split_for_impl());
+    let implementor = quote!(__Self);
+    let this_trait = quote!(#name #arguments);
+    let mut outer = definition.generics.clone();
+    outer.params.push(parse_quote!(#implementor: #this_trait));
+
+    // Without this, an unmarked impl could replace a default method on the host and not on the device.
+    let mut twins = vec![quote!(
+        #[doc(hidden)]
+        fn this_impl_needs_the_device_attribute()
+        where
+            Self: Sized;
+    )];
+    let mut markers = TokenStream::new();
+    for item in &mut definition.items {
+        let method = match item {
+            TraitItem::Fn(method) => method,
+            TraitItem::Type(associated) => {
+                add_twin_bounds(&mut associated.bounds);
+                continue;
+            }
+            TraitItem::Macro(call) => {
+                return refuse(call, "`#[device]` cannot see into a macro: write the methods out");
+            }
+            _ => continue,
+        };
+        let mut twin = TwinSignature::new(&method.sig, &definition.generics)?;
+        twin.generics.make_where_clause().predicates.push(parse_quote!(Self: Sized));
+        let body_name = body_method(&method.sig.ident);
+        let body = match &method.default {
+            Some(block) => body::twin(&twin, &body_name, block, true),
+            None => {
+                let head = twin.body_head(&body_name);
+                quote!(#head { ::core::result::Result::Err(::core::option::Option::None) })
+            }
+        };
+        let marker = format_ident!("__{}_{}", name.unraw(), method.sig.ident.unraw());
+        let (marker, slot) =
+            twin.marker(&marker, &outer, &implementor, &quote!(<#implementor as #this_trait>::#body_name));
+        let slot = slot
+            .into_iter()
+            .map(|tree| if tree.to_string() == "__Self" { quote!(Self) } else { quote!(#tree) })
+            .collect();
+        let entry = twin.entry(&twin_method(&method.sig.ident), &quote!(<Self as #this_trait>::#body_name), &slot);
+        let hidden = hidden(&method.attrs);
+        twins.extend([quote!(#hidden #body), quote!(#hidden #entry)]);
+        let conditions = conditions(&method.attrs);
+        markers.extend(marker.map(|item| quote!(#conditions #item)));
+    }
+    definition.items.extend(twins.into_iter().map(TraitItem::Verbatim));
+    Ok(markers)
+}

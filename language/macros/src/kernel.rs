@@ -1,0 +1,226 @@
+//! `#[kernel]`.
+
+use crate::body;
+use crate::signature::{self, Parameter, TwinSignature, as_slice, generic_names, is_named, plain};
+use crate::tokens::{allow_lints, generated, idents, refuse};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::parse::Parser;
+use syn::spanned::Spanned;
+use syn::{Expr, Generics, ItemFn, Pat, ReturnType, Type, parse_quote};
+
+#[derive(Default)]
+struct Options {
+    group: Option<Vec<Expr>>,
+    fast_math: bool,
+}
+
+/// A parameter as a launch supplies it.
+struct Argument {
+    name: Ident,
+    /// A variant of `Passing`.
+    passing: &'static str,
+    /// What the caller's slice holds, or the value's type.
+    element: Type,
+}
+
+pub fn expand(options: TokenStream, mut function: ItemFn) -> TokenStream {
+    let expansion = parse_options(options).and_then(|options| kernel(&options, &function));
+    expansion.unwrap_or_else(|error| {
+        body::strip_hints(&mut function.block);
+        let error = error.into_compile_error();
+        quote!(#error #[allow(dead_code)] #function)
+    })
+}
+
+fn parse_options(tokens: TokenStream) -> syn::Result<Options> {
+    let mut options = Options::default();
+    let parser = syn::meta::parser(|option| {
+        if option.path.is_ident("fast_math") {
+            options.fast_math = true;
+        } else if option.path.is_ident("group") {
+            options.group = Some(match option.value()?.parse()? {
+                Expr::Array(axes) if (1..=3).contains(&axes.elems.len()) => axes.elems.into_iter().collect(),
+                Expr::Array(axes) => return refuse(axes, "a group has one, two or three axes"),
+                size => vec![size],
+            });
+        } else {
+            return Err(option.error("a kernel's options are `group = 256`, `group = [16, 16]` and `fast_math`"));
+        }
+        Ok(())
+    });
+    parser.parse2(tokens)?;
+    Ok(options)
+}
+
+fn argument(position: usize, Parameter { pattern, ty }: &Parameter) -> syn::Result<Argument> {
+    let name = match pattern {
+        Pat::Ident(binding) => binding.ident.clone(),
+        _ => format_ident!("argument{position}", span = generated(pattern.span())),
+    };
+    let (passing, element) = match as_slice(ty) {
+        Some((_, element))
+            if is_named(element, "Atomic")
+                && let [number] = signature::type_arguments(element)[..] =>
+        {
+            ("Atomic", number)
+        }
+        Some((reference, element)) => (if reference.mutability.is_some() { "Write" } else { "Read" }, element),
+        None if is_named(ty, "Thread") => ("Thread", ty),
+        None if matches!(plain(ty), Type::Reference(_)) => {
+            return refuse(ty, "a kernel takes a buffer as `&[T]` or `&mut [T]`, and anything else by value");
+        }
+        None => ("Value", ty),
+    };
+    Ok(Argument { name, passing, element: element.clone() })
+}
+
+fn kernel(options: &Options, function: &ItemFn) -> syn::Result<TokenStream> {
+    if let Some(receiver) = function.sig.receiver() {
+        return refuse(receiver, "a kernel is a free function: pass this as a parameter");
+    }
+    if let ReturnType::Type(_, ty) = &function.sig.output {
+        return refuse(ty, "a kernel returns nothing: write the result to a `&mut [T]` parameter");
+    }
+    let twin = TwinSignature::new(&function.sig, &Generics::default())?;
+    let arguments = twin.parameters.iter().enumerate().map(|(position, parameter)| argument(position, parameter));
+    let arguments = arguments.collect::<syn::Result<Vec<_>>>()?;
+    let generics = launch_generics(&twin.generics, &arguments);
+
+    let (ItemFn { vis, .. }, name, allow) = (function, &function.sig.ident, allow_lints());
+    let (docs, lints): (Vec<_>, Vec<_>) = function
+        .attrs
+        .iter()
+        .cloned()
+        .partition(|attribute| ["doc", "deprecated"].iter().any(|name| attribute.path().is_ident(name)));
+    let mut original = ItemFn { attrs: lints, vis: syn::Visibility::Inherited, ..function.clone() };
+    body::strip_hints(&mut original.block);
+    let body = body::twin(&twin, &format_ident!("__body"), &function.block, false);
+    let (marker, id) = twin.marker(&format_ident!("__Marker"), &Generics::default(), &quote!(), &quote!(__body));
+    let launcher = launcher(function, &generics, &arguments);
+    let definition = definition(options, &twin, &arguments, &id);
+    let (parameters, _, bounds) = generics.split_for_impl();
+    Ok(quote! {
+        #(#docs)*
+        #[allow(clippy::too_many_arguments, clippy::used_underscore_binding, clippy::ptr_arg)]
+        #launcher
+
+        #[doc(hidden)]
+        #allow
+        #vis enum #name {}
+
+        const _: () = {
+            #[allow(dead_code)]
+            #original
+        };
+
+        #allow
+        const _: () = {
+            #[inline(always)]
+            #body
+
+            #(#marker)*
+
+            impl #name {
+                /// The kernel, apart from any arguments.
+                pub fn kernel #parameters() -> ::ambidex::__private::Kernel #bounds {
+                    ::ambidex::__private::Kernel(const { &#definition })
+                }
+            }
+        };
+    })
+}
+
+/// A launch holds elements, and tells a kernel's instances apart by their types.
+fn launch_generics(generics: &Generics, arguments: &[Argument]) -> Generics {
+    let mut generics = generics.clone();
+    let names = generic_names(&generics);
+    generics.type_params_mut().for_each(|parameter| parameter.bounds.push(parse_quote!('static)));
+    for Argument { element, .. } in arguments {
+        if idents(element).iter().any(|name| names.contains(name)) {
+            generics.make_where_clause().predicates.push(parse_quote!(#element: ::ambidex::__private::Element));
+        }
+    }
+    generics
+}
+
+/// The function that users call, which binds the kernel to its arguments.
+fn launcher(function: &ItemFn, generics: &Generics, arguments: &[Argument]) -> TokenStream {
+    let launch = Ident::new("launch", Span::mixed_site());
+    let supplied = arguments.iter().filter(|argument| argument.passing != "Thread");
+    let (inputs, steps): (Vec<_>, Vec<_>) = supplied
+        .map(|Argument { name, passing, element }| {
+            let (text, span) = (name.unraw().to_string(), generated(element.span()));
+            let slice = quote_spanned!(span=> ::ambidex::__private::Slice<#element>);
+            match *passing {
+                "Value" => (quote!(#name: #element), quote_spanned!(span=> #launch.value::<#element>(&#name);)),
+                "Read" => {
+                    (quote!(#name: &'launch #slice), quote_spanned!(span=> #launch.read::<#element>(#text, #name);))
+                }
+                _ => (
+                    quote!(#name: &'launch mut #slice),
+                    quote_spanned!(span=> #launch.write::<#element>(#text, #name);),
+                ),
+            }
+        })
+        .unzip();
+    let names = generic_names(generics);
+    let mut generics = generics.clone();
+    generics.params.insert(0, parse_quote!('launch));
+    let (parameters, _, bounds) = generics.split_for_impl();
+    let (vis, safety, name) = (&function.vis, function.sig.unsafety, &function.sig.ident);
+    quote! {
+        #[inline]
+        #vis #safety fn #name #parameters(#(#inputs),*) -> ::ambidex::__private::Launch<'launch> #bounds {
+            #[allow(unused_mut)]
+            let mut #launch = unsafe { ::ambidex::__private::Launch::new(#name::kernel::<#(#names),*>()) };
+            #(#steps)*
+            #launch
+        }
+    }
+}
+
+fn definition(options: &Options, twin: &TwinSignature, arguments: &[Argument], id: &TokenStream) -> TokenStream {
+    let name = twin.original.ident.unraw().to_string();
+    let group = options.group.as_ref().map_or(quote!(::core::option::Option::None), |axes| {
+        let ones = (axes.len()..3).map(|_| quote!(1));
+        let check = axes.iter().map(|axis| {
+            quote_spanned!(generated(axis.span())=> ::core::assert!(#axis > 0, "a group needs at least one thread");)
+        });
+        quote!({ #(#check)* ::core::option::Option::Some([#(#axes,)* #(#ones),*]) })
+    });
+    let parameters = arguments.iter().map(|Argument { name, passing, .. }| {
+        let (name, passing) = (name.unraw().to_string(), format_ident!("{passing}"));
+        quote!(::ambidex::__private::Parameter { name: #name, passing: ::ambidex::__private::Passing::#passing })
+    });
+    let (reads, passed): (Vec<_>, Vec<_>) = arguments
+        .iter()
+        .enumerate()
+        .map(|(position, Argument { passing, element, .. })| {
+            let name = format_ident!("__argument{position}");
+            match *passing {
+                "Thread" => (quote!(), quote!(__thread)),
+                "Value" => (quote!(let #name = unsafe { __block.value::<#element>() };), quote!(#name)),
+                _ => (quote!(let #name = unsafe { __block.slice() };), quote!(&mut *#name)),
+            }
+        })
+        .unzip();
+    let (names, fast_math) = (generic_names(&twin.generics), options.fast_math);
+    quote! {
+        ::ambidex::__private::Definition {
+            name: #name,
+            id: ::core::any::TypeId::of::<#id>(),
+            group: #group,
+            fast_math: #fast_math,
+            parameters: &[#(#parameters),*],
+            describe: || ::ambidex::__private::described(__body::<false, #(#names),*>(::core::option::Option::None)),
+            run: |mut __block, __row| {
+                #(#reads)*
+                __row.for_each(|__thread| {
+                    ::ambidex::__private::ran(__body::<true, #(#names),*>(::core::option::Option::Some((#(#passed,)*))))
+                });
+            },
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! A function's signature as its twin has it: slices are views, and generics can describe themselves.
+
+use crate::tokens::{generated, idents, last_name, private, refuse, replace_self};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{FnArg, GenericArgument, GenericParam, Generics, Lifetime, Pat, PathArguments, ReturnType, Signature, Type};
+use syn::{TypeParamBound, WherePredicate, parse_quote, parse_quote_spanned};
+
+pub const OPERATORS: [&str; 24] = [
+    "Add",
+    "Sub",
+    "Mul",
+    "Div",
+    "Rem",
+    "BitAnd",
+    "BitOr",
+    "BitXor",
+    "Shl",
+    "Shr",
+    "Neg",
+    "Not",
+    "AddAssign",
+    "SubAssign",
+    "MulAssign",
+    "DivAssign",
+    "RemAssign",
+    "BitAndAssign",
+    "BitOrAssign",
+    "BitXorAssign",
+    "ShlAssign",
+    "ShrAssign",
+    "PartialEq",
+    "From",
+];
+
+/// A type in which every `[T]` is a view.
+pub fn with_views(ty: &Type) -> Type {
+    struct Views;
+    impl VisitMut for Views {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            visit_mut::visit_type_mut(self, ty);
+            if let Type::Slice(slice) = ty {
+                let element = &slice.elem;
+                *ty = parse_quote_spanned!(slice.span()=> ::ambidex::__private::View<#element>);
+            }
+        }
+    }
+    let mut ty = ty.clone();
+    Views.visit_type_mut(&mut ty);
+    ty
+}
+
+/// The type without the parentheses or the invisible group that a `macro_rules!` puts around it.
+pub fn plain(ty: &Type) -> &Type {
+    match ty {
+        Type::Paren(inner) => plain(&inner.elem),
+        Type::Group(inner) => plain(&inner.elem),
+        _ => ty,
+    }
+}
+
+/// For `&[T]` and `&mut [T]`: the reference and `T`.
+pub fn as_slice(ty: &Type) -> Option<(&syn::TypeReference, &Type)> {
+    let Type::Reference(reference) = plain(ty) else { return None };
+    let Type::Slice(slice) = plain(&reference.elem) else { return None };
+    Some((reference, &slice.elem))
+}
+
+pub fn is_named(ty: &Type, name: &str) -> bool {
+    matches!(plain(ty), Type::Path(path) if last_name(&path.path) == name)
+}
+
+pub fn type_arguments(ty: &Type) -> Vec<&Type> {
+    let Type::Path(path) = plain(ty) else { return Vec::new() };
+    let Some(PathArguments::AngleBracketed(arguments)) = path.path.segments.last().map(|last| &last.arguments) else {
+        return Vec::new();
+    };
+    arguments
+        .args
+        .iter()
+        .filter_map(|argument| if let GenericArgument::Type(ty) = argument { Some(ty) } else { None })
+        .collect()
+}
+
+/// Does by a call what coercion to `ty` does, if that is a slice.
+pub fn coerced(value: TokenStream, ty: &Type) -> TokenStream {
+    match as_slice(ty) {
+        Some((reference, _)) if reference.mutability.is_some() => {
+            quote!(::ambidex::__private::AsViewMut::as_twin_view_mut(#value))
+        }
+        Some(_) => quote!(::ambidex::__private::AsView::as_twin_view(#value)),
+        None => value,
+    }
+}
+
+/// Adds to each operator bound the bound on its twin.
+pub fn add_twin_bounds(bounds: &mut Punctuated<TypeParamBound, syn::Token![+]>) {
+    for bound in bounds.clone() {
+        let TypeParamBound::Trait(syn::TraitBound { path, lifetimes, .. }) = bound else { continue };
+        match last_name(&path).as_str() {
+            "Eq" => bounds.push(parse_quote!(::ambidex::__private::DevicePartialEq)),
+            "PartialOrd" | "Ord" => {
+                bounds.extend::<[TypeParamBound; 2]>([
+                    parse_quote!(::ambidex::__private::Ordered),
+                    parse_quote!(::ambidex::__private::DevicePartialEq),
+                ]);
+            }
+            _ => bounds.extend(twin_operator(&path).map::<TypeParamBound, _>(|twin| parse_quote!(#lifetimes #twin))),
+        }
+    }
+}
+
+/// `DeviceAdd<R>` for `Add<R, Output = O>`, and so on.
+pub fn twin_operator(path: &syn::Path) -> Option<TokenStream> {
+    let name = last_name(path);
+    let twin = format_ident!("Device{name}");
+    let ty = parse_quote!(#path);
+    let arguments = type_arguments(&ty);
+    OPERATORS.contains(&name.as_str()).then(|| quote!(::ambidex::__private::#twin<#(#arguments),*>))
+}
+
+pub fn with_twin_bounds(generics: &Generics) -> Generics {
+    let mut generics = generics.clone();
+    generics.type_params_mut().for_each(|parameter| add_twin_bounds(&mut parameter.bounds));
+    for predicate in &mut generics.make_where_clause().predicates {
+        if let WherePredicate::Type(predicate) = predicate {
+            add_twin_bounds(&mut predicate.bounds);
+        }
+    }
+    generics
+}
+
+/// The type and const parameters, as the arguments of a path.
+pub fn generic_names(generics: &Generics) -> Vec<Ident> {
+    let name = |parameter: &GenericParam| match parameter {
+        GenericParam::Type(parameter) => Some(parameter.ident.clone()),
+        GenericParam::Const(parameter) => Some(parameter.ident.clone()),
+        GenericParam::Lifetime(_) => None,
+    };
+    generics.params.iter().filter_map(name).collect()
+}
+
+pub struct Parameter {
+    pub pattern: Pat,
+    pub ty: Type,
+}
+
+pub struct TwinSignature {
+    pub original: Signature,
+    /// `self` is the first, with its type written out.
+    pub parameters: Vec<Parameter>,
+    pub result: Type,
+    /// The function's own.
+    pub generics: Generics,
+}
+
+impl TwinSignature {
+    /// `outer` has the generics of the enclosing `impl` block or trait.
+    pub fn new(signature: &Signature, outer: &Generics) -> syn::Result<Self> {
+        if let Some(word) = signature.asyncness {
+            return refuse(word, "kernel code cannot be `async`");
+        }
+        let mut generics = with_twin_bounds(&signature.generics);
+        let mut result = match &signature.output {
+            ReturnType::Default => parse_quote!(()),
+            ReturnType::Type(_, ty) => Type::clone(ty),
+        };
+        let mut parameters = Vec::new();
+        for input in &signature.inputs {
+            parameters.push(match input {
+                FnArg::Typed(typed) => Parameter { pattern: (*typed.pat).clone(), ty: (*typed.ty).clone() },
+                FnArg::Receiver(receiver) => {
+                    let (mut ty, name) = ((*receiver.ty).clone(), receiver.self_token);
+                    name_elided_lifetimes(&mut ty, &mut result, &mut generics);
+                    let mutable = receiver.mutability.filter(|_| receiver.reference.is_none());
+                    let ident = Ident::new("self", name.span);
+                    let pattern =
+                        syn::PatIdent { attrs: Vec::new(), by_ref: None, mutability: mutable, ident, subpat: None };
+                    Parameter { pattern: pattern.into(), ty }
+                }
+            });
+        }
+        let types = || parameters.iter().map(|parameter| &parameter.ty).chain([&result]);
+        types().try_for_each(crate::body::check_type)?;
+        let open: Vec<_> = generic_names(outer).into_iter().chain(generic_names(&generics)).collect();
+        for leaf in types().flat_map(leaves) {
+            if idents(leaf).iter().any(|name| name == "Self" || open.contains(name)) {
+                generics.make_where_clause().predicates.push(parse_quote!(#leaf: ::ambidex::__private::Describe));
+            }
+        }
+        Ok(Self { original: signature.clone(), parameters, result, generics })
+    }
+
+    /// The head of the function that holds the twin's body.
+    pub fn body_head(&self, name: &Ident) -> TokenStream {
+        let (lifetimes, others) =
+            (self.generics.lifetimes(), self.generics.params.iter().skip(self.generics.lifetimes().count()));
+        let types = self.parameters.iter().map(|parameter| with_views(&parameter.ty));
+        let (result, bounds) = (with_views(&self.result), &self.generics.where_clause);
+        let arguments = Ident::new("__arguments", Span::mixed_site());
+        quote! {
+            fn #name<#(#lifetimes,)* const __RUN: bool, #(#others),*>(
+                #arguments: ::core::option::Option<(#(#types,)*)>,
+            ) -> ::ambidex::__private::Outcome<#result> #bounds
+        }
+    }
+
+    /// The function that other twins call. It takes their slot, whose type tells them who it is.
+    pub fn entry(&self, name: &Ident, body: &TokenStream, marker: &TokenStream) -> TokenStream {
+        let (mut inputs, mut arguments) = (Vec::new(), Vec::new());
+        for (position, Parameter { ty, .. }) in self.parameters.iter().enumerate() {
+            let is_receiver = position == 0 && self.original.receiver().is_some();
+            let name =
+                if is_receiver { quote!(self) } else { format_ident!("__argument{position}").into_token_stream() };
+            arguments.push(coerced(name.clone(), ty));
+            let ty = match as_slice(ty) {
+                Some((syn::TypeReference { lifetime, mutability, .. }, element)) => {
+                    let source = if mutability.is_some() { quote!(AsViewMut) } else { quote!(AsView) };
+                    let element = with_views(element);
+                    quote!(&#lifetime #mutability (impl ::ambidex::__private::#source<Item = #element> + ?Sized))
+                }
+                None => with_views(ty).into_token_stream(),
+            };
+            inputs.push(quote!(#name: #ty));
+        }
+        let (parameters, _, bounds) = self.generics.split_for_impl();
+        let (names, result, safety) = (generic_names(&self.generics), with_views(&self.result), self.original.unsafety);
+        quote! {
+            #safety fn #name #parameters(#(#inputs,)* _: ::ambidex::__private::Slot<#marker>) -> #result #bounds {
+                ::ambidex::__private::ran(#body::<true, #(#names),*>(::core::option::Option::Some((#(#arguments,)*))))
+            }
+        }
+    }
+
+    /// A type that stands for the function with its generics chosen: its two items, and its name with those generics.
+    pub fn marker(
+        &self,
+        name: &Ident,
+        outer: &Generics,
+        owner: &TokenStream,
+        body: &TokenStream,
+    ) -> ([TokenStream; 2], TokenStream) {
+        let both = || outer.params.iter().chain(&self.generics.params);
+        let lifetimes = both().filter(|parameter| matches!(parameter, GenericParam::Lifetime(_)));
+        let mut all = Generics::default();
+        all.params.extend(
+            lifetimes.chain(both().filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_)))).cloned(),
+        );
+        let clauses = outer.where_clause.iter().chain(&self.generics.where_clause);
+        all.make_where_clause().predicates.extend(clauses.flat_map(|clause| clause.predicates.clone()));
+
+        let bare = all.params.iter().filter_map(|parameter| match parameter {
+            GenericParam::Type(syn::TypeParam { ident, .. }) => Some(quote!(#ident)),
+            GenericParam::Const(syn::ConstParam { ident, ty, .. }) => Some(quote!(const #ident: #ty)),
+            GenericParam::Lifetime(_) => None,
+        });
+        let (types, names, own) =
+            (all.type_params().map(|parameter| &parameter.ident), generic_names(&all), generic_names(&self.generics));
+        let (parameters, _, bounds) = all.split_for_impl();
+        let (parameters, bounds) = (replace_self(parameters, owner), replace_self(bounds, owner));
+        let private = private(generated(name.span()));
+        let definition = quote! {
+            pub struct #name<#(#bare),*>(::core::marker::PhantomData<fn() -> (#(#types,)*)>);
+        };
+        let evidence = quote! {
+            impl #parameters #private::Evidence for #name<#(#names),*> #bounds {
+                fn fact() -> #private::Fact {
+                    #private::Fact::Callee(|| #private::described(#body::<false, #(#own),*>(::core::option::Option::None)))
+                }
+            }
+        };
+        let allow = crate::tokens::allow_lints();
+        ([quote!(#[doc(hidden)] #allow #definition), quote!(#allow #evidence)], quote!(#name<#(#names),*>))
+    }
+}
+
+/// The twin's body is not a method, so it must spell out that a result borrows from `self`.
+fn name_elided_lifetimes(receiver: &mut Type, result: &mut Type, generics: &mut Generics) {
+    struct Name(Lifetime);
+    impl VisitMut for Name {
+        fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+            reference.lifetime.get_or_insert_with(|| self.0.clone());
+            visit_mut::visit_type_reference_mut(self, reference);
+        }
+
+        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+            if lifetime.ident == "_" {
+                *lifetime = self.0.clone();
+            }
+        }
+    }
+    if let Type::Reference(reference) = receiver {
+        let lifetime = reference.lifetime.get_or_insert_with(|| {
+            generics.params.insert(0, parse_quote!('__this));
+            parse_quote!('__this)
+        });
+        Name(lifetime.clone()).visit_type_mut(result);
+    }
+}
+
+/// The types inside a type's references, arrays, tuples and options.
+pub fn leaves(ty: &Type) -> Vec<&Type> {
+    match plain(ty) {
+        Type::Reference(syn::TypeReference { elem, .. })
+        | Type::Slice(syn::TypeSlice { elem, .. })
+        | Type::Array(syn::TypeArray { elem, .. }) => leaves(elem),
+        Type::Tuple(tuple) => tuple.elems.iter().flat_map(leaves).collect(),
+        _ if is_named(ty, "Option") || is_named(ty, "Result") => {
+            type_arguments(ty).into_iter().flat_map(leaves).collect()
+        }
+        leaf => vec![leaf],
+    }
+}

@@ -1,0 +1,67 @@
+//! Small things that all the macros' output needs.
+
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+
+/// A span for generated code: errors in it show at `user`, and lints leave it alone.
+pub fn generated(user: Span) -> Span {
+    Span::mixed_site().located_at(user)
+}
+
+pub fn private(span: Span) -> TokenStream {
+    quote_spanned!(span=> ::ambidex::__private)
+}
+
+/// The lints have already seen the user's own copy.
+pub fn allow_lints() -> TokenStream {
+    quote! {
+        #[allow(
+            warnings, unused, nonstandard_style, missing_docs, missing_debug_implementations, unreachable_pub,
+            private_bounds, private_interfaces, arithmetic_overflow, unconditional_panic, unsafe_op_in_unsafe_fn,
+            clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
+        )]
+    }
+}
+
+/// A method's twin. When there is none, rustc's "no method named ..." reads as what is missing.
+pub fn twin_method(name: &Ident) -> Ident {
+    format_ident!("{}_in_a_device_impl", name.unraw(), span = name.span())
+}
+
+/// `Some(value)` or `None`, inside a function's syntax.
+pub fn optional(value: Option<impl ToTokens>) -> TokenStream {
+    value.map_or_else(|| quote!(None), |value| quote!(Some(#value)))
+}
+
+pub fn is_capitalized(name: &Ident) -> bool {
+    name.unraw().to_string().trim_start_matches('_').starts_with(char::is_uppercase)
+}
+
+pub fn last_name(path: &syn::Path) -> String {
+    path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
+}
+
+pub fn idents(tokens: impl ToTokens) -> Vec<Ident> {
+    let within = |tree| match tree {
+        TokenTree::Ident(ident) => vec![ident],
+        TokenTree::Group(group) => idents(group.stream()),
+        _ => Vec::new(),
+    };
+    tokens.into_token_stream().into_iter().flat_map(within).collect()
+}
+
+pub fn replace_self(tokens: impl ToTokens, with: &TokenStream) -> TokenStream {
+    let replace = |tree| match tree {
+        TokenTree::Ident(ident) if ident == "Self" => with.clone(),
+        TokenTree::Group(group) => {
+            Group::new(group.delimiter(), replace_self(group.stream(), with)).into_token_stream()
+        }
+        other => other.into_token_stream(),
+    };
+    tokens.into_token_stream().into_iter().map(replace).collect()
+}
+
+pub fn refuse<T>(tokens: impl ToTokens, message: impl std::fmt::Display) -> syn::Result<T> {
+    Err(syn::Error::new_spanned(tokens, message))
+}

@@ -1,0 +1,9 @@
+//! Makes a kernel safe to run when its threads fault or disagree.
+//!
+//! A barrier that only some threads reach is undefined on a GPU, and defeats bounds checks on drivers that compile a
+//! group into loops. So wherever a condition decides whether a group operation runs, the group first votes on it.
+
+mod converge;
+mod uniform;
+
+pub use converge::converge;

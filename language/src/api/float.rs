@@ -1,0 +1,157 @@
+//! The bound that makes a kernel generic over floats.
+
+use super::Scalar;
+use half::f16;
+use std::ops::Neg;
+
+/// Calls `$each` with the methods that `f16` has by way of `f32`.
+macro_rules! float_functions {
+    ($each:ident) => {
+        $each! {
+            abs() -> Self;
+            signum() -> Self;
+            copysign(sign: Self) -> Self;
+            floor() -> Self;
+            ceil() -> Self;
+            trunc() -> Self;
+            round() -> Self;
+            round_ties_even() -> Self;
+            fract() -> Self;
+            recip() -> Self;
+            sqrt() -> Self;
+            rem_euclid(other: Self) -> Self;
+            div_euclid(other: Self) -> Self;
+            to_degrees() -> Self;
+            to_radians() -> Self;
+            powi(exponent: i32) -> Self;
+            powf(exponent: Self) -> Self;
+            cbrt() -> Self;
+            hypot(other: Self) -> Self;
+            exp() -> Self;
+            exp2() -> Self;
+            exp_m1() -> Self;
+            ln() -> Self;
+            ln_1p() -> Self;
+            log(base: Self) -> Self;
+            log2() -> Self;
+            log10() -> Self;
+            sin() -> Self;
+            cos() -> Self;
+            tan() -> Self;
+            asin() -> Self;
+            acos() -> Self;
+            atan() -> Self;
+            atan2(other: Self) -> Self;
+            sinh() -> Self;
+            cosh() -> Self;
+            tanh() -> Self;
+            asinh() -> Self;
+            acosh() -> Self;
+            atanh() -> Self;
+            is_nan() -> bool;
+            is_finite() -> bool;
+            is_infinite() -> bool;
+            is_sign_positive() -> bool;
+            is_sign_negative() -> bool;
+        }
+    };
+}
+pub(crate) use float_functions;
+
+macro_rules! declare {
+    ($($name:ident($($parameter:ident: $type:tt),*) -> $result:tt;)*) => {$(
+        #[doc = concat!("As [`f32::", stringify!($name), "`].")]
+        fn $name(self, $($parameter: $type),*) -> $result;
+    )*};
+}
+
+/// `f16`, `f32` or `f64`. It is sealed. `f16` computes in `f32` and rounds the result.
+pub trait Float: Scalar + Neg<Output = Self> {
+    /// Positive infinity.
+    const INFINITY: Self;
+    /// Negative infinity.
+    const NEG_INFINITY: Self;
+    /// Not a number.
+    const NAN: Self;
+    /// The distance from one to the next value above it.
+    const EPSILON: Self;
+
+    /// The nearest value of this type.
+    #[inline(always)]
+    fn from_f32(value: f32) -> Self {
+        value.cast()
+    }
+
+    /// The nearest `f32`.
+    #[inline(always)]
+    fn to_f32(self) -> f32 {
+        self.cast()
+    }
+
+    /// `self * factor + addend`, rounded once.
+    fn mul_add(self, factor: Self, addend: Self) -> Self;
+
+    float_functions!(declare);
+}
+
+macro_rules! constants {
+    ($float:ty) => {
+        const INFINITY: Self = <$float>::INFINITY;
+        const NEG_INFINITY: Self = <$float>::NEG_INFINITY;
+        const NAN: Self = <$float>::NAN;
+        const EPSILON: Self = <$float>::EPSILON;
+    };
+}
+
+macro_rules! native {
+    ($($name:ident($($parameter:ident: $type:tt),*) -> $result:tt;)*) => {$(
+        #[inline(always)]
+        fn $name(self, $($parameter: $type),*) -> $result {
+            self.$name($($parameter),*)
+        }
+    )*};
+}
+
+impl Float for f32 {
+    constants!(f32);
+    native!(mul_add(factor: Self, addend: Self) -> Self;);
+    float_functions!(native);
+}
+
+impl Float for f64 {
+    constants!(f64);
+    native!(mul_add(factor: Self, addend: Self) -> Self;);
+    float_functions!(native);
+}
+
+macro_rules! through_f32 {
+    ($($name:ident($($parameter:ident: $type:tt),*) -> $result:tt;)*) => {$(
+        #[inline]
+        fn $name(self, $($parameter: $type),*) -> $result {
+            through_f32!(@narrow $result self.to_f32().$name($(through_f32!(@widen $type $parameter)),*))
+        }
+    )*};
+    (@widen Self $value:expr) => { $value.to_f32() };
+    (@widen i32 $value:expr) => { $value };
+    (@narrow Self $value:expr) => { f16::from_f32($value) };
+    (@narrow bool $value:expr) => { $value };
+}
+
+impl Float for f16 {
+    constants!(f16);
+    float_functions!(through_f32);
+
+    #[inline]
+    fn mul_add(self, factor: Self, addend: Self) -> Self {
+        // The product is exact in `f32`. Rounding the sum to odd keeps the second rounding from erring.
+        let (product, addend) = (self.to_f32() * factor.to_f32(), addend.to_f32());
+        let sum = product + addend;
+        let taken = sum - product;
+        let lost = (product - (sum - taken)) + (addend - taken);
+        let bits = sum.to_bits();
+        if !sum.is_finite() || lost == 0.0 || bits & 1 == 1 {
+            return Self::from_f32(sum);
+        }
+        Self::from_f32(f32::from_bits(if (lost > 0.0) == (sum > 0.0) { bits + 1 } else { bits - 1 }))
+    }
+}

@@ -1,0 +1,16 @@
+//! What kernel code calls. The bodies are the host's; the translator knows each method by its name.
+
+mod atomic;
+mod float;
+mod scalar;
+mod shared;
+mod subgroup;
+mod thread;
+
+pub use atomic::Atomic;
+pub use float::Float;
+pub(crate) use float::float_functions;
+pub use scalar::{Number, Scalar};
+pub use shared::Shared;
+pub use subgroup::SUBGROUP_SIZE;
+pub use thread::{Geometry, Thread};

@@ -1,0 +1,73 @@
+//! Memory that a group shares.
+
+use super::thread::SharedElement;
+use crate::fault::Site;
+use crate::host;
+use crate::shape::{Describe, Shape, Value};
+use crate::twin::{AsView, AsViewMut, View, views};
+use std::alloc::Layout;
+use std::ops::{Deref, DerefMut, Index, IndexMut};
+use std::slice::SliceIndex;
+
+/// `N` elements that the threads of a group share, from [`Thread::shared`](super::Thread::shared).
+///
+/// Use it as a slice. A thread sees what the others wrote after the next barrier.
+#[derive(Debug)]
+pub struct Shared<T, const N: usize> {
+    /// Lives as long as the group does, and kernel code has nowhere to keep it longer.
+    elements: *mut [T; N],
+}
+
+impl<T: SharedElement, const N: usize> Shared<T, N> {
+    pub(super) fn allocate(site: Site) -> Self {
+        Self { elements: host::shared(site, Layout::new::<[T; N]>()).cast() }
+    }
+}
+
+impl<T, const N: usize> Shared<T, N> {
+    #[inline(always)]
+    fn view<'a>(&self) -> &'a mut View<T> {
+        // SAFETY: the memory is initialized and outlives the handle, to which both callers tie the view.
+        unsafe { View::new(self.elements) }
+    }
+}
+
+views! {
+    [T, const N: usize] Shared<T, N>: |shared| shared.view(), shared.view();
+}
+
+impl<T, const N: usize> Deref for Shared<T, N> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        super::thread::only_in_a_kernel()
+    }
+}
+
+impl<T, const N: usize> DerefMut for Shared<T, N> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        super::thread::only_in_a_kernel()
+    }
+}
+
+impl<T, I: SliceIndex<[T]>, const N: usize> Index<I> for Shared<T, N> {
+    type Output = I::Output;
+
+    fn index(&self, index: I) -> &I::Output {
+        &(**self)[index]
+    }
+}
+
+impl<T, I: SliceIndex<[T]>, const N: usize> IndexMut<I> for Shared<T, N> {
+    fn index_mut(&mut self, index: I) -> &mut I::Output {
+        &mut (**self)[index]
+    }
+}
+
+impl<T: Describe, const N: usize> Describe for Shared<T, N> {
+    const SHAPE: &'static Shape = &Shape::Shared(T::SHAPE, N);
+
+    fn value(&self) -> Value {
+        Value::Zero
+    }
+}

@@ -1,0 +1,96 @@
+//! Exchanges among the 32 threads of a subgroup.
+
+use super::thread::only_in_a_kernel;
+use super::{Number, Scalar, Thread};
+use crate::fault::Site;
+use crate::host;
+use crate::twin::builtins;
+
+/// The number of threads in a subgroup, on every backend.
+pub const SUBGROUP_SIZE: usize = 32;
+
+macro_rules! operations {
+    ($this:ident, $site:ident; $(
+        $(#[$doc:meta])* fn $name:ident $([$($generics:tt)*])? ($($parameter:ident: $type:ty),*) -> $result:ty $body:block
+    )*) => {
+        /// A subgroup is 32 threads with consecutive local indices. The whole *group* must reach each of these
+        /// operations, as it must a barrier, and its size must be a multiple of 32. They order no memory.
+        impl Thread {$(
+            $(#[$doc])*
+            #[allow(unused_variables)]
+            pub fn $name $(<$($generics)*>)? (self, $($parameter: $type),*) -> $result {
+                only_in_a_kernel()
+            }
+
+            builtins!($site; pub fn $name $([$($generics)*])? ($this $(, $parameter: $type)*) -> $result $body);
+        )*}
+    };
+}
+
+operations! { self, site;
+    /// The `value` of lane `lane % 32`.
+    fn subgroup_shuffle[T: Scalar](value: T, lane: usize) -> T { self.gather(value, site)[lane % SUBGROUP_SIZE] }
+    /// The `value` of the lane whose number is this one's `^ (mask % 32)`.
+    fn subgroup_shuffle_xor[T: Scalar](value: T, mask: usize) -> T {
+        self.gather(value, site)[(self.lane() ^ mask) % SUBGROUP_SIZE]
+    }
+    /// The `value` of the lane `distance` below this one, or this one's if there is none.
+    fn subgroup_shuffle_up[T: Scalar](value: T, distance: usize) -> T {
+        self.gather(value, site)[self.lane().checked_sub(distance).unwrap_or(self.lane())]
+    }
+    /// The `value` of the lane `distance` above this one, or this one's if there is none.
+    fn subgroup_shuffle_down[T: Scalar](value: T, distance: usize) -> T {
+        *self.gather(value, site).get(self.lane().saturating_add(distance)).unwrap_or(&value)
+    }
+    /// Bit `n` is lane `n`'s `vote`.
+    fn subgroup_ballot(vote: bool) -> u32 { self.ballot(vote, site) }
+    /// Whether any lane votes true.
+    fn subgroup_any(vote: bool) -> bool { self.ballot(vote, site) != 0 }
+    /// Whether every lane votes true.
+    fn subgroup_all(vote: bool) -> bool { self.ballot(vote, site) == u32::MAX }
+    /// The sum over the lanes. Integers wrap; floats add lanes 16 apart, then 8, 4, 2 and 1.
+    fn subgroup_sum[T: Scalar](value: T) -> T { reduce(self.gather(value, site), T::wrapping_add) }
+    /// The least value among the lanes.
+    fn subgroup_min[T: Scalar](value: T) -> T { reduce(self.gather(value, site), Number::min) }
+    /// The greatest value among the lanes.
+    fn subgroup_max[T: Scalar](value: T) -> T { reduce(self.gather(value, site), Number::max) }
+    /// The sum over this lane and those below. Integers wrap; floats add the lane 1 below, then 2, 4, 8 and 16.
+    fn subgroup_inclusive_sum[T: Scalar](value: T) -> T { scan(self.gather(value, site))[self.lane()] }
+    /// The inclusive sum of the lane below, and zero in lane 0.
+    fn subgroup_exclusive_sum[T: Scalar](value: T) -> T {
+        let sums = scan(self.gather(value, site));
+        self.lane().checked_sub(1).map_or(T::ZERO, |below| sums[below])
+    }
+}
+
+impl Thread {
+    fn gather<T: Scalar>(self, value: T, site: Site) -> [T; SUBGROUP_SIZE] {
+        let mut bytes = [0; 8];
+        value.pack(&mut bytes);
+        // SAFETY: every lane packed a `T` at this site, and any bytes are a valid number.
+        host::exchange(site, self.local_index(), bytes)
+            .map(|lane| unsafe { lane.as_ptr().cast::<T>().read_unaligned() })
+    }
+
+    fn ballot(self, vote: bool, site: Site) -> u32 {
+        self.gather(u32::from(vote) << self.lane(), site).into_iter().sum()
+    }
+}
+
+fn reduce<T: Scalar>(mut lanes: [T; SUBGROUP_SIZE], combine: fn(T, T) -> T) -> T {
+    for distance in [16, 8, 4, 2, 1] {
+        for lane in 0..distance {
+            lanes[lane] = combine(lanes[lane], lanes[lane + distance]);
+        }
+    }
+    lanes[0]
+}
+
+fn scan<T: Scalar>(mut lanes: [T; SUBGROUP_SIZE]) -> [T; SUBGROUP_SIZE] {
+    for distance in [1, 2, 4, 8, 16] {
+        for lane in (distance..SUBGROUP_SIZE).rev() {
+            lanes[lane] = lanes[lane - distance].wrapping_add(lanes[lane]);
+        }
+    }
+    lanes
+}

@@ -1,0 +1,240 @@
+//! The kernel function around the body: its arguments, its shared memory, and how threads map to the hardware's.
+
+use super::text::Text;
+use super::{Emitted, Emitter, Leaving};
+use crate::abi::FAULT_VALUES;
+use crate::ir::{self, Expr, Quantity, Stmt, Type};
+use crate::kernel::Passing;
+use crate::program::GroupUse;
+use crate::shape::Kind;
+use std::collections::BTreeSet;
+
+/// How many threads of a short kernel one hardware thread runs. Their loads overlap, which one thread's cannot.
+const THREADS_PER_LANE: usize = 4;
+/// Past this many statements a thread has work enough of its own.
+const LONGEST_SHORT_KERNEL: usize = 64;
+/// The largest group of any backend, and so the room that emulated subgroups need.
+const LARGEST_GROUP: usize = 1024;
+
+impl Emitter<'_> {
+    pub(super) fn kernel(mut self, entry: String) -> Emitted {
+        let program = self.program;
+        self.hoist();
+        let threads_per_lane = if self.is_short() { THREADS_PER_LANE } else { 1 };
+        self.body.depth = 1;
+        let shared_bytes = self.shared_memory();
+        self.local_state();
+        if threads_per_lane > 1 {
+            self.several_threads();
+        } else {
+            self.one_thread();
+        }
+        if self.reports_at_the_end() {
+            let report = self.report("fault_site", (0..FAULT_VALUES).map(|index| format!("fault{index}")));
+            ["return;", "fault:", &report].into_iter().for_each(|line| self.body.unmarked(line));
+        }
+
+        let body = std::mem::take(&mut self.body);
+        self.signature(&entry);
+        let per_thread = |quantity, axis| quantity == Quantity::Global && matches!(axis, None | Some(0));
+        for line in self.position_definitions(|quantity, axis| threads_per_lane == 1 || !per_thread(quantity, axis)) {
+            self.body.unmarked(&line);
+        }
+        let prelude = self.target.prelude(&program.needs);
+        let text = format!("{prelude}{}\n{}{}}}\n", self.declarations, self.body.text, body.text);
+        Emitted { text, entry, threads_per_lane, shared_bytes }
+    }
+
+    fn has(&self, test: impl Fn(&Stmt) -> bool) -> bool {
+        ir::any(&self.program.body, &test)
+    }
+
+    fn is_short(&self) -> bool {
+        let mut length = 0;
+        ir::visit(&self.program.body, &mut |statement| length += usize::from(!matches!(statement, Stmt::Line(_))));
+        self.target.ptx.is_some()
+            && self.program.needs.group_use == GroupUse::Unobserved
+            && length <= LONGEST_SHORT_KERNEL
+            && !self.has(|statement| matches!(statement, Stmt::Loop(_)))
+    }
+
+    fn reports_at_the_end(&self) -> bool {
+        self.leaving == Leaving::AtOnce && self.program.needs.can_fault
+    }
+
+    /// Finds the variables that are used past the C block that defines them.
+    fn hoist(&mut self) {
+        let variables = self.program.variables.iter().enumerate();
+        self.hoisted = variables.filter(|(_, variable)| variable.outlives_block).map(|(id, _)| id).collect();
+        ir::visit(&self.program.body, &mut |statement| {
+            if let (Stmt::Segment(body), Leaving::WithTheGroup) = (statement, self.leaving) {
+                self.hoisted.extend(body.iter().filter_map(|statement| match statement {
+                    Stmt::Let(variable, _) => Some(*variable),
+                    Stmt::Atomic(operation) => Some(operation.result),
+                    _ => None,
+                }));
+            }
+        });
+    }
+
+    fn signature(&mut self, entry: &str) {
+        let program = self.program;
+        // Without group operations or atomics, no thread may use what another writes, so nothing aliases a slice.
+        let solitary = !program.cooperates && !self.has(|statement| matches!(statement, Stmt::Atomic(_) | Stmt::Fence));
+        let (global, restrict) =
+            (self.target.qualifier(ir::Space::Global), self.target.pick("__restrict__ ", "restrict "));
+        let (mut members, mut buffers, mut unpacking) = (String::new(), String::new(), Vec::new());
+        for parameter in &program.parameters {
+            let (value, name) = (program.read(parameter.variable), self.variables[parameter.variable].clone());
+            let ty = self.type_name(&value.ty);
+            let Some(len) = parameter.len.map(|len| self.variables[len].clone()) else {
+                members += &format!("    {ty} {name};\n");
+                unpacking.push(format!("{ty} {name} = arguments.{name};"));
+                continue;
+            };
+            let reads = parameter.passing == Passing::Read;
+            let (constant, restrict) =
+                (if reads { "const " } else { "" }, if reads || solitary { restrict } else { "" });
+            members += &format!("    u64 {name}offset, {len};\n");
+            buffers += &format!("{constant}{global}u8* {restrict}{name}buffer, ");
+            unpacking.push(format!("{ty} {name} = ({ty})({name}buffer + arguments.{name}offset);"));
+            unpacking.push(format!("const u64 {len} = arguments.{len};"));
+        }
+        self.declarations +=
+            &format!("typedef struct {{\n    u64 extent[3], first_group[3], kernel_id;\n{members}}} Arguments;\n");
+        let start = self.target.signature(program.needs.declared_group);
+        self.body = Text::default();
+        self.body.site = Some(program.entry);
+        self.body.open(&format!(
+            "{start} {entry}(const Arguments arguments, {buffers}{global}u32* claim, {global}u32* record) "
+        ));
+        unpacking.iter().for_each(|line| self.body.unmarked(line));
+    }
+
+    /// Declares and zeroes shared memory, and returns its size.
+    fn shared_memory(&mut self) -> usize {
+        let mut arrays: Vec<_> = self
+            .program
+            .tiles
+            .iter()
+            .map(|tile| (self.variables[tile.variable].clone(), tile.element.clone(), tile.len, tile.zeroed))
+            .collect();
+        if self.leaving == Leaving::WithTheGroup {
+            let tallies = |statement: &Stmt| match statement {
+                Stmt::Vote(vote) => vote.site.is_some(),
+                _ => matches!(statement, Stmt::Loop(_)) && statement.any(&Stmt::is_group_operation),
+            };
+            if self.program.needs.can_fault && self.has(tallies) {
+                arrays.push(("ballots".to_owned(), Type::Scalar(Kind::U32), 9, true));
+                self.body.unmarked("u32 votes = 0, verdict;");
+            }
+            if self.has(|statement| matches!(statement, Stmt::Subgroup(_))) {
+                let threads = self.program.needs.declared_group.map_or(LARGEST_GROUP, |size| size.iter().product());
+                arrays.push(("lanes".to_owned(), Type::USIZE, threads, false));
+            }
+        }
+        for (name, element, len, zeroed) in &arrays {
+            let (storage, ty) = (self.target.pick("__shared__", "__local"), self.type_name(element));
+            self.body.unmarked(&format!(
+                "{storage} {} {ty} {name}[{}];",
+                self.target.aligned(element.align().max(16)),
+                len.max(&1)
+            ));
+            if *zeroed {
+                let [local, size] =
+                    [Quantity::Local, Quantity::GroupSize].map(|quantity| self.position(quantity, None));
+                let zero = self.bare(&Expr::zero(element.clone()));
+                self.body
+                    .unmarked(&format!("for (u32 i = (u32){local}; i < {len}; i += (u32){size}) {name}[i] = {zero};"));
+            }
+        }
+        if arrays.iter().any(|&(.., zeroed)| zeroed) {
+            self.statements(&[Stmt::Barrier], None);
+        }
+        arrays.iter().map(|(_, element, len, _)| element.size().saturating_mul(*len).next_multiple_of(16)).sum()
+    }
+
+    fn local_state(&mut self) {
+        if self.reports_at_the_end() {
+            let values: Vec<_> = (0..FAULT_VALUES).map(|index| format!("fault{index} = 0")).collect();
+            self.body.unmarked(&format!("u32 fault_site = 0; u64 {};", values.join(", ")));
+        }
+        if self.leaving == Leaving::WithTheGroup {
+            self.body.unmarked("u32 skip = 0;");
+        }
+        if self.has(|statement| matches!(statement, Stmt::Poll)) {
+            self.body.unmarked("u32 rounds = 0;");
+        }
+        for variable in self.hoisted.iter().copied().collect::<BTreeSet<_>>() {
+            let Some(ty) = &self.program.variables[variable].ty else { continue };
+            // A thread that skipped the assignment still passes scalars to its group's operations.
+            let start = if ty.kind().is_some() { " = 0" } else { "" };
+            let line = format!("{} {}{start};", self.type_name(ty), self.variables[variable]);
+            self.body.unmarked(&line);
+        }
+    }
+
+    /// Groups may overhang the grid where the kernel cannot tell.
+    fn leave_if_outside(&mut self, axes: std::ops::Range<usize>) {
+        let outside = |axis| {
+            format!(
+                "{} >= {}",
+                self.position(Quantity::Global, Some(axis)),
+                self.position(Quantity::GridSize, Some(axis))
+            )
+        };
+        let outside = axes.map(outside).collect::<Vec<_>>().join(" || ");
+        self.body.unmarked(&format!("if ({outside}) return;"));
+    }
+
+    fn one_thread(&mut self) {
+        if self.program.needs.group_use == GroupUse::Unobserved {
+            self.leave_if_outside(0..3);
+        }
+        if self.leaving == Leaving::WithTheGroup {
+            return self.in_lockstep(&self.program.body);
+        }
+        self.body.open("");
+        self.statements(&self.program.body, None);
+        self.body.close("");
+    }
+
+    /// The body twice: unrolled for groups inside the grid where `thread.index()` needs no check, and as it is.
+    fn several_threads(&mut self) {
+        self.leave_if_outside(1..3);
+        let [group, size, local, width] = [Quantity::Group, Quantity::GroupSize, Quantity::Local, Quantity::GridSize]
+            .map(|quantity| self.position(quantity, Some(0)));
+        let mut indexed = BTreeSet::new();
+        ir::visit(&self.program.body, &mut |statement| {
+            if let Stmt::Check(check) = statement {
+                indexed.extend(check.index_within);
+            }
+        });
+        let grid = self.position(Quantity::GridSize, None);
+        let within: String = indexed.into_iter().map(|len| format!(" && {grid} <= {}", self.variables[len])).collect();
+        self.body.unmarked(&format!("const u64 first_x = {group} * {size} * {THREADS_PER_LANE} + {local};"));
+        self.body.open(&format!("if (first_x + {} * {size} < {width}{within}) ", THREADS_PER_LANE - 1));
+        self.turns(&size, true);
+        self.body.otherwise();
+        self.turns(&size, false);
+        self.body.close("");
+    }
+
+    fn turns(&mut self, size: &str, unchecked: bool) {
+        (self.index_is_checked, self.copy) = (unchecked, if unchecked { "a" } else { "b" });
+        self.body.unmarked(if unchecked { "#pragma unroll" } else { "#pragma unroll 1" });
+        self.body.unmarked(&format!("for (u32 turn = 0; turn < {THREADS_PER_LANE}; turn++) {{"));
+        self.body.depth += 1;
+        let x = self.position(Quantity::Global, Some(0));
+        self.body.unmarked(&format!("const u64 {x} = first_x + turn * {size};"));
+        self.position(Quantity::Global, None);
+        for line in self.position_definitions(|quantity, axis| (quantity, axis) == (Quantity::Global, None)) {
+            self.body.unmarked(&line);
+        }
+        if !unchecked {
+            self.leave_if_outside(0..1);
+        }
+        self.statements(&self.program.body, None);
+        self.body.close("");
+    }
+}

@@ -1,0 +1,100 @@
+//! Group-level control flow for devices whose barriers need every thread, whatever has become of it.
+//!
+//! No barrier is ever under a branch here: PoCL sends all of a group's threads one way at an ordinary branch that
+//! shares an exit with such a barrier. The only real control flow around barriers is `do ... while`. Every other jump
+//! sets `skip` to the number of its destination, and the segments on the way are passed over. A fault skips for good.
+
+use super::Emitter;
+use crate::ir::{Label, Quantity, SiteId, Stmt};
+use crate::shape::Kind;
+
+/// The destination that is never reached.
+pub(super) const FAULTED: &str = "~0u";
+
+impl Emitter<'_> {
+    pub(super) fn in_lockstep(&mut self, body: &[Stmt]) {
+        for statement in body {
+            match statement {
+                Stmt::Segment(body) => self.skippable(body),
+                Stmt::Break(label) => self.skip_if("", destination(*label)),
+                Stmt::Vote(vote) if vote.site.is_some() => {
+                    self.tally(&format!("!skip && {}", self.variables[vote.variable]), vote.site);
+                }
+                Stmt::Vote(_) => {}
+                Stmt::If(branch) => {
+                    let condition = self.operand(&branch.condition);
+                    if let ([Stmt::Break(label)], []) = (&*branch.then, &*branch.otherwise) {
+                        self.skip_if(&format!(" && {condition}"), destination(*label));
+                        continue;
+                    }
+                    let (otherwise, end) = (self.new_destination(), self.new_destination());
+                    self.skip_if(&format!(" && !{condition}"), otherwise);
+                    self.in_lockstep(&branch.then);
+                    self.skip_if("", end);
+                    self.arrive(otherwise);
+                    self.in_lockstep(&branch.otherwise);
+                    self.arrive(end);
+                }
+                Stmt::Block(label, body) => {
+                    self.group_labels.insert(*label);
+                    self.in_lockstep(body);
+                    self.arrive(destination(*label));
+                }
+                Stmt::Loop(inner) => {
+                    self.group_labels.insert(inner.label);
+                    self.body.open("do ");
+                    self.in_lockstep(&inner.body);
+                    if self.program.needs.can_fault {
+                        self.tally("!skip", None);
+                    }
+                    self.body.close(" while (!skip);");
+                    self.arrive(destination(inner.label));
+                }
+                _ => self.statements(std::slice::from_ref(statement), None),
+            }
+        }
+    }
+
+    fn skippable(&mut self, body: &[Stmt]) {
+        if body.iter().all(|statement| matches!(statement, Stmt::Line(_))) {
+            return self.statements(body, None);
+        }
+        self.segments += 1;
+        self.body.open("if (!skip) ");
+        self.statements(body, None);
+        self.body.close(&format!(" segment{}:;", self.segments));
+    }
+
+    /// Leaves the segment that is being written.
+    pub(super) fn skip_to(&self, destination: impl std::fmt::Display) -> String {
+        format!("{{ skip = {destination}; goto segment{}; }}", self.segments)
+    }
+
+    fn new_destination(&mut self) -> usize {
+        self.destinations += 1;
+        destination(self.program.labels.len() + self.destinations)
+    }
+
+    fn skip_if(&mut self, and_condition: &str, destination: usize) {
+        self.body.unmarked(&format!("if (!skip{and_condition}) skip = {destination};"));
+    }
+
+    fn arrive(&mut self, destination: usize) {
+        self.body.unmarked(&format!("if (skip == {destination}) skip = 0;"));
+    }
+
+    /// The whole group stops if a thread has faulted, or if they differ on `choice`, which is reported at `site`.
+    fn tally(&mut self, choice: &str, site: Option<SiteId>) {
+        let (tally, local) = (self.library("tally", Kind::U32, None), self.position(Quantity::Local, None));
+        self.body.line(&format!("verdict = {tally}(ballots, &votes, {local}, {choice}, skip == {FAULTED});"));
+        if let Some(site) = site {
+            let report = self.report(&site.to_string(), std::iter::empty());
+            self.body.unmarked(&format!("if (verdict == 1) {report}"));
+        }
+        self.body.unmarked(&format!("if (verdict) skip = {FAULTED};"));
+    }
+}
+
+pub(super) fn destination(label: Label) -> usize {
+    label + 1
+}

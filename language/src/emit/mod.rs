@@ -1,0 +1,94 @@
+//! Prints the IR as CUDA C or OpenCL C. The two differ in spelling, which `dialect` holds, and in `library`.
+
+mod dialect;
+mod entry;
+mod expr;
+mod library;
+mod lockstep;
+mod names;
+mod position;
+mod print;
+mod stmt;
+mod text;
+mod types;
+
+pub use dialect::{Dialect, Target};
+
+use crate::ir::{Label, Program, Quantity};
+use names::Names;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use text::Text;
+
+/// A kernel's C, and what a launch must know about it.
+pub struct Emitted {
+    pub text: String,
+    pub entry: String,
+    /// A hardware group of size `[x, y, z]` covers `[x * threads_per_lane, y, z]` of the grid.
+    pub threads_per_lane: usize,
+    pub shared_bytes: usize,
+}
+
+struct Emitter<'a> {
+    program: &'a Program,
+    target: &'a Target,
+    names: Names,
+    variables: Vec<String>,
+    /// Variables that are declared at the top of the kernel, and only assigned where they are defined.
+    hoisted: HashSet<usize>,
+    /// Types, tables and functions, each after what it needs.
+    declarations: String,
+    type_names: HashMap<String, String>,
+    functions: HashSet<String>,
+    positions: BTreeSet<(Quantity, Option<usize>)>,
+    body: Text,
+    leaving: Leaving,
+    /// Goes after each label, since the body may be printed twice.
+    copy: &'static str,
+    /// Whether the launch has already checked `thread.index()` against the slices that it indexes.
+    index_is_checked: bool,
+    /// For a group in lockstep: the labels outside its segments, and how many segments and other destinations it has.
+    group_labels: HashSet<Label>,
+    segments: usize,
+    destinations: usize,
+}
+
+/// What a thread does once it has faulted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Leaving {
+    /// It ends, because there are no barriers or because they do not wait for a thread that has ended.
+    AtOnce,
+    /// It stays in lockstep, and skips all but the group's operations. From the next vote on, so do the others.
+    WithTheGroup,
+}
+
+pub fn emit(program: &Program, target: &Target) -> Emitted {
+    let mut names = Names::default();
+    let entry = names.fresh(program.entry.function.name);
+    let variables = program.variables.iter().enumerate();
+    let variables = variables.map(|(id, variable)| match &variable.name {
+        Some(name) => names.fresh(name),
+        None => format!("t{id}"),
+    });
+    let variables = variables.collect();
+    let leaving =
+        if program.cooperates && !target.is_volta_or_later() { Leaving::WithTheGroup } else { Leaving::AtOnce };
+    let emitter = Emitter {
+        program,
+        target,
+        names,
+        variables,
+        hoisted: HashSet::new(),
+        declarations: String::new(),
+        type_names: HashMap::new(),
+        functions: HashSet::new(),
+        positions: BTreeSet::new(),
+        body: Text::default(),
+        leaving,
+        copy: "",
+        index_is_checked: false,
+        group_labels: HashSet::new(),
+        segments: 0,
+        destinations: 0,
+    };
+    emitter.kernel(entry)
+}

@@ -1,0 +1,66 @@
+//! A thread's place in its grid, from the hardware's numbers and the launch's header.
+
+use super::Emitter;
+use crate::ir::Quantity;
+
+impl Emitter<'_> {
+    /// The name of a position, which is then defined before the body.
+    pub(super) fn position(&mut self, quantity: Quantity, axis: Option<usize>) -> String {
+        if self.positions.insert((quantity, axis)) {
+            self.position_value(quantity, axis);
+        }
+        name(quantity, axis)
+    }
+
+    /// Defines the positions that have been named and that `keep` picks, each after those that it needs.
+    pub(super) fn position_definitions(&mut self, keep: impl Fn(Quantity, Option<usize>) -> bool) -> Vec<String> {
+        let mut positions: Vec<_> =
+            self.positions.iter().copied().filter(|&(quantity, axis)| keep(quantity, axis)).collect();
+        positions.sort_by_key(|&(quantity, axis)| (quantity, axis.is_none(), axis));
+        let define =
+            |(quantity, axis)| format!("const u64 {} = {};", name(quantity, axis), self.position_value(quantity, axis));
+        positions.into_iter().map(define).collect()
+    }
+
+    fn position_value(&mut self, quantity: Quantity, axis: Option<usize>) -> String {
+        let Some(axis) = axis else {
+            let [x, y, z] = [0, 1, 2].map(|axis| self.position(quantity, Some(axis)));
+            let extent = match quantity {
+                Quantity::Global => Quantity::GridSize,
+                Quantity::Local => Quantity::GroupSize,
+                Quantity::Group => Quantity::GroupCount,
+                _ => return format!("{x} * {y} * {z}"),
+            };
+            let [width, height] = [0, 1].map(|axis| self.position(extent, Some(axis)));
+            let linear = format!("{x} + {width} * ({y} + {height} * {z})");
+            return if quantity == Quantity::Local { format!("(u32)({linear})") } else { linear };
+        };
+        let declared = self.program.needs.declared_group.map(|size| size[axis]);
+        let mut along = |quantity| self.position(quantity, Some(axis));
+        match (quantity, declared) {
+            (Quantity::GridSize, _) => format!("arguments.extent[{axis}]"),
+            (Quantity::GroupCount, _) => format!("{} / {}", along(Quantity::GridSize), along(Quantity::GroupSize)),
+            (Quantity::Global, _) => {
+                format!("{} * {} + {}", along(Quantity::Group), along(Quantity::GroupSize), along(Quantity::Local))
+            }
+            (Quantity::Group, _) => format!("arguments.first_group[{axis}] + {}", self.target.group_id(axis)),
+            (Quantity::GroupSize, Some(size)) => size.to_string(),
+            (Quantity::GroupSize, None) => self.target.local_size(axis),
+            // The remainder changes nothing, but shows the compiler that checks on shared memory cannot fail.
+            (Quantity::Local, Some(size)) => format!("{} % {size}", self.target.local_id(axis)),
+            (Quantity::Local, None) => self.target.local_id(axis),
+        }
+    }
+}
+
+fn name(quantity: Quantity, axis: Option<usize>) -> String {
+    let (stem, whole) = match quantity {
+        Quantity::GridSize => ("grid_size", ""),
+        Quantity::GroupSize => ("group_size", ""),
+        Quantity::GroupCount => ("group_count", ""),
+        Quantity::Group => ("group", "_index"),
+        Quantity::Local => ("local", "_index"),
+        Quantity::Global => ("thread", "_index"),
+    };
+    format!("{stem}{}", axis.map_or(whole, |axis| ["_x", "_y", "_z"][axis]))
+}

@@ -1,0 +1,160 @@
+//! C statements. Every `goto` jumps forward, to just past a closing brace, so none skips a declaration in its scope.
+
+use super::lockstep::{FAULTED, destination};
+use super::{Emitter, Leaving};
+use crate::abi::FAULT_VALUES;
+use crate::ir::{self, Branch, Check, Expr, Label, Loop, Operation, Quantity, SiteId, Stmt, Type, VariableId, Vote};
+use crate::shape::Kind;
+use crate::syntax::Unroll;
+
+/// How many rounds a loop that may be waiting makes between looks at the claim, less one.
+const POLL_MASK: u32 = 255;
+
+impl Emitter<'_> {
+    /// `innermost` is the loop that C's `break` would leave.
+    pub(super) fn statements(&mut self, body: &[Stmt], innermost: Option<Label>) {
+        for statement in body {
+            if let Some(line) = self.statement(statement, innermost) {
+                self.body.line(&line);
+            }
+        }
+    }
+
+    /// Returns a statement of one line, and writes any other.
+    fn statement(&mut self, statement: &Stmt, innermost: Option<Label>) -> Option<String> {
+        match statement {
+            Stmt::Let(variable, value) => {
+                let value = value.as_ref().map(|value| self.bare(value));
+                return self.definition(*variable, value);
+            }
+            Stmt::Assign(place, value) => return Some(format!("{} = {};", self.bare(place), self.bare(value))),
+            Stmt::Break(label) => return Some(self.jump(*label, innermost)),
+            Stmt::Check(check) => return self.check(check),
+            Stmt::Atomic(operation) => return self.atomic(operation),
+            Stmt::Subgroup(operation) => return self.subgroup(operation),
+            Stmt::Barrier => return Some(self.apply("barrier", Kind::U32, &[]) + ";"),
+            Stmt::Fence => return Some(self.apply("fence", Kind::U32, &[]) + ";"),
+            Stmt::Print(message, values) => return Some(self.print(message, values)),
+            Stmt::Poll => {
+                // The claim is taken, so this fault is never the one on record.
+                let load = self.library("load", Kind::U32, Some(ir::Space::Global));
+                return Some(format!(
+                    "if ((++rounds & {POLL_MASK}) == 0 && {load}(claim)) {{ {} }}",
+                    self.fault(0, &[])
+                ));
+            }
+            Stmt::Vote(vote) => self.vote(vote),
+            Stmt::Line(site) => self.body.site = Some(*site),
+            Stmt::Meet => {}
+            Stmt::If(branch) => self.branch(branch, innermost),
+            Stmt::Block(label, body) => {
+                self.body.open("");
+                self.statements(body, innermost);
+                self.body.close(&format!(" {}:;", self.label(*label)));
+            }
+            Stmt::Loop(inner) => self.repeat(inner),
+            Stmt::Segment(body) => self.statements(body, innermost),
+        }
+        None
+    }
+
+    fn definition(&mut self, variable: VariableId, value: Option<String>) -> Option<String> {
+        let ty = self.program.variables[variable].ty.as_ref()?;
+        let name = self.variables[variable].clone();
+        match value {
+            None if matches!(ty, Type::Unit) => None,
+            _ if self.hoisted.contains(&variable) => Some(format!("{name} = {};", value?)),
+            Some(value) => Some(format!("{} {name} = {value};", self.type_name(ty))),
+            None => Some(format!("{} {name};", self.type_name(ty))),
+        }
+    }
+
+    fn label(&self, label: Label) -> String {
+        let name = self.program.labels[label].replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        format!("exit{label}{}_{name}", self.copy)
+    }
+
+    fn jump(&self, label: Label, innermost: Option<Label>) -> String {
+        if self.group_labels.contains(&label) {
+            return self.skip_to(destination(label));
+        }
+        if innermost == Some(label) { "break;".to_owned() } else { format!("goto {};", self.label(label)) }
+    }
+
+    fn branch(&mut self, branch: &Branch, innermost: Option<Label>) {
+        self.body.site = Some(branch.site);
+        let head = format!("if ({}) ", self.bare(&branch.condition));
+        if let ([Stmt::Break(label)], []) = (&*branch.then, &*branch.otherwise) {
+            return self.body.line(&(head + &self.jump(*label, innermost)));
+        }
+        self.body.open(&head);
+        self.statements(&branch.then, innermost);
+        if !branch.otherwise.is_empty() {
+            self.body.otherwise();
+            self.statements(&branch.otherwise, innermost);
+        }
+        self.body.close("");
+    }
+
+    fn repeat(&mut self, inner: &Loop) {
+        match inner.unroll {
+            Unroll::Unasked => {}
+            Unroll::Fully => self.body.unmarked("#pragma unroll"),
+            Unroll::By(rounds) => self.body.unmarked(&format!("#pragma unroll {rounds}")),
+        }
+        self.body.unmarked("for (;;) {");
+        self.body.depth += 1;
+        self.statements(&inner.body, Some(inner.label));
+        let breaks_out = |statement: &Stmt| matches!(statement, Stmt::Break(label) if *label == inner.label);
+        let needs_label = ir::any(&inner.body, &|nested| matches!(nested, Stmt::Loop(_)) && nested.any(&breaks_out));
+        self.body.close(&if needs_label { format!(" {}:;", self.label(inner.label)) } else { String::new() });
+    }
+
+    pub(super) fn report(&mut self, site: &str, values: impl Iterator<Item = String>) -> String {
+        let values: Vec<_> = values.chain(std::iter::repeat_with(|| "0".to_owned())).take(FAULT_VALUES).collect();
+        let report = self.library("report", Kind::U32, Some(ir::Space::Global));
+        format!("{report}(claim, record, (u32)arguments.kernel_id, {site}, {});", values.join(", "))
+    }
+
+    fn fault(&mut self, site: SiteId, values: &[Expr]) -> String {
+        let values: Vec<_> = values.iter().map(|value| self.bare(value)).collect();
+        match self.leaving {
+            // All checks share one report at the end of the kernel, out of the way of the code that runs.
+            Leaving::AtOnce => {
+                let values = values.iter().enumerate().map(|(index, value)| format!(" fault{index} = {value};"));
+                format!("fault_site = {site};{} goto fault;", values.collect::<String>())
+            }
+            Leaving::WithTheGroup => {
+                format!("{} {}", self.report(&site.to_string(), values.into_iter()), self.skip_to(FAULTED))
+            }
+        }
+    }
+
+    fn check(&mut self, check: &Check) -> Option<String> {
+        if self.index_is_checked && check.index_within.is_some() {
+            return None;
+        }
+        Some(format!("if ({}) {{ {} }}", self.bare(&check.holds.clone().not()), self.fault(check.site, &check.values)))
+    }
+
+    fn vote(&mut self, vote: &Vote) {
+        let Some(site) = vote.site else { return };
+        let (agree, size) = (self.library("agree", Kind::U32, None), self.position(Quantity::GroupSize, None));
+        let fault = self.fault(site, &[]);
+        self.body.line(&format!("if (!{agree}({}, (u32){size})) {{ {fault} }}", self.variables[vote.variable]));
+    }
+
+    fn atomic(&mut self, Operation { name, result, operands }: &Operation) -> Option<String> {
+        let Type::Pointer(_, space) = operands[0].ty else { unreachable!("an atomic operation takes a pointer") };
+        let function = self.library(name, operands[0].deref().kind(), Some(self.program.spaces.resolve(space)));
+        let call = format!("{function}({})", self.list(operands));
+        self.definition(*result, Some(call))
+    }
+
+    fn subgroup(&mut self, Operation { name, result, operands }: &Operation) -> Option<String> {
+        let function = self.library(&format!("subgroup_{name}"), operands[0].kind(), None);
+        let lanes = if self.leaving == Leaving::WithTheGroup { ", lanes" } else { "" };
+        let call = format!("{function}({}, (u32){}{lanes})", self.list(operands), self.position(Quantity::Local, None));
+        self.definition(*result, Some(call))
+    }
+}

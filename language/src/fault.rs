@@ -1,0 +1,137 @@
+//! What would have been a panic.
+
+use crate::message::{self, Message, Shown};
+use crate::syntax::{Binary, Function};
+use std::sync::Arc;
+
+/// A kernel did what would panic in ordinary Rust, or its threads disagreed about a barrier.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("kernel `{}` faulted at {}:{}: {}", .0.kernel, .0.file, .0.line, .0.message)]
+pub struct Fault(Arc<Details>);
+
+#[derive(Debug, PartialEq, Eq)]
+struct Details {
+    kernel: &'static str,
+    file: &'static str,
+    line: u32,
+    message: String,
+    index_and_length: Option<(usize, usize)>,
+}
+
+impl Fault {
+    pub(crate) fn new(kernel: &'static str, site: Site, cause: Cause, values: &[Shown]) -> Self {
+        let number = |at: usize| values.get(at).copied().flatten().map_or(0, |(_, bits)| bits as usize);
+        Self(Arc::new(Details {
+            kernel,
+            file: site.function.file,
+            line: site.line,
+            message: cause.message(values, number(0), number(1)),
+            index_and_length: matches!(cause, Cause::Index | Cause::RangeStart | Cause::RangeEnd)
+                .then(|| (number(0), number(1))),
+        }))
+    }
+
+    /// The kernel that was launched, also when a function that it called faulted.
+    pub fn kernel(&self) -> &str {
+        self.0.kernel
+    }
+
+    /// The Rust file that the fault is in.
+    pub fn file(&self) -> &str {
+        self.0.file
+    }
+
+    /// The line in [`file`](Self::file), counted from 1.
+    pub fn line(&self) -> u32 {
+        self.0.line
+    }
+
+    /// What happened, in the words of the matching panic.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// For an index or the end of a range that was out of bounds, that index and the length it was held against.
+    pub fn index_and_length(&self) -> Option<(usize, usize)> {
+        self.0.index_and_length
+    }
+}
+
+/// A line of kernel code.
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    pub function: &'static Function,
+    pub line: u32,
+}
+
+impl PartialEq for Site {
+    fn eq(&self, other: &Self) -> bool {
+        // A constant can have several addresses, so equal addresses only spare the comparison of names.
+        self.line == other.line
+            && (std::ptr::eq(self.function, other.function)
+                || (self.function.file, self.function.name) == (other.function.file, other.function.name))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The index and the length.
+    Index,
+    /// The start and the length.
+    RangeStart,
+    /// The end and the length.
+    RangeEnd,
+    /// The start and the end.
+    RangeOrder,
+    /// The source's length and the destination's.
+    UnequalLengths,
+    Overflow(Binary),
+    NegationOverflow,
+    PowerOverflow,
+    DivisionByZero,
+    RemainderByZero,
+    Logarithm,
+    ClampBounds,
+    ZeroStep,
+    UnwrapNone,
+    UnwrapErr,
+    Divergence,
+    OutOfStacks,
+    HostPanic,
+    Panic(Message),
+}
+
+impl Cause {
+    fn message(self, values: &[Shown], first: usize, second: usize) -> String {
+        let fixed = match self {
+            Self::Index => return format!("index out of bounds: the len is {second} but the index is {first}"),
+            Self::RangeStart => return format!("range start index {first} out of range for slice of length {second}"),
+            Self::RangeEnd => return format!("range end index {first} out of range for slice of length {second}"),
+            Self::RangeOrder => return format!("slice index starts at {first} but ends at {second}"),
+            Self::UnequalLengths => {
+                return format!("source slice length ({first}) does not match destination slice length ({second})");
+            }
+            Self::Panic(message) => return message::format(message, values),
+            Self::Overflow(Binary::Add) => "attempt to add with overflow",
+            Self::Overflow(Binary::Sub) => "attempt to subtract with overflow",
+            Self::Overflow(Binary::Mul) => "attempt to multiply with overflow",
+            Self::Overflow(Binary::Div) => "attempt to divide with overflow",
+            Self::Overflow(Binary::Rem) => "attempt to calculate the remainder with overflow",
+            Self::Overflow(Binary::Shl) => "attempt to shift left with overflow",
+            Self::Overflow(_) => "attempt to shift right with overflow",
+            Self::NegationOverflow => "attempt to negate with overflow",
+            Self::PowerOverflow => "attempt to exponentiate with overflow",
+            Self::DivisionByZero => "attempt to divide by zero",
+            Self::RemainderByZero => "attempt to calculate the remainder with a divisor of zero",
+            Self::Logarithm => "argument of integer logarithm must be positive",
+            Self::ClampBounds => "the bounds of `clamp` are out of order, or one is NaN",
+            Self::ZeroStep => "the step of `step_by` is zero",
+            Self::UnwrapNone => "called `Option::unwrap()` on a `None` value",
+            Self::UnwrapErr => "called `Result::unwrap()` on an `Err` value",
+            Self::Divergence => "only some threads of a group reach a barrier or another group operation",
+            Self::OutOfStacks => "the host has no memory for the stacks of a group's threads",
+            Self::HostPanic => "code that runs on the host for the kernel panicked",
+        };
+        fixed.to_owned()
+    }
+}

@@ -1,0 +1,245 @@
+//! The typed IR: one structured function for each kernel, with every helper inlined.
+//!
+//! Inlining is what the GPUs' compilers do anyway. Here it also gives each pointer one address space, lets a fault
+//! leave by a plain jump, and shows which branches decide whether a barrier is reached.
+
+mod arithmetic;
+mod expr;
+mod types;
+
+pub use expr::{Expr, Node, Quantity};
+pub use types::{Role, Space, SpaceId, Spaces, Type, offsets};
+
+use crate::fault::{Cause, Site};
+use crate::kernel::Passing;
+use crate::message::Message;
+use crate::program::Needs;
+use crate::shape::Kind;
+use crate::syntax::Unroll;
+
+pub type VariableId = usize;
+pub type TableId = usize;
+pub type SiteId = usize;
+pub type Label = usize;
+
+#[derive(Debug)]
+pub struct Program {
+    pub entry: Site,
+    pub needs: Needs,
+    /// Whether it has a barrier, shared memory or a subgroup operation.
+    pub cooperates: bool,
+    /// The size of all its variables together.
+    pub variable_bytes: usize,
+    pub parameters: Vec<Parameter>,
+    pub variables: Vec<Variable>,
+    pub tables: Vec<Table>,
+    pub tiles: Vec<Tile>,
+    pub sites: Vec<FaultSite>,
+    /// Each label's name, for the reader of the C.
+    pub labels: Vec<&'static str>,
+    pub spaces: Spaces,
+    pub body: Vec<Stmt>,
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub passing: Passing,
+    /// The value, or a slice's start.
+    pub variable: VariableId,
+    pub len: Option<VariableId>,
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub name: Option<String>,
+    /// `None` until something is assigned to it, which may be never.
+    pub ty: Option<Type>,
+    pub mutable: bool,
+    /// Whether a reference to it can outlast the block that makes it, as one to a temporary can.
+    pub outlives_block: bool,
+}
+
+/// A constant that lives in memory.
+#[derive(Debug)]
+pub struct Table {
+    pub ty: Type,
+    pub bytes: Vec<u8>,
+}
+
+/// An array in shared memory.
+#[derive(Debug)]
+pub struct Tile {
+    /// Points to its first element.
+    pub variable: VariableId,
+    pub element: Type,
+    pub len: usize,
+    pub zeroed: bool,
+}
+
+#[derive(Debug)]
+pub struct FaultSite {
+    pub site: Site,
+    pub cause: Cause,
+    /// The kind of each value that the fault reports.
+    pub kinds: Vec<Option<Kind>>,
+}
+
+#[derive(Debug)]
+pub enum Stmt {
+    Line(Site),
+    Let(VariableId, Option<Expr>),
+    Assign(Expr, Expr),
+    If(Branch),
+    Block(Label, Vec<Stmt>),
+    Loop(Loop),
+    /// Leaves the block or the loop.
+    Break(Label),
+    Check(Check),
+    /// The operands are a pointer and the operation's arguments.
+    Atomic(Operation),
+    /// A subgroup operation. The whole group reaches it.
+    Subgroup(Operation),
+    Barrier,
+    /// The whole group reaches it, and nothing happens: where shared memory is asked for.
+    Meet,
+    Fence,
+    /// A value that cannot be shown is `Unit`.
+    Print(Message, Vec<Expr>),
+    /// Now and then, leaves if any thread has faulted.
+    Poll,
+    /// Statements between group operations, which a thread that has faulted skips.
+    Segment(Vec<Stmt>),
+    /// The group checks that its threads agree on the variable, and leaves together if not.
+    Vote(Vote),
+}
+
+#[derive(Debug)]
+pub struct Branch {
+    pub condition: Expr,
+    pub site: Site,
+    pub then: Vec<Stmt>,
+    pub otherwise: Vec<Stmt>,
+}
+
+#[derive(Debug)]
+pub struct Loop {
+    pub label: Label,
+    pub unroll: Unroll,
+    /// Whether it ends by itself, whatever other threads do.
+    pub counted: bool,
+    pub body: Vec<Stmt>,
+}
+
+#[derive(Debug)]
+pub struct Check {
+    pub holds: Expr,
+    pub site: SiteId,
+    /// What the fault reports, as `u64`.
+    pub values: Vec<Expr>,
+    /// The length of a slice parameter, if this checks `thread.index()` against it.
+    pub index_within: Option<VariableId>,
+}
+
+#[derive(Debug)]
+pub struct Operation {
+    pub name: &'static str,
+    pub result: VariableId,
+    pub operands: Vec<Expr>,
+}
+
+#[derive(Debug)]
+pub struct Vote {
+    pub variable: VariableId,
+    /// `None` if the threads provably agree.
+    pub site: Option<SiteId>,
+}
+
+impl Program {
+    pub fn new(entry: Site, needs: Needs) -> Self {
+        Self {
+            entry,
+            needs,
+            cooperates: false,
+            variable_bytes: 0,
+            parameters: Vec::new(),
+            variables: Vec::new(),
+            tables: Vec::new(),
+            tiles: Vec::new(),
+            sites: Vec::new(),
+            labels: Vec::new(),
+            spaces: Spaces::default(),
+            body: Vec::new(),
+        }
+    }
+
+    pub fn variable(&mut self, name: Option<String>, ty: Option<Type>, mutable: bool) -> VariableId {
+        self.variables.push(Variable { name, ty, mutable, outlives_block: false });
+        self.variables.len() - 1
+    }
+
+    /// A variable that has been given a type.
+    pub fn read(&self, variable: VariableId) -> Expr {
+        Expr::new(self.variables[variable].ty.clone().unwrap_or(Type::Unit), Node::Variable(variable), [])
+    }
+
+    pub fn label(&mut self, name: &'static str) -> Label {
+        self.labels.push(name);
+        self.labels.len() - 1
+    }
+
+    pub fn fault_site(&mut self, site: Site, cause: Cause, kinds: Vec<Option<Kind>>) -> SiteId {
+        self.sites.push(FaultSite { site, cause, kinds });
+        self.sites.len() - 1
+    }
+}
+
+impl Stmt {
+    pub fn bodies(&self) -> [&[Stmt]; 2] {
+        match self {
+            Self::If(branch) => [&branch.then, &branch.otherwise],
+            Self::Block(_, body) | Self::Loop(Loop { body, .. }) | Self::Segment(body) => [body, &[]],
+            _ => [&[], &[]],
+        }
+    }
+
+    pub fn bodies_mut(&mut self) -> Vec<&mut Vec<Stmt>> {
+        match self {
+            Self::If(branch) => vec![&mut branch.then, &mut branch.otherwise],
+            Self::Block(_, body) | Self::Loop(Loop { body, .. }) | Self::Segment(body) => vec![body],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The expressions of this statement itself.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match self {
+            Self::Let(_, value) => value.iter().collect(),
+            Self::Assign(place, value) => vec![place, value],
+            Self::If(branch) => vec![&branch.condition],
+            Self::Check(check) => check.values.iter().chain([&check.holds]).collect(),
+            Self::Atomic(Operation { operands, .. })
+            | Self::Subgroup(Operation { operands, .. })
+            | Self::Print(_, operands) => operands.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn is_group_operation(&self) -> bool {
+        matches!(self, Self::Barrier | Self::Meet | Self::Subgroup(_))
+    }
+
+    pub fn any(&self, test: &impl Fn(&Stmt) -> bool) -> bool {
+        test(self) || self.bodies().into_iter().any(|body| any(body, test))
+    }
+}
+
+pub fn any(body: &[Stmt], test: &impl Fn(&Stmt) -> bool) -> bool {
+    body.iter().any(|statement| statement.any(test))
+}
+
+pub fn visit<'a>(body: &'a [Stmt], visitor: &mut impl FnMut(&'a Stmt)) {
+    for statement in body {
+        visitor(statement);
+        statement.bodies().into_iter().for_each(|body| visit(body, visitor));
+    }
+}

@@ -1,0 +1,85 @@
+//! A kernel, apart from any device or arguments.
+
+use crate::emit::{Dialect, Target};
+use crate::fault::Site;
+use crate::host::{Arguments, Row};
+use crate::program::Program;
+use crate::twin::Description;
+use std::any::TypeId;
+
+/// A kernel with its generics chosen, as `name::kernel()` or `name::kernel::<f32>()` returns it.
+#[derive(Clone, Copy)]
+pub struct Kernel(#[doc(hidden)] pub &'static Definition);
+
+/// What `#[kernel]` writes.
+pub struct Definition {
+    pub name: &'static str,
+    pub id: TypeId,
+    pub group: Option<[usize; 3]>,
+    pub fast_math: bool,
+    pub parameters: &'static [Parameter],
+    pub describe: fn() -> Description,
+    /// The arguments must be this kernel's.
+    pub run: unsafe fn(Arguments<'_>, Row),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub name: &'static str,
+    pub passing: Passing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Thread,
+    Value,
+    Read,
+    Write,
+    Atomic,
+}
+
+impl Kernel {
+    /// The function's name.
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+
+    /// The C that the kernel becomes, on a recent NVIDIA GPU for CUDA and on any device for OpenCL. It needs no device.
+    pub fn source(self, dialect: Dialect) -> Result<String, TranslateError> {
+        let ptx = (dialect == Dialect::Cuda).then_some(Target::RECENT_NVIDIA);
+        Ok(self.translate()?.emit(&Target { dialect, ptx }).text)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn id(self) -> TypeId {
+        self.0.id
+    }
+
+    #[doc(hidden)]
+    pub fn translate(self) -> Result<Program, TranslateError> {
+        Program::new(self)
+    }
+}
+
+impl std::fmt::Debug for Kernel {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_tuple("Kernel").field(&self.name()).finish()
+    }
+}
+
+/// A kernel does something that no GPU can, in a way that only shows once its helpers and generics are put together.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("kernel `{kernel}` cannot be translated: {file}:{line}: {reason}")]
+pub struct TranslateError {
+    kernel: &'static str,
+    file: &'static str,
+    line: u32,
+    reason: String,
+}
+
+impl TranslateError {
+    pub(crate) fn new(kernel: Kernel, site: Site, reason: String) -> Self {
+        Self { kernel: kernel.name(), file: site.function.file, line: site.line, reason }
+    }
+}

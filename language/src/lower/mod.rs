@@ -1,0 +1,156 @@
+//! Joins a kernel's syntax with the facts from its twins, and inlines its helpers, to make the IR.
+//!
+//! rustc has already checked the code, so types only flow upward here: from literals, constants, parameters and calls.
+
+mod assign;
+mod builder;
+mod builtin;
+mod call;
+mod constant;
+mod control;
+mod floats;
+mod integers;
+mod iteration;
+mod operator;
+mod pattern;
+mod place;
+mod thread;
+mod value;
+
+pub use thread::is_atomic;
+
+use crate::fault::Site;
+use crate::ir::{self, Expr, Label, Node, Space, Stmt, Type, VariableId};
+use crate::kernel::{Kernel, Passing, TranslateError};
+use crate::program::{GroupUse, Needs};
+use crate::shape::Kind;
+use crate::syntax::{LabelId, LocalId};
+use crate::twin::Facts;
+use std::collections::{HashMap, HashSet};
+
+/// Why lowering an expression gave no value.
+enum Stop {
+    /// Control never gets past it, as with `break` or `panic!`.
+    Diverged,
+    Refused(Site, String),
+}
+
+type Lowered<T = Expr> = Result<T, Stop>;
+
+struct Lowerer {
+    ir: ir::Program,
+    /// The statements of the innermost body so far.
+    out: Vec<Stmt>,
+    /// The calls that are being inlined, innermost last.
+    frames: Vec<Frame>,
+    site: Site,
+    /// Counts the statements so far that could change what an earlier expression reads.
+    effects: usize,
+    statements: usize,
+    loop_depth: usize,
+    /// Variables that hold `thread.index()`.
+    thread_indices: HashSet<VariableId>,
+}
+
+struct Frame {
+    facts: Box<Facts>,
+    locals: HashMap<LocalId, Local>,
+    targets: HashMap<LabelId, Target>,
+}
+
+enum Local {
+    Variable(VariableId),
+    /// An immutable binding to something that never changes and costs nothing to repeat.
+    Alias(Expr),
+}
+
+/// A block or a loop that can be broken out of.
+#[derive(Clone, Copy)]
+struct Target {
+    label: Label,
+    next_round: Label,
+    result: VariableId,
+}
+
+pub fn lower(kernel: Kernel) -> Result<ir::Program, TranslateError> {
+    let definition = kernel.0;
+    let facts = (definition.describe)().expect("a kernel is not a built-in operator");
+    let entry = Site { function: facts.function, line: facts.function.line };
+    let needs = Needs {
+        declared_group: definition.group,
+        group_use: if definition.group.is_some() { GroupUse::Observed } else { GroupUse::Unobserved },
+        fast_math: definition.fast_math,
+        ..Needs::default()
+    };
+    let mut lowerer = Lowerer {
+        ir: ir::Program::new(entry, needs),
+        out: Vec::new(),
+        frames: Vec::new(),
+        site: entry,
+        effects: 0,
+        statements: 0,
+        loop_depth: 0,
+        thread_indices: HashSet::new(),
+    };
+    let parameters = definition.parameters.iter().zip(&facts.parameters);
+    let arguments = parameters.map(|(parameter, shape)| {
+        let ty = lowerer.type_of(shape);
+        lowerer.parameter(parameter.name, parameter.passing, ty)
+    });
+    let arguments = arguments.collect();
+    match lowerer.inline(facts, arguments) {
+        Err(Stop::Refused(site, reason)) => Err(TranslateError::new(kernel, site, reason)),
+        Ok(_) | Err(Stop::Diverged) => lowerer.finish().map_err(|reason| TranslateError::new(kernel, entry, reason)),
+    }
+}
+
+/// CUDA's limit, which is the lowest that a backend states.
+const MOST_BYTES_IN_A_VARIABLE: usize = 512 * 1024;
+
+impl Lowerer {
+    fn parameter(&mut self, name: &str, passing: Passing, ty: Type) -> Expr {
+        let (variable, len) = match (passing, &ty) {
+            (Passing::Thread, _) => return Expr::unit(),
+            (Passing::Read | Passing::Write | Passing::Atomic, Type::Record(_, fields))
+                if let Type::Pointer(element, _) = &fields[0] =>
+            {
+                let start = Type::Pointer(element.clone(), Space::Global.id());
+                let start = self.ir.variable(Some(name.into()), Some(start), false);
+                (start, Some(self.ir.variable(Some(format!("{name}_len")), Some(Type::USIZE), false)))
+            }
+            _ => (self.ir.variable(Some(name.into()), Some(ty), false), None),
+        };
+        self.ir.parameters.push(ir::Parameter { passing, variable, len });
+        let value = self.ir.read(variable);
+        len.map_or(value.clone(), |len| Expr::slice(value, self.ir.read(len)))
+    }
+
+    fn finish(mut self) -> Result<ir::Program, String> {
+        let (mut f64, mut f32) = (false, false);
+        let mut note = |expr: &Expr| {
+            f64 |= expr.ty.contains(&|ty| ty.kind() == Some(Kind::F64));
+            f32 |= matches!(expr.node, Node::Binary(_) | Node::Apply(_)) && expr.operands[0].kind() == Kind::F32;
+        };
+        ir::visit(&self.out, &mut |statement| statement.expressions().iter().for_each(|expr| expr.visit(&mut note)));
+        (0..self.ir.variables.len()).for_each(|variable| note(&self.ir.read(variable)));
+        self.ir.needs.f64 = f64;
+        self.ir.needs.exact_f32 = f32 && !self.ir.needs.fast_math;
+        self.ir.cooperates = ir::any(&self.out, &Stmt::is_group_operation);
+
+        let sizes = self.ir.variables.iter().filter_map(|variable| variable.ty.as_ref()).map(Type::size);
+        if let Some(size) = sizes.clone().find(|&size| size > MOST_BYTES_IN_A_VARIABLE) {
+            return Err(format!("a variable takes {size} bytes, and a thread has at most {MOST_BYTES_IN_A_VARIABLE}"));
+        }
+        self.ir.variable_bytes = sizes.sum();
+        self.ir.body = self.out;
+        Ok(self.ir)
+    }
+
+    fn frame(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("code is lowered inside a call")
+    }
+
+    fn refuse<T>(&self, reason: impl Into<String>) -> Lowered<T> {
+        Err(Stop::Refused(self.site, reason.into()))
+    }
+}

@@ -1,0 +1,65 @@
+//! The format strings of `panic!` and `println!`, which are taken apart when the kernel is compiled.
+
+use crate::shape::{Describe, Kind, Shape, Value};
+use std::fmt::{Debug, Display};
+
+/// Text and placeholders in order. The n-th placeholder shows the n-th value.
+pub type Message = &'static [Piece];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Piece {
+    Text(&'static str),
+    Value(Style),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Display,
+    Debug,
+    Hex,
+    Precision(usize),
+}
+
+/// A scalar's kind and bits. Values of other types are `None`, and show as `_`.
+pub type Shown = Option<(Kind, u64)>;
+
+pub fn shown<T: Describe + ?Sized>(value: &T) -> Shown {
+    let mut shape = T::SHAPE;
+    while let Shape::Reference(target) = shape {
+        shape = target;
+    }
+    match (shape, value.value()) {
+        (Shape::Scalar(kind), Value::Bits(bits)) => Some((*kind, bits)),
+        _ => None,
+    }
+}
+
+pub fn format(message: Message, values: &[Shown]) -> String {
+    let mut values = values.iter();
+    let text = |piece: &Piece| match *piece {
+        Piece::Text(text) => text.to_owned(),
+        Piece::Value(style) => match values.next() {
+            Some(&Some((kind, bits))) => format_scalar(kind, bits, style),
+            _ => "_".to_owned(),
+        },
+    };
+    message.iter().map(text).collect()
+}
+
+fn format_scalar(kind: Kind, bits: u64, style: Style) -> String {
+    fn styled(value: impl Display + Debug, style: Style) -> String {
+        match style {
+            Style::Debug => format!("{value:?}"),
+            Style::Precision(digits) => format!("{value:.digits$}"),
+            Style::Display | Style::Hex => format!("{value}"),
+        }
+    }
+    match kind {
+        Kind::Bool => styled(bits != 0, style),
+        Kind::F16 => styled(half::f16::from_bits(bits as u16), style),
+        Kind::F32 => styled(f32::from_bits(bits as u32), style),
+        Kind::F64 => styled(f64::from_bits(bits), style),
+        _ if style == Style::Hex => format!("{:x}", bits & kind.mask()),
+        _ => styled(kind.integer(bits), style),
+    }
+}

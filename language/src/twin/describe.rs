@@ -1,0 +1,120 @@
+//! Descriptions of the types that kernels can hold but buffers cannot.
+
+use super::View;
+use crate::element::Element;
+use crate::shape::{Describe, Shape, Value};
+
+/// The value of a derived element, read back through its layout.
+pub fn element_value<T: Element>(element: &T) -> Value {
+    let mut bytes = vec![0; size_of::<T>()];
+    element.pack(&mut bytes);
+    read(T::SHAPE, &bytes).0
+}
+
+/// The value at the start of `bytes`, and its size.
+fn read(shape: &Shape, bytes: &[u8]) -> (Value, usize) {
+    match shape {
+        Shape::Scalar(kind) => {
+            let mut bits = [0; 8];
+            bits[..kind.size()].copy_from_slice(&bytes[..kind.size()]);
+            (Value::Bits(u64::from_le_bytes(bits)), kind.size())
+        }
+        Shape::Array(element, len) => {
+            let mut end = 0;
+            let next = |_| {
+                let (value, size) = read(element, &bytes[end..]);
+                end += size;
+                value
+            };
+            (Value::Parts((0..*len).map(next).collect()), end)
+        }
+        Shape::Struct(layout) => {
+            let fields = layout.fields.iter().map(|field| read(field.shape, &bytes[field.offset..]).0);
+            (Value::Parts(fields.collect()), layout.size)
+        }
+        _ => unreachable!("elements are scalars, arrays and structs"),
+    }
+}
+
+impl Describe for () {
+    const SHAPE: &'static Shape = &Shape::Unit;
+
+    fn value(&self) -> Value {
+        Value::Zero
+    }
+}
+
+macro_rules! references {
+    ($($reference:ty),*) => {$(
+        impl<T: Describe + ?Sized> Describe for $reference {
+            const SHAPE: &'static Shape = &Shape::Reference(T::SHAPE);
+
+            fn value(&self) -> Value {
+                T::value(self)
+            }
+        }
+    )*};
+}
+references!(&T, &mut T);
+
+impl<T: Describe> Describe for [T] {
+    const SHAPE: &'static Shape = &Shape::Slice(T::SHAPE);
+
+    fn value(&self) -> Value {
+        Value::Parts(self.iter().map(T::value).collect())
+    }
+}
+
+impl<T: Describe> Describe for View<T> {
+    const SHAPE: &'static Shape = <[T]>::SHAPE;
+
+    /// No constant is a view, and messages do not show one.
+    fn value(&self) -> Value {
+        Value::Zero
+    }
+}
+
+impl<T: Describe> Describe for Option<T> {
+    const SHAPE: &'static Shape = &Shape::Option(T::SHAPE);
+
+    fn value(&self) -> Value {
+        Value::Parts(vec![self.is_some().value(), self.as_ref().map_or(Value::Zero, T::value)])
+    }
+}
+
+impl<T: Describe, E: Describe> Describe for Result<T, E> {
+    const SHAPE: &'static Shape = &Shape::Result(T::SHAPE, E::SHAPE);
+
+    fn value(&self) -> Value {
+        Value::Parts(match self {
+            Ok(value) => vec![true.value(), value.value(), Value::Zero],
+            Err(error) => vec![false.value(), Value::Zero, error.value()],
+        })
+    }
+}
+
+/// Calls `$each` with the type parameters and indices of every tuple size up to the standard library's twelve.
+macro_rules! for_tuples {
+    ($each:ident) => {
+        for_tuples!($each [] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
+    };
+    ($each:ident [$($done:tt)*]) => {};
+    ($each:ident [$($done:tt)*] $name:ident $index:tt $($rest:tt)*) => {
+        $each!($($done)* $name $index);
+        for_tuples!($each [$($done)* $name $index] $($rest)*);
+    };
+}
+pub(super) use for_tuples;
+
+macro_rules! tuple {
+    ($($name:ident $index:tt)*) => {
+        impl<$($name: Describe),*> Describe for ($($name,)*) {
+            const SHAPE: &'static Shape = &Shape::Tuple(&[$($name::SHAPE),*]);
+
+            fn value(&self) -> Value {
+                Value::Parts(vec![$(self.$index.value()),*])
+            }
+        }
+    };
+}
+for_tuples!(tuple);

@@ -1,0 +1,51 @@
+//! Twins of the methods of `Option` and `Result`.
+
+use super::builtins;
+use crate::fault::Cause;
+use crate::host;
+
+pub trait OptionMethods<T>: Sized {
+    fn into_twin_option(self) -> Option<T>;
+    fn as_twin_option(&self) -> &Option<T>;
+
+    builtins! { site;
+        fn is_some(&self) -> bool { self.as_twin_option().is_some() }
+        fn is_none(&self) -> bool { self.as_twin_option().is_none() }
+        fn unwrap_or(self, default: T) -> T { self.into_twin_option().unwrap_or(default) }
+        fn unwrap(self) -> T { self.into_twin_option().unwrap_or_else(|| host::raise(site, Cause::UnwrapNone, &[])) }
+        fn or(self, other: Option<T>) -> Option<T> { self.into_twin_option().or(other) }
+    }
+}
+
+impl<T> OptionMethods<T> for Option<T> {
+    fn into_twin_option(self) -> Self {
+        self
+    }
+
+    fn as_twin_option(&self) -> &Self {
+        self
+    }
+}
+
+pub trait ResultMethods<T, E>: Sized {
+    fn into_twin_result(self) -> Result<T, E>;
+    fn as_twin_result(&self) -> &Result<T, E>;
+
+    builtins! { site;
+        fn is_ok(&self) -> bool { self.as_twin_result().is_ok() }
+        fn is_err(&self) -> bool { self.as_twin_result().is_err() }
+        fn ok(self) -> Option<T> { self.into_twin_result().ok() }
+        fn unwrap_or(self, default: T) -> T { self.into_twin_result().unwrap_or(default) }
+        fn unwrap(self) -> T { self.into_twin_result().unwrap_or_else(|_| host::raise(site, Cause::UnwrapErr, &[])) }
+    }
+}
+
+impl<T, E> ResultMethods<T, E> for Result<T, E> {
+    fn into_twin_result(self) -> Self {
+        self
+    }
+
+    fn as_twin_result(&self) -> &Self {
+        self
+    }
+}

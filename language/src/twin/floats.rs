@@ -1,0 +1,59 @@
+//! Twins of the floats' methods. None of them can fault.
+
+use super::{Builtin, Slot, builtins};
+use crate::api::{Float, float_functions};
+use half::f16;
+
+macro_rules! forward {
+    ($($(#[$doc:meta])* $name:ident($($parameter:ident: $type:ty),*) -> $result:tt;)*) => { pastey::paste! {$(
+        #[inline(always)]
+        fn [<$name _in_a_device_impl>](self, $($parameter: $type,)* _: Slot<Builtin<$result>>) -> $result {
+            Float::$name(self, $($parameter),*)
+        }
+    )*}};
+}
+
+pub trait FloatMethods: Float {
+    float_functions!(forward);
+
+    builtins! { site;
+        fn mul_add(self, factor: Self, addend: Self) -> Self { Float::mul_add(self, factor, addend) }
+        fn sin_cos(self) -> (Self, Self) { (Float::sin(self), Float::cos(self)) }
+        fn from_f32(value: f32) -> Self { Float::from_f32(value) }
+        fn to_f32(self) -> f32 { Float::to_f32(self) }
+    }
+}
+
+impl<T: Float> FloatMethods for T {}
+
+pub trait HalfMethods {
+    fn to_f64_in_a_device_impl(self, _: Slot<Builtin<f64>>) -> f64;
+}
+
+impl HalfMethods for f16 {
+    #[inline(always)]
+    fn to_f64_in_a_device_impl(self, _: Slot<Builtin<f64>>) -> f64 {
+        self.to_f64()
+    }
+}
+
+pub trait BitsMethods: Sized {
+    type Bits;
+
+    fn to_bits_in_a_device_impl(self, _: Slot<Builtin<Self::Bits>>) -> Self::Bits;
+    fn from_bits_in_a_device_impl(bits: Self::Bits, _: Slot<Builtin<Self>>) -> Self;
+}
+
+macro_rules! bits {
+    ($($float:ty: $bits:ty),*) => {$(
+        impl BitsMethods for $float {
+            type Bits = $bits;
+
+            builtins! { site;
+                fn to_bits(self) -> $bits { self.to_bits() }
+                fn from_bits(bits: $bits) -> Self { Self::from_bits(bits) }
+            }
+        }
+    )*};
+}
+bits!(f16: u16, f32: u32, f64: u64);

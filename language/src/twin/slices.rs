@@ -1,0 +1,115 @@
+//! Twins of the methods of slices and arrays.
+
+use super::{AsView, AsViewMut, Builtin, Part, Slot, View, builtins};
+use crate::fault::{Cause, Site};
+use crate::host;
+use std::slice;
+
+pub trait SliceMethods: AsView {
+    builtins! { site;
+        fn len(&self) -> usize { self.as_twin_view().len() }
+        fn is_empty(&self) -> bool { self.as_twin_view().len() == 0 }
+        fn get(&self, index: usize) -> Option<&Self::Item> { self.twin_iter().nth(index) }
+        fn first(&self) -> Option<&Self::Item> { self.twin_iter().next() }
+        fn last(&self) -> Option<&Self::Item> { self.twin_iter().next_back() }
+        fn split_at(&self, middle: usize) -> (&View<Self::Item>, &View<Self::Item>) {
+            let (front, back) = halves(self.as_twin_view(), middle, site);
+            // SAFETY: both lie inside the view.
+            unsafe { (&*front, &*back) }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The index is in bounds.
+    #[inline(always)]
+    unsafe fn get_unchecked_in_a_device_impl(&self, index: usize, _: Slot<Builtin<&Self::Item>>) -> &Self::Item {
+        // SAFETY: the caller's promise.
+        unsafe { &*self.as_twin_view().start().add(index) }
+    }
+
+    #[inline(always)]
+    fn twin_iter(&self) -> <&View<Self::Item> as IntoIterator>::IntoIter {
+        self.as_twin_view().into_iter()
+    }
+}
+
+pub trait SliceMutMethods: AsViewMut {
+    builtins! { site;
+        fn get_mut(&mut self, index: usize) -> Option<&mut Self::Item> { self.twin_iter_mut().nth(index) }
+        fn split_at_mut(&mut self, middle: usize) -> (&mut View<Self::Item>, &mut View<Self::Item>) {
+            let (front, back) = halves(self.as_twin_view_mut(), middle, site);
+            // SAFETY: both lie inside the view, and they do not overlap.
+            unsafe { (&mut *front, &mut *back) }
+        }
+        fn swap(&mut self, first: usize, second: usize) -> () {
+            let view = self.as_twin_view_mut();
+            // SAFETY: both are elements of a view that may be written.
+            unsafe { std::ptr::swap(view.element(first, site), view.element(second, site)) }
+        }
+        fn fill(&mut self, value: Self::Item) -> () {
+            // SAFETY: kernels hold no type that both has `Clone` and is not plain bytes.
+            self.twin_iter_mut().for_each(|element| *element = unsafe { std::ptr::read(&value) });
+        }
+        fn copy_from_slice(&mut self, source: &(impl AsView<Item = Self::Item> + ?Sized)) -> () {
+            let (source, destination) = (source.as_twin_view(), self.as_twin_view_mut());
+            if source.len() != destination.len() {
+                host::raise_with(site, Cause::UnequalLengths, source.len(), destination.len());
+            }
+            // SAFETY: the lengths are equal, and the method that this stands for needs `Copy`.
+            unsafe { std::ptr::copy(source.start(), destination.start(), source.len()) }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The index is in bounds.
+    #[inline(always)]
+    unsafe fn get_unchecked_mut_in_a_device_impl(
+        &mut self,
+        index: usize,
+        _: Slot<Builtin<&mut Self::Item>>,
+    ) -> &mut Self::Item {
+        // SAFETY: the caller's promise.
+        unsafe { &mut *self.as_twin_view_mut().start().add(index) }
+    }
+
+    #[inline(always)]
+    fn twin_iter_mut(&mut self) -> <&mut View<Self::Item> as IntoIterator>::IntoIter {
+        self.as_twin_view_mut().into_iter()
+    }
+}
+
+impl<V: AsView + ?Sized> SliceMethods for V {}
+impl<V: AsViewMut + ?Sized> SliceMutMethods for V {}
+
+#[inline]
+fn halves<T>(view: &View<T>, middle: usize, site: Site) -> (*mut View<T>, *mut View<T>) {
+    let front = view.part(Part { range: 0..middle, to_the_end: false, site });
+    (front, view.part(Part { range: middle..0, to_the_end: true, site }))
+}
+
+type Elements<'a, T, Item> = std::iter::Map<slice::Iter<'a, std::cell::UnsafeCell<T>>, Lend<'a, T, Item>>;
+type Lend<'a, T, Item> = fn(&'a std::cell::UnsafeCell<T>) -> Item;
+
+impl<'a, T> IntoIterator for &'a View<T> {
+    type Item = &'a T;
+    type IntoIter = Elements<'a, T, &'a T>;
+
+    #[inline(always)]
+    fn into_iter(self) -> Self::IntoIter {
+        // SAFETY: other threads write the element at the same time only in a race.
+        self.cells().iter().map(|cell| unsafe { &*cell.get() })
+    }
+}
+
+impl<'a, T> IntoIterator for &'a mut View<T> {
+    type Item = &'a mut T;
+    type IntoIter = Elements<'a, T, &'a mut T>;
+
+    #[inline(always)]
+    fn into_iter(self) -> Self::IntoIter {
+        // SAFETY: each element is lent once, and other threads use it at the same time only in a race.
+        self.cells().iter().map(|cell| unsafe { &mut *cell.get() })
+    }
+}
