@@ -74,7 +74,8 @@ impl GroupRules {
                 Err(format!("it declares a group of {declared:?}, but the grid has groups of {size:?}"))
             }
             (Shape::Groups { count, size }, _) => scale(count, self.check_group(size, limits)?),
-            (Shape::Cover(extent), Some(size)) => scale(from_fn(|axis| extent[axis].div_ceil(size[axis])), size),
+            (Shape::Cover(extent), Some(size)) => scale(from_fn(|axis| extent[axis].div_ceil(size[axis])), size)
+                .map_err(|_| format!("a grid of {extent:?} overflows when rounded up to groups of {size:?}")),
             (Shape::Exact(_) | Shape::Cover(_), None) if self.usage >= GroupUse::Shared => {
                 Err("it uses shared memory or subgroups, so it needs a group size: declare one with \
                      `#[kernel(group = ...)]`, or launch it on `Grid::groups`"
