@@ -1,0 +1,117 @@
+//! Streams run apart from the host and from each other, and events mark points in them.
+
+use crate::support::checks::{ensure_all, ensure_refused};
+use crate::support::kernels::add;
+use crate::support::slow::{SlowStream, ensure_overtakes, slow_streams};
+use ambidex::prelude::*;
+use anyhow::{Result, ensure};
+use std::time::Instant;
+
+cases![
+    enqueueing_does_not_wait,
+    synchronizing_one_stream_does_not_wait_for_another,
+    an_event_waits_only_for_the_work_before_it,
+    a_stream_waits_for_an_event_and_the_host_does_not,
+    events_of_timed_streams_can_be_timed,
+    events_of_other_devices_are_refused,
+];
+
+fn enqueueing_does_not_wait(device: &Device) -> Result<()> {
+    let [stream] = slow_streams(device)?;
+    let (mut up, mut down) = (device.pinned::<u32>(1 << 20)?, device.pinned::<u32>(1 << 20)?);
+    let (mut a, mut b) = (device.zeros::<u32>(1 << 20)?, device.zeros::<u32>(1 << 20)?);
+    up.write()?.fill(1);
+    ensure_overtakes("enqueueing", |stall| {
+        stream.stall_for(stall)?;
+        let stalled = stream.record()?;
+        stream.fill(&mut b, 9)?;
+        stream.copy(&up, &mut a)?;
+        stream.launch(a.len(), add(&mut a, 2))?;
+        stream.copy(&a, &mut b)?;
+        stream.copy(&b, &mut down)?;
+        let overtook = !stalled.is_complete()?;
+        ensure_all(&down.read()?, 3)?;
+        ensure!(stalled.is_complete()?, "later work on the stream finished before the event");
+        Ok(overtook)
+    })
+}
+
+fn synchronizing_one_stream_does_not_wait_for_another(device: &Device) -> Result<()> {
+    let [busy, idle] = slow_streams(device)?;
+    let mut pinned = device.pinned::<u32>(4)?;
+    let mut buffer = device.zeros::<u32>(4)?;
+    ensure_overtakes("another stream", |stall| {
+        busy.stall_for(stall)?;
+        let stalled = busy.record()?;
+        pinned.write()?.fill(1);
+        idle.copy(&pinned, &mut buffer)?;
+        idle.launch(4, add(&mut buffer, 2))?;
+        idle.copy(&buffer, &mut pinned)?;
+        idle.synchronize()?;
+        ensure_all(&pinned.read()?, 3)?;
+        ensure_all(&idle.download(&buffer)?, 3)?;
+        let overtook = !stalled.is_complete()?;
+        busy.synchronize()?;
+        ensure!(stalled.is_complete()?, "synchronize returned before its stream's event");
+        Ok(overtook)
+    })
+}
+
+fn an_event_waits_only_for_the_work_before_it(device: &Device) -> Result<()> {
+    let [stream] = slow_streams(device)?;
+    device.stream()?.record()?.synchronize()?;
+    ensure_overtakes("an earlier event", |stall| {
+        stream.stall()?;
+        let early = stream.record()?;
+        stream.stall_for(stall)?;
+        let late = stream.record()?;
+        early.synchronize()?;
+        ensure!(early.is_complete()?, "an event is not complete after a wait for it");
+        let overtook = !late.is_complete()?;
+        // Polling alone must get there: nothing else here would start the work.
+        while !late.is_complete()? {
+            std::thread::yield_now();
+        }
+        Ok(overtook)
+    })
+}
+
+fn a_stream_waits_for_an_event_and_the_host_does_not(device: &Device) -> Result<()> {
+    let [busy, waiting] = slow_streams(device)?;
+    ensure_overtakes("`wait`", |stall| {
+        busy.stall_for(stall)?;
+        let stalled = busy.record()?;
+        busy.wait(&stalled)?;
+        waiting.wait(&stalled)?;
+        let overtook = !stalled.is_complete()?;
+        waiting.synchronize()?;
+        ensure!(stalled.is_complete()?, "the stream finished before the event it waits for");
+        Ok(overtook)
+    })
+}
+
+fn events_of_timed_streams_can_be_timed(device: &Device) -> Result<()> {
+    let stream = SlowStream::new(device.timed_stream()?)?;
+    let clock = Instant::now();
+    let start = stream.record()?;
+    stream.stall()?;
+    let middle = stream.record()?;
+    stream.stall()?;
+    let end = stream.record()?;
+    let (whole, part) = (end.elapsed_since(&start)?, middle.elapsed_since(&start)?);
+    let wall = clock.elapsed();
+    ensure!(!part.is_zero() && part < whole, "one stall took {part:?} and two took {whole:?}");
+    // Loose enough for any load, and tight enough for a mistaken unit.
+    ensure!(wall / 500 < whole && whole < wall * 2, "the device measured {whole:?} within {wall:?}");
+
+    let untimed = device.stream()?.record()?;
+    ensure_refused(untimed.elapsed_since(&start), &[&"timed_stream"])
+}
+
+fn events_of_other_devices_are_refused(device: &Device) -> Result<()> {
+    let other = Device::open("host")?;
+    let (stream, foreign) = (device.timed_stream()?, other.timed_stream()?.record()?);
+    ensure_refused(stream.wait(&foreign), &[&device.info().id(), &"host"])?;
+    ensure_refused(stream.record()?.elapsed_since(&foreign), &[&device.info().id(), &"host"])?;
+    Ok(stream.synchronize()?)
+}

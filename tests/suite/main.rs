@@ -1,0 +1,53 @@
+//! The one test suite, run on every device found.
+//!
+//! A module lists its cases with `cases!`, and is listed in `main`. Tests are named `opencl:0::ordering::...`, so
+//! cargo's filter picks a device, a module or a case.
+//!
+//! | Variable | Effect |
+//! |---|---|
+//! | `AMBIDEX_TEST_DEVICES=host,opencl` | runs on these alone, and fails if one is absent |
+//! | `AMBIDEX_TEST_LIGHT=1` | shrinks counts and sizes, for sanitizers and simulators |
+//! | `AMBIDEX_TEST_SEED=N` | runs the `model` case on this seed alone |
+
+#[macro_use]
+mod support;
+
+mod allocation;
+mod bounds;
+mod copies;
+mod drivers;
+mod events;
+mod failures;
+mod faults;
+mod fills;
+mod grids;
+mod host_access;
+mod language;
+mod model;
+mod ordering;
+mod ownership;
+mod selectors;
+mod views;
+mod waits;
+
+fn main() -> anyhow::Result<std::process::ExitCode> {
+    support::harness::run(&[
+        selectors::CASES,
+        drivers::CASES,
+        allocation::CASES,
+        views::CASES,
+        copies::CASES,
+        fills::CASES,
+        grids::CASES,
+        language::CASES,
+        events::CASES,
+        ordering::CASES,
+        host_access::CASES,
+        waits::CASES,
+        model::CASES,
+        ownership::CASES,
+        faults::CASES,
+        bounds::CASES,
+        failures::CASES,
+    ])
+}

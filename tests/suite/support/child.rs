@@ -1,0 +1,29 @@
+//! Runs a case again in a process of its own, since drivers read their environment only once.
+
+use anyhow::{Result, ensure};
+use std::ffi::OsStr;
+use std::process::Command;
+
+const MARKER: &str = "AMBIDEX_TEST_CHILD";
+
+pub fn is_child() -> bool {
+    std::env::var_os(MARKER).is_some()
+}
+
+/// Runs `body` in a child with these variables set. `case` is the name of the calling case, which takes no device,
+/// calls this once and does nothing else that matters: the child runs it from its start.
+pub fn in_child(case: &str, variables: &[(&str, &OsStr)], body: impl FnOnce() -> Result<()>) -> Result<()> {
+    if is_child() {
+        return body();
+    }
+    let output = Command::new(std::env::current_exe()?)
+        .args(["--exact", case, "--color=never"])
+        .env(MARKER, "1")
+        .env_remove("AMBIDEX_DEVICE")
+        .envs(variables.iter().copied())
+        .output()?;
+    let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    ensure!(output.status.success() && stdout.contains(" 1 passed"), "child, {}:\n{stdout}{stderr}", output.status);
+    ensure!(!stderr.contains("panicked"), "the child caught a panic:\n{stderr}");
+    Ok(())
+}
