@@ -48,6 +48,12 @@ pub unsafe trait Backend: Send + Sync + 'static {
     /// Allocates page-locked host memory with unspecified contents. `bytes` is not zero.
     fn allocate_pinned(&self, bytes: usize) -> BackendResult<PinnedBlock>;
 
+    /// Allocates pinned memory that a running kernel can read, write and update atomically at its host address, without
+    /// its being an argument. Offer it only where arguments are dear: the runtime then has kernels report faults there.
+    fn allocate_addressable(&self, _bytes: usize) -> BackendResult<Option<PinnedBlock>> {
+        Ok(None)
+    }
+
     /// Frees pinned memory. This may wait for the whole device.
     ///
     /// # Safety

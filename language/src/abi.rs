@@ -3,7 +3,7 @@
 //! A translated kernel takes, in order: the bytes of a [`Block`] by value; one buffer for each slice parameter; a
 //! buffer whose first `u32` is the *claim*; and a buffer that starts with the [`FaultRecord`] (which may be the same
 //! buffer, as the record starts with the claim). The first thread to fault swaps the claim from zero to one and fills
-//! the record, `ready` last. The claim is polled, so it belongs in device memory; the record may be in host memory.
+//! the record, `ready` last. The record may be in host memory, and its address in the [`Header`] may replace both.
 
 use crate::element::Element;
 use smallvec::SmallVec;
@@ -32,8 +32,12 @@ pub struct Header {
     pub extent: [u64; 3],
     /// Added to the hardware's group number, so that a grid past the device's limits can run as several launches.
     pub first_group: [u64; 3],
+    /// The product of the extent.
+    pub threads: u64,
     /// Any number by which the runtime finds the kernel again when it faults.
     pub kernel: u64,
+    /// The record's address, for a kernel that takes neither it nor the claim as an argument.
+    pub record: u64,
 }
 
 /// Where a slice parameter stands in its [`Block`].
@@ -82,7 +86,7 @@ impl Block {
     #[inline]
     pub fn set_header(&mut self, header: &Header) {
         [header.extent, header.first_group].pack(&mut self.bytes);
-        header.kernel.pack(&mut self.bytes[std::mem::offset_of!(Header, kernel)..]);
+        [header.threads, header.kernel, header.record].pack(&mut self.bytes[std::mem::offset_of!(Header, threads)..]);
     }
 
     #[inline]

@@ -46,8 +46,7 @@ impl Kernel {
 
     /// The C that the kernel becomes, on a recent NVIDIA GPU for CUDA and on any device for OpenCL. It needs no device.
     pub fn source(self, dialect: Dialect) -> Result<String, TranslateError> {
-        let ptx = (dialect == Dialect::Cuda).then_some(Target::RECENT_NVIDIA);
-        Ok(self.translate()?.emit(&Target { dialect, ptx }).text)
+        Ok(self.translate()?.emit(&Target::recent(dialect)).text)
     }
 
     #[doc(hidden)]

@@ -69,7 +69,7 @@ fn objects(get: impl Fn(u32, *mut *mut c_void, *mut u32) -> cl_int) -> BackendRe
 
 #[derive(Clone, Copy)]
 pub(super) struct Device {
-    platform: cl_platform_id,
+    pub(super) platform: cl_platform_id,
     pub(super) id: cl_device_id,
 }
 

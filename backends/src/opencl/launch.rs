@@ -1,9 +1,6 @@
 //! Kernel launches.
 
-use super::{
-    error::{call, log_failure},
-    stream,
-};
+use super::error::{call, log_failure};
 use crate::{Argument, BackendResult, Dispatch, MemoryHandle, StreamHandle};
 use ocl::ffi::{cl_kernel, cl_mem};
 use std::ptr::{from_ref, null, null_mut};
@@ -56,11 +53,7 @@ impl Kernel {
         let threads: [usize; 3] = std::array::from_fn(|axis| dispatch.groups[axis] * dispatch.group_size[axis]);
         let (queue, global, local) = (stream.as_ptr(), threads.as_ptr(), dispatch.group_size.as_ptr());
         // SAFETY: both sizes have three axes, and the caller vouches for the kernel.
-        unsafe {
-            call!(clEnqueueNDRangeKernel(queue, self.raw, 3, null(), global, local, 0, null(), null_mut()))?;
-            stream::start(stream);
-        }
-        Ok(())
+        unsafe { call!(clEnqueueNDRangeKernel(queue, self.raw, 3, null(), global, local, 0, null(), null_mut())) }
     }
 }
 

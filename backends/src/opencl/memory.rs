@@ -3,7 +3,6 @@
 use super::{
     device::Context,
     error::{call, create, log_failure},
-    stream,
 };
 use crate::{
     ALIGNMENT, Address, BackendError, BackendResult, ErrorKind, MemoryHandle, Pattern, PinnedBlock, PinnedHandle,
@@ -33,11 +32,18 @@ pub(super) fn allocate(context: &Context, bytes: usize, commit: bool) -> Backend
 
 /// A host-side buffer, mapped for its whole life. Drivers recognize its pointer in a copy and transfer it directly.
 pub(super) fn allocate_pinned(context: &Context, bytes: usize) -> BackendResult<PinnedBlock> {
-    let (queue, flags) = (context.service_queue, ffi::CL_MEM_READ_WRITE | ffi::CL_MEM_ALLOC_HOST_PTR);
-    let access = ffi::CL_MAP_READ | ffi::CL_MAP_WRITE;
+    let flags = ffi::CL_MEM_READ_WRITE | ffi::CL_MEM_ALLOC_HOST_PTR;
+    // SAFETY: the context is live, and the buffer is new and that long.
+    unsafe { map(context, create!(clCreateBuffer(context.raw, flags, bytes, null_mut()))?, bytes) }
+}
+
+/// # Safety
+///
+/// The buffer is live and this long, and this takes it over.
+pub(super) unsafe fn map(context: &Context, buffer: ffi::cl_mem, bytes: usize) -> BackendResult<PinnedBlock> {
+    let (queue, access) = (context.service_queue, ffi::CL_MAP_READ | ffi::CL_MAP_WRITE);
     // SAFETY: the context and its queue are live, and the buffer is released only if it is not handed out.
     unsafe {
-        let buffer = create!(clCreateBuffer(context.raw, flags, bytes, null_mut()))?;
         let mapped = create!(clEnqueueMapBuffer(queue, buffer, ffi::CL_TRUE, access, 0, bytes, 0, null(), null_mut()));
         let pointer = mapped
             .and_then(|pointer| NonNull::new(pointer.cast::<u8>()).ok_or_else(badly_mapped))
@@ -77,9 +83,5 @@ pub(super) unsafe fn fill(stream: StreamHandle, to: Address, bytes: usize, patte
     let word = pattern.word();
     let (queue, buffer, word) = (stream.as_ptr(), to.memory.as_ptr(), (&raw const word).cast());
     // SAFETY: the range is valid and fits the width. The driver copies the pattern before it returns.
-    unsafe {
-        call!(clEnqueueFillBuffer(queue, buffer, word, width, to.offset, bytes, 0, null(), null_mut()))?;
-        stream::start(stream);
-    }
-    Ok(())
+    unsafe { call!(clEnqueueFillBuffer(queue, buffer, word, width, to.offset, bytes, 0, null(), null_mut())) }
 }

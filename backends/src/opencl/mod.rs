@@ -3,6 +3,7 @@
 //! Calls go through `ocl::ffi`: the layers above it panic on a status they do not know, and stall for seconds when
 //! the loader finds no driver.
 
+mod addressable;
 mod device;
 mod error;
 mod launch;
@@ -38,7 +39,25 @@ struct OpenCl {
     frees: AtomicU64,
 }
 
-// SAFETY: queues are in order and flushed after every command, and a buffer is aligned for the widest vector type,
+impl OpenCl {
+    /// Follows every copy, fill and launch, which a driver may otherwise hold until the next wait. NVIDIA's starts them
+    /// by itself, and takes 1 µs over a flush.
+    ///
+    /// The command is already enqueued, so a failure here is left for that wait to report.
+    ///
+    /// # Safety
+    ///
+    /// The queue is live.
+    #[inline]
+    unsafe fn start(&self, stream: StreamHandle) {
+        if self.info.capabilities().compute_capability.is_none() {
+            // SAFETY: the queue is live.
+            log_failure(unsafe { call!(clFlush(stream.as_ptr())) });
+        }
+    }
+}
+
+// SAFETY: queues are in order and every command is started, and a buffer is aligned for the widest vector type,
 // 128 bytes. The driver keeps a buffer alive for the commands that use it, even when the device is lost.
 unsafe impl Backend for OpenCl {
     fn info(&self) -> &DeviceInfo {
@@ -65,6 +84,10 @@ unsafe impl Backend for OpenCl {
         memory::allocate_pinned(&self.context, bytes)
     }
 
+    fn allocate_addressable(&self, bytes: usize) -> BackendResult<Option<PinnedBlock>> {
+        addressable::allocate(self, bytes)
+    }
+
     unsafe fn free_pinned(&self, block: PinnedBlock) {
         // SAFETY: the block is live and unused.
         unsafe { memory::free_pinned(&self.context, block) }
@@ -89,7 +112,7 @@ unsafe impl Backend for OpenCl {
         // SAFETY: the caller keeps both ranges valid until the copy has run.
         unsafe {
             call!(clEnqueueWriteBuffer(queue, buffer, CL_NON_BLOCKING, to.offset, bytes, from, 0, null(), null_mut()))?;
-            stream::start(stream);
+            self.start(stream);
         }
         Ok(())
     }
@@ -99,7 +122,7 @@ unsafe impl Backend for OpenCl {
         // SAFETY: the caller keeps both ranges valid until the copy has run.
         unsafe {
             call!(clEnqueueReadBuffer(queue, buffer, CL_NON_BLOCKING, from.offset, bytes, to, 0, null(), null_mut()))?;
-            stream::start(stream);
+            self.start(stream);
         }
         Ok(())
     }
@@ -109,14 +132,14 @@ unsafe impl Backend for OpenCl {
         // SAFETY: the caller keeps both ranges valid until the copy has run.
         unsafe {
             call!(clEnqueueCopyBuffer(queue, source, target, from.offset, to.offset, bytes, 0, null(), null_mut()))?;
-            stream::start(stream);
+            self.start(stream);
         }
         Ok(())
     }
 
     unsafe fn fill(&self, stream: StreamHandle, to: Address, bytes: usize, pattern: Pattern) -> BackendResult<()> {
         // SAFETY: the contracts are the same.
-        unsafe { memory::fill(stream, to, bytes, pattern) }
+        unsafe { memory::fill(stream, to, bytes, pattern).map(|()| self.start(stream)) }
     }
 
     fn compile(&self, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
@@ -159,7 +182,7 @@ unsafe impl Backend for OpenCl {
         unsafe {
             let kernel = &mut *function.as_ptr::<launch::Kernel>();
             kernel.set_arguments(arguments, self.frees.load(Ordering::SeqCst))?;
-            kernel.enqueue(stream, dispatch)
+            kernel.enqueue(stream, dispatch).map(|()| self.start(stream))
         }
     }
 

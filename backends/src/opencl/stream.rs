@@ -8,19 +8,6 @@ use crate::{BackendResult, EventHandle, StreamHandle};
 use ocl::ffi;
 use std::{ptr::null, ptr::null_mut, time::Duration};
 
-/// The flush policy: follows every copy, fill and launch, which a driver may otherwise hold until the next wait.
-///
-/// The command is already enqueued, so a failure here is left for that wait to report.
-///
-/// # Safety
-///
-/// The queue is live.
-#[inline]
-pub(super) unsafe fn start(stream: StreamHandle) {
-    // SAFETY: the queue is live.
-    log_failure(unsafe { call!(clFlush(stream.as_ptr())) });
-}
-
 /// # Safety
 ///
 /// The queue is live.
@@ -29,7 +16,7 @@ pub(super) unsafe fn record(stream: StreamHandle) -> BackendResult<EventHandle> 
     // SAFETY: the queue is live, and the driver writes one pointer.
     unsafe {
         call!(clEnqueueMarkerWithWaitList(stream.as_ptr(), 0, null(), &mut event))?;
-        // Whatever the flush policy: another queue that waits for an unflushed marker may wait for ever.
+        // Another queue that waits for an unflushed marker may wait for ever.
         log_failure(call!(clFlush(stream.as_ptr())));
     }
     Ok(EventHandle::from_ptr(event))

@@ -194,6 +194,11 @@ impl TwinSignature {
         Ok(Self { original: signature.clone(), parameters, result, generics })
     }
 
+    /// The types that the parameters and the result are made of.
+    pub fn leaves(&self) -> impl Iterator<Item = &Type> {
+        self.parameters.iter().map(|parameter| &parameter.ty).chain([&self.result]).flat_map(leaves)
+    }
+
     /// The head of the function that holds the twin's body.
     pub fn body_head(&self, name: &Ident) -> TokenStream {
         let (lifetimes, others) =
@@ -302,7 +307,7 @@ fn name_elided_lifetimes(receiver: &mut Type, result: &mut Type, generics: &mut 
 }
 
 /// The types inside a type's references, arrays, tuples and options.
-pub fn leaves(ty: &Type) -> Vec<&Type> {
+fn leaves(ty: &Type) -> Vec<&Type> {
     match plain(ty) {
         Type::Reference(syn::TypeReference { elem, .. })
         | Type::Slice(syn::TypeSlice { elem, .. })

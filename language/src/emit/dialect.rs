@@ -19,10 +19,15 @@ pub struct Target {
     pub dialect: Dialect,
     /// The compute capability (90 for sm_90) if inline PTX runs, as it does on CUDA and on NVIDIA's OpenCL.
     pub ptx: Option<u32>,
+    /// Whether the header has the fault record's address, in place of the last two arguments.
+    pub record_in_header: bool,
 }
 
 impl Target {
-    pub(crate) const RECENT_NVIDIA: u32 = 80;
+    /// A recent NVIDIA GPU for CUDA, and any device for OpenCL.
+    pub fn recent(dialect: Dialect) -> Self {
+        Self { dialect, ptx: (dialect == Dialect::Cuda).then_some(80), record_in_header: false }
+    }
 
     /// From then on, barriers and shuffles do not wait for threads that have ended.
     pub(super) fn is_volta_or_later(&self) -> bool {

@@ -1,4 +1,4 @@
-//! The kernel function around the body: its arguments, its shared memory, and how threads map to the hardware's.
+//! The kernel function around the body: its arguments, its shared memory and its threads' state.
 
 use super::text::Text;
 use super::{Emitted, Emitter, Leaving};
@@ -9,10 +9,6 @@ use crate::program::GroupUse;
 use crate::shape::Kind;
 use std::collections::BTreeSet;
 
-/// How many threads of a short kernel one hardware thread runs. Their loads overlap, which one thread's cannot.
-const THREADS_PER_LANE: usize = 4;
-/// Past this many statements a thread has work enough of its own.
-const LONGEST_SHORT_KERNEL: usize = 64;
 /// The largest group of any backend, and so the room that emulated subgroups need.
 const LARGEST_GROUP: usize = 1024;
 
@@ -20,7 +16,7 @@ impl Emitter<'_> {
     pub(super) fn kernel(mut self, entry: String) -> Emitted {
         let program = self.program;
         self.hoist();
-        let threads_per_lane = if self.is_short() { THREADS_PER_LANE } else { 1 };
+        let threads_per_lane = self.threads_per_lane();
         self.body.depth = 1;
         let shared_bytes = self.shared_memory();
         self.local_state();
@@ -36,8 +32,7 @@ impl Emitter<'_> {
 
         let body = std::mem::take(&mut self.body);
         self.signature(&entry);
-        let per_thread = |quantity, axis| quantity == Quantity::Global && matches!(axis, None | Some(0));
-        for line in self.position_definitions(|quantity, axis| threads_per_lane == 1 || !per_thread(quantity, axis)) {
+        for line in self.position_definitions(|quantity| threads_per_lane == 1 || quantity != Quantity::Global) {
             self.body.unmarked(&line);
         }
         let prelude = self.target.prelude(&program.needs);
@@ -45,17 +40,8 @@ impl Emitter<'_> {
         Emitted { text, entry, threads_per_lane, shared_bytes }
     }
 
-    fn has(&self, test: impl Fn(&Stmt) -> bool) -> bool {
+    pub(super) fn has(&self, test: impl Fn(&Stmt) -> bool) -> bool {
         ir::any(&self.program.body, &test)
-    }
-
-    fn is_short(&self) -> bool {
-        let mut length = 0;
-        ir::visit(&self.program.body, &mut |statement| length += usize::from(!matches!(statement, Stmt::Line(_))));
-        self.target.ptx.is_some()
-            && self.program.needs.group_use == GroupUse::Unobserved
-            && length <= LONGEST_SHORT_KERNEL
-            && !self.has(|statement| matches!(statement, Stmt::Loop(_)))
     }
 
     fn reports_at_the_end(&self) -> bool {
@@ -96,18 +82,23 @@ impl Emitter<'_> {
             let (constant, restrict) =
                 (if reads { "const " } else { "" }, if reads || solitary { restrict } else { "" });
             members += &format!("    u64 {name}offset, {len};\n");
-            buffers += &format!("{constant}{global}u8* {restrict}{name}buffer, ");
+            buffers += &format!(", {constant}{global}u8* {restrict}{name}buffer");
             unpacking.push(format!("{ty} {name} = ({ty})({name}buffer + arguments.{name}offset);"));
             unpacking.push(format!("const u64 {len} = arguments.{len};"));
         }
-        self.declarations +=
-            &format!("typedef struct {{\n    u64 extent[3], first_group[3], kernel_id;\n{members}}} Arguments;\n");
+        if self.target.record_in_header {
+            unpacking.push(format!("{global}u32* const record = ({global}u32*)arguments.record;"));
+            unpacking.push(format!("{global}u32* const claim = record;"));
+        } else {
+            buffers += &format!(", {global}u32* claim, {global}u32* record");
+        }
+        self.declarations += &format!(
+            "typedef struct {{\n    u64 extent[3], first_group[3], threads, kernel_id, record;\n{members}}} Arguments;\n"
+        );
         let start = self.target.signature(program.needs.declared_group);
         self.body = Text::default();
         self.body.site = Some(program.entry);
-        self.body.open(&format!(
-            "{start} {entry}(const Arguments arguments, {buffers}{global}u32* claim, {global}u32* record) "
-        ));
+        self.body.open(&format!("{start} {entry}(const Arguments arguments{buffers}) "));
         unpacking.iter().for_each(|line| self.body.unmarked(line));
     }
 
@@ -175,7 +166,7 @@ impl Emitter<'_> {
     }
 
     /// Groups may overhang the grid where the kernel cannot tell.
-    fn leave_if_outside(&mut self, axes: std::ops::Range<usize>) {
+    pub(super) fn leave_if_outside(&mut self) {
         let outside = |axis| {
             format!(
                 "{} >= {}",
@@ -183,57 +174,18 @@ impl Emitter<'_> {
                 self.position(Quantity::GridSize, Some(axis))
             )
         };
-        let outside = axes.map(outside).collect::<Vec<_>>().join(" || ");
+        let outside = [0, 1, 2].map(outside).join(" || ");
         self.body.unmarked(&format!("if ({outside}) return;"));
     }
 
     fn one_thread(&mut self) {
         if self.program.needs.group_use == GroupUse::Unobserved {
-            self.leave_if_outside(0..3);
+            self.leave_if_outside();
         }
         if self.leaving == Leaving::WithTheGroup {
             return self.in_lockstep(&self.program.body);
         }
         self.body.open("");
-        self.statements(&self.program.body, None);
-        self.body.close("");
-    }
-
-    /// The body twice: unrolled for groups inside the grid where `thread.index()` needs no check, and as it is.
-    fn several_threads(&mut self) {
-        self.leave_if_outside(1..3);
-        let [group, size, local, width] = [Quantity::Group, Quantity::GroupSize, Quantity::Local, Quantity::GridSize]
-            .map(|quantity| self.position(quantity, Some(0)));
-        let mut indexed = BTreeSet::new();
-        ir::visit(&self.program.body, &mut |statement| {
-            if let Stmt::Check(check) = statement {
-                indexed.extend(check.index_within);
-            }
-        });
-        let grid = self.position(Quantity::GridSize, None);
-        let within: String = indexed.into_iter().map(|len| format!(" && {grid} <= {}", self.variables[len])).collect();
-        self.body.unmarked(&format!("const u64 first_x = {group} * {size} * {THREADS_PER_LANE} + {local};"));
-        self.body.open(&format!("if (first_x + {} * {size} < {width}{within}) ", THREADS_PER_LANE - 1));
-        self.turns(&size, true);
-        self.body.otherwise();
-        self.turns(&size, false);
-        self.body.close("");
-    }
-
-    fn turns(&mut self, size: &str, unchecked: bool) {
-        (self.index_is_checked, self.copy) = (unchecked, if unchecked { "a" } else { "b" });
-        self.body.unmarked(if unchecked { "#pragma unroll" } else { "#pragma unroll 1" });
-        self.body.unmarked(&format!("for (u32 turn = 0; turn < {THREADS_PER_LANE}; turn++) {{"));
-        self.body.depth += 1;
-        let x = self.position(Quantity::Global, Some(0));
-        self.body.unmarked(&format!("const u64 {x} = first_x + turn * {size};"));
-        self.position(Quantity::Global, None);
-        for line in self.position_definitions(|quantity, axis| (quantity, axis) == (Quantity::Global, None)) {
-            self.body.unmarked(&line);
-        }
-        if !unchecked {
-            self.leave_if_outside(0..1);
-        }
         self.statements(&self.program.body, None);
         self.body.close("");
     }

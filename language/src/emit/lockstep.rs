@@ -50,7 +50,7 @@ impl Emitter<'_> {
                     self.body.close(" while (!skip);");
                     self.arrive(destination(inner.label));
                 }
-                _ => self.statements(std::slice::from_ref(statement), None),
+                _ => self.write(statement, None),
             }
         }
     }

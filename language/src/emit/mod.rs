@@ -1,8 +1,10 @@
 //! Prints the IR as CUDA C or OpenCL C. The two differ in spelling, which `dialect` holds, and in `library`.
 
+mod checks;
 mod dialect;
 mod entry;
 mod expr;
+mod lanes;
 mod library;
 mod lockstep;
 mod names;

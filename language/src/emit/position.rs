@@ -13,17 +13,19 @@ impl Emitter<'_> {
     }
 
     /// Defines the positions that have been named and that `keep` picks, each after those that it needs.
-    pub(super) fn position_definitions(&mut self, keep: impl Fn(Quantity, Option<usize>) -> bool) -> Vec<String> {
-        let mut positions: Vec<_> =
-            self.positions.iter().copied().filter(|&(quantity, axis)| keep(quantity, axis)).collect();
+    pub(super) fn position_definitions(&mut self, keep: impl Fn(Quantity) -> bool) -> Vec<String> {
+        let mut positions: Vec<_> = self.positions.iter().copied().filter(|&(quantity, _)| keep(quantity)).collect();
         positions.sort_by_key(|&(quantity, axis)| (quantity, axis.is_none(), axis));
         let define =
             |(quantity, axis)| format!("const u64 {} = {};", name(quantity, axis), self.position_value(quantity, axis));
         positions.into_iter().map(define).collect()
     }
 
-    fn position_value(&mut self, quantity: Quantity, axis: Option<usize>) -> String {
+    pub(super) fn position_value(&mut self, quantity: Quantity, axis: Option<usize>) -> String {
         let Some(axis) = axis else {
+            if quantity == Quantity::GridSize {
+                return "arguments.threads".to_owned();
+            }
             let [x, y, z] = [0, 1, 2].map(|axis| self.position(quantity, Some(axis)));
             let extent = match quantity {
                 Quantity::Global => Quantity::GridSize,

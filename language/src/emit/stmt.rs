@@ -1,9 +1,9 @@
 //! C statements. Every `goto` jumps forward, to just past a closing brace, so none skips a declaration in its scope.
 
-use super::lockstep::{FAULTED, destination};
+use super::checks::run_of_checks;
+use super::lockstep::destination;
 use super::{Emitter, Leaving};
-use crate::abi::FAULT_VALUES;
-use crate::ir::{self, Branch, Check, Expr, Label, Loop, Operation, Quantity, SiteId, Stmt, Type, VariableId, Vote};
+use crate::ir::{self, Branch, Label, Loop, Operation, Quantity, Stmt, Type, VariableId, Vote};
 use crate::shape::Kind;
 use crate::syntax::Unroll;
 
@@ -12,11 +12,21 @@ const POLL_MASK: u32 = 255;
 
 impl Emitter<'_> {
     /// `innermost` is the loop that C's `break` would leave.
-    pub(super) fn statements(&mut self, body: &[Stmt], innermost: Option<Label>) {
-        for statement in body {
-            if let Some(line) = self.statement(statement, innermost) {
-                self.body.line(&line);
+    pub(super) fn statements(&mut self, mut body: &[Stmt], innermost: Option<Label>) {
+        while let [first, ..] = body {
+            let run = run_of_checks(body);
+            if run > 0 {
+                self.checks_together(&body[..run]);
+            } else {
+                self.write(first, innermost);
             }
+            body = &body[run.max(1)..];
+        }
+    }
+
+    pub(super) fn write(&mut self, statement: &Stmt, innermost: Option<Label>) {
+        if let Some(line) = self.statement(statement, innermost) {
+            self.body.line(&line);
         }
     }
 
@@ -29,7 +39,7 @@ impl Emitter<'_> {
             }
             Stmt::Assign(place, value) => return Some(format!("{} = {};", self.bare(place), self.bare(value))),
             Stmt::Break(label) => return Some(self.jump(*label, innermost)),
-            Stmt::Check(check) => return self.check(check),
+            Stmt::Check(check) => self.check(check),
             Stmt::Atomic(operation) => return self.atomic(operation),
             Stmt::Subgroup(operation) => return self.subgroup(operation),
             Stmt::Barrier => return Some(self.apply("barrier", Kind::U32, &[]) + ";"),
@@ -108,33 +118,6 @@ impl Emitter<'_> {
         let breaks_out = |statement: &Stmt| matches!(statement, Stmt::Break(label) if *label == inner.label);
         let needs_label = ir::any(&inner.body, &|nested| matches!(nested, Stmt::Loop(_)) && nested.any(&breaks_out));
         self.body.close(&if needs_label { format!(" {}:;", self.label(inner.label)) } else { String::new() });
-    }
-
-    pub(super) fn report(&mut self, site: &str, values: impl Iterator<Item = String>) -> String {
-        let values: Vec<_> = values.chain(std::iter::repeat_with(|| "0".to_owned())).take(FAULT_VALUES).collect();
-        let report = self.library("report", Kind::U32, Some(ir::Space::Global));
-        format!("{report}(claim, record, (u32)arguments.kernel_id, {site}, {});", values.join(", "))
-    }
-
-    fn fault(&mut self, site: SiteId, values: &[Expr]) -> String {
-        let values: Vec<_> = values.iter().map(|value| self.bare(value)).collect();
-        match self.leaving {
-            // All checks share one report at the end of the kernel, out of the way of the code that runs.
-            Leaving::AtOnce => {
-                let values = values.iter().enumerate().map(|(index, value)| format!(" fault{index} = {value};"));
-                format!("fault_site = {site};{} goto fault;", values.collect::<String>())
-            }
-            Leaving::WithTheGroup => {
-                format!("{} {}", self.report(&site.to_string(), values.into_iter()), self.skip_to(FAULTED))
-            }
-        }
-    }
-
-    fn check(&mut self, check: &Check) -> Option<String> {
-        if self.index_is_checked && check.index_within.is_some() {
-            return None;
-        }
-        Some(format!("if ({}) {{ {} }}", self.bare(&check.holds.clone().not()), self.fault(check.site, &check.values)))
     }
 
     fn vote(&mut self, vote: &Vote) {

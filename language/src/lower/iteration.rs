@@ -1,22 +1,29 @@
 //! `for` loops. Every iterator that kernels have can give its n-th item directly, so each loop is a counter.
 
 use super::place::Operand;
-use super::{Lowered, Lowerer};
+use super::{Local, Lowered, Lowerer};
 use crate::fault::Cause;
-use crate::ir::{Expr, Label, Role, Type};
+use crate::ir::{Expr, Label, Node, Role, Type};
 use crate::shape::Kind;
-use crate::syntax::{self, Binary, Iteration, LabelId, Pattern, Range, Unroll};
+use crate::syntax::{self, Binary, Binding, Iteration, LabelId, Pattern, Range, Unroll};
 
 /// It has a last position and not a count, because `0..=u64::MAX` has more items than a `u64` counts.
 struct Items {
     any: Expr,
     last: Expr,
     at: Box<dyn Fn(Expr) -> Expr>,
+    /// What every item is below, if they come from a range that leaves out its end.
+    end: Option<Expr>,
 }
 
 impl Items {
     fn of_len(len: Expr, at: impl Fn(Expr) -> Expr + 'static) -> Self {
-        Self { any: len.clone().equals(0).not(), last: len.binary(Binary::Sub, Expr::usize(1)), at: Box::new(at) }
+        Self {
+            any: len.clone().equals(0).not(),
+            last: len.binary(Binary::Sub, Expr::usize(1)),
+            at: Box::new(at),
+            end: None,
+        }
     }
 
     fn map(self, at: impl Fn(&dyn Fn(Expr) -> Expr, Expr) -> Expr + 'static) -> Self {
@@ -26,7 +33,7 @@ impl Items {
     /// Ends when either this or `other` does.
     fn limit(self, other: &Items) -> Self {
         let last = self.last.clone().binary(Binary::Le, other.last.clone()).select(self.last, other.last.clone());
-        Self { any: self.any.and(other.any.clone()), last, at: self.at }
+        Self { any: self.any.and(other.any.clone()), last, ..self }
     }
 }
 
@@ -40,14 +47,17 @@ impl Lowerer {
         body: &syntax::Expr,
     ) -> Lowered<()> {
         let target = self.loop_target(id);
-        let round = |this: &mut Self, item| {
+        let round = |this: &mut Self, item, end: Option<Expr>| {
             let item = this.matchable(Operand::value(item), [pattern]);
             this.bind(pattern, item)?;
+            if let Some(end) = end {
+                this.note_bound(pattern, &end);
+            }
             this.round(target, body)
         };
         if let Iteration::Range(Range { start: Some(start), end: Some(end), inclusive: false }) = iteration {
             let (start, end) = (self.shared_value(start)?, self.shared_value(end)?);
-            return self.count(target.label, start, end, unroll, round);
+            return self.count(target.label, start, end.clone(), unroll, |this, item| round(this, item, Some(end)));
         }
         let items = self.items(iteration)?;
         let site = self.site;
@@ -55,7 +65,7 @@ impl Lowerer {
             let position = this.temporary(Expr::usize(0), true);
             this.repeat_until_break(target.label, unroll, true, |this| {
                 let fixed = this.share(position.clone());
-                round(this, (items.at)(fixed))?;
+                round(this, (items.at)(fixed), items.end)?;
                 this.site = site;
                 this.break_unless(position.clone().binary(Binary::Ne, items.last), target.label);
                 this.increment(position)
@@ -64,6 +74,15 @@ impl Lowerer {
         })?;
         self.branch(items.any, site, whole, Vec::new());
         Ok(())
+    }
+
+    /// Lets `for i in 0..x.len()` index `x` unchecked, which compilers do not see through `step_by` or `rev`.
+    fn note_bound(&mut self, pattern: &Pattern, end: &Expr) {
+        if let (Pattern::Bind(Binding { id, mutable: false, .. }, _), Node::Variable(end)) = (pattern, end.node)
+            && let Local::Variable(item) = self.frame().locals[id]
+        {
+            self.below.insert(item, end);
+        }
     }
 
     pub(super) fn for_each_index(
@@ -130,7 +149,7 @@ impl Lowerer {
             Iteration::Skip(inner, count) => {
                 let (inner, count) = (self.items(inner)?, self.shared_value(count)?);
                 let any = inner.any.and(count.clone().binary(Binary::Le, inner.last.clone()));
-                let rest = Items { any, last: inner.last.binary(Binary::Sub, count.clone()), at: inner.at };
+                let rest = Items { any, last: inner.last.binary(Binary::Sub, count.clone()), ..inner };
                 rest.map(move |at, position| at(position.binary(Binary::Add, count.clone())))
             }
             Iteration::Take(inner, count) => {
@@ -142,7 +161,8 @@ impl Lowerer {
                 both.map(move |at, position| Expr::record(Role::Tuple, [at(position.clone()), (second.at)(position)]))
             }
         };
-        Ok(Items { any: self.share(items.any), last: self.share(items.last), at: items.at })
+        let end = items.end.filter(|_| !matches!(iteration, Iteration::Enumerate(_) | Iteration::Zip(..)));
+        Ok(Items { any: self.share(items.any), last: self.share(items.last), at: items.at, end })
     }
 
     fn range(&mut self, range: &Range<syntax::Expr>) -> Lowered<Items> {
@@ -150,9 +170,14 @@ impl Lowerer {
         let (start, end) = (self.shared_value(start)?, self.shared_value(end)?);
         let kind = start.kind();
         let any = start.clone().binary(if range.inclusive { Binary::Le } else { Binary::Lt }, end.clone());
-        let span = end.binary(Binary::Sub, start.clone()).cast(kind.unsigned()).cast(Kind::U64);
+        let span = end.clone().binary(Binary::Sub, start.clone()).cast(kind.unsigned()).cast(Kind::U64);
         let last = span.binary(Binary::Sub, Expr::usize(usize::from(!range.inclusive)));
-        Ok(Items { any, last, at: Box::new(move |position| start.clone().binary(Binary::Add, position.cast(kind))) })
+        Ok(Items {
+            any,
+            last,
+            at: Box::new(move |position| start.clone().binary(Binary::Add, position.cast(kind))),
+            end: (!range.inclusive).then_some(end),
+        })
     }
 }
 

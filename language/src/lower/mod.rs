@@ -50,6 +50,8 @@ struct Lowerer {
     loop_depth: usize,
     /// Variables that hold `thread.index()`.
     thread_indices: HashSet<VariableId>,
+    /// Loop variables, each with the end of its range, which it is always below.
+    below: HashMap<VariableId, VariableId>,
 }
 
 struct Frame {
@@ -91,6 +93,7 @@ pub fn lower(kernel: Kernel) -> Result<ir::Program, TranslateError> {
         statements: 0,
         loop_depth: 0,
         thread_indices: HashSet::new(),
+        below: HashMap::new(),
     };
     let parameters = definition.parameters.iter().zip(&facts.parameters);
     let arguments = parameters.map(|(parameter, shape)| {

@@ -138,7 +138,10 @@ impl Lowerer {
     /// The index is read once, so that a race cannot change it between the check and the use.
     pub(super) fn checked_element(&mut self, sequence: &Expr, index: Expr) -> Expr {
         let (index, len) = (self.share(index), sequence.len());
-        self.check(index.clone().binary(Binary::Lt, len.clone()), Cause::Index, &[&index, &len]);
+        if !matches!((index.node, len.node), (Node::Variable(index), Node::Variable(len)) if self.below.get(&index) == Some(&len))
+        {
+            self.check(index.clone().binary(Binary::Lt, len.clone()), Cause::Index, &[&index, &len]);
+        }
         sequence.element(index)
     }
 

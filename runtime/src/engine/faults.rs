@@ -24,7 +24,7 @@ impl Monitor {
         })
     }
 
-    pub(super) fn mailbox(&self) -> Option<&Mailbox> {
+    pub(crate) fn mailbox(&self) -> Option<&Mailbox> {
         match self {
             Self::Native(_) => None,
             Self::Compiled(mailbox) => Some(mailbox),

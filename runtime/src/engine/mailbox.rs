@@ -1,7 +1,8 @@
 //! The memory in which compiled kernels report a fault.
 //!
-//! The claim is always in device memory. Where kernels can address pinned memory the record is there, and checking it
-//! is a load. Otherwise the record follows the claim, and is copied to the pinned block to be read.
+//! Where kernels can reach pinned memory the record is there, and checking it is a load. If they reach it by its address
+//! the claim is there too, and a launch needs neither as an argument. Otherwise the record follows the claim in device
+//! memory, and is copied to the pinned block to be read.
 
 use super::{StreamId, wait};
 use crate::{Error, Result};
@@ -28,6 +29,7 @@ pub(crate) struct Mailbox {
     backend: Arc<dyn Backend>,
     claim: MemoryHandle,
     pinned: PinnedBlock,
+    addressable: bool,
     /// Carries reads and resets, so that they wait for nobody's work.
     service: StreamHandle,
 }
@@ -46,26 +48,34 @@ impl Mailbox {
     pub(super) fn new(backend: &Arc<dyn Backend>) -> Result<Self> {
         let service = backend.create_stream(false)?;
         let memory = backend.allocate(RECORD_BYTES).and_then(|claim| {
-            let pinned = backend.allocate_pinned(RECORD_BYTES + PROBES * size_of::<u32>());
+            let pinned = backend.allocate_addressable(RECORD_BYTES).and_then(|block| match block {
+                Some(block) => Ok((block, true)),
+                None => Ok((backend.allocate_pinned(RECORD_BYTES + PROBES * size_of::<u32>())?, false)),
+            });
             // SAFETY: the memory was never used.
             Ok((claim, pinned.inspect_err(|_| unsafe { backend.free(claim) })?))
         });
         // SAFETY: the stream was never used.
-        let (claim, pinned) = memory.inspect_err(|_| unsafe { backend.destroy_stream(service) })?;
-        let mailbox = Self { backend: backend.clone(), claim, pinned, service };
+        let (claim, (pinned, addressable)) = memory.inspect_err(|_| unsafe { backend.destroy_stream(service) })?;
+        let mailbox = Self { backend: backend.clone(), claim, pinned, addressable, service };
         mailbox.reset().map(|()| mailbox)
     }
 
-    /// The last two arguments of every kernel.
+    /// The last two arguments of every kernel, unless it is given the [`address`](Self::address).
     #[inline]
     pub(crate) fn claim_and_record(&self) -> [MemoryHandle; 2] {
         [self.claim, self.pinned.memory.unwrap_or(self.claim)]
     }
 
+    #[inline]
+    pub(crate) fn address(&self) -> Option<u64> {
+        self.addressable.then(|| self.pinned.pointer.addr().get() as u64)
+    }
+
     /// Whether a reading costs no driver call.
     #[inline]
     pub(crate) fn is_mapped(&self) -> bool {
-        self.pinned.memory.is_some()
+        self.addressable || self.pinned.memory.is_some()
     }
 
     fn start(&self) -> Address {

@@ -17,6 +17,7 @@ mod wait;
 
 pub(crate) use allocation::Span;
 pub(crate) use faults::Monitor;
+pub(crate) use mailbox::Mailbox;
 pub use pool::Space;
 pub(crate) use submit::Touch;
 pub(crate) use timeline::Marker;

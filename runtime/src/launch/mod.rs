@@ -13,7 +13,7 @@ pub(crate) use kernels::Kernels;
 
 use crate::{
     Result, Stream,
-    engine::{Locked, Monitor, State},
+    engine::{Locked, Mailbox, Monitor, State},
 };
 use ambidex_backends::{Argument, Dispatch, FunctionHandle, MemoryHandle};
 use ambidex_language::{
@@ -45,16 +45,18 @@ impl Stream {
         let Some(plan) = prepared.plan(grid, engine.info.limits())? else { return Ok(()) };
         let (function, can_fault) = (prepared.function(), prepared.can_fault);
         let extent = plan.extent.map(|threads| threads as u64);
-        let mut header = Header { extent, first_group: [0; 3], kernel: number as u64 };
+        let threads = extent.iter().product();
+        let mut header = Header { extent, first_group: [0; 3], threads, kernel: number as u64, record: 0 };
 
         match (&engine.monitor, function) {
             (Monitor::Compiled(mailbox), Some(function)) => {
                 // Where looking is free, it is not worth trusting that a kernel cannot be cut short.
-                let (may_fault, faults) = (can_fault || mailbox.is_mapped(), mailbox.claim_and_record());
+                let may_fault = can_fault || mailbox.is_mapped();
+                header.record = mailbox.address().unwrap_or(0);
                 plan.pieces().try_for_each(|(first_group, dispatch)| {
                     header.first_group = first_group.map(|group| group as u64);
                     launch.block.set_header(&header);
-                    self.launch_compiled(&mut state, launch, function, dispatch, faults, may_fault)
+                    self.launch_compiled(&mut state, launch, function, dispatch, mailbox, may_fault)
                 })
             }
             (Monitor::Native(faults), _) => {
@@ -72,18 +74,21 @@ impl Stream {
         launch: &Launch<'_>,
         function: FunctionHandle,
         dispatch: Dispatch,
-        [claim, record]: [MemoryHandle; 2],
+        mailbox: &Mailbox,
         may_fault: bool,
     ) -> Result<()> {
         self.engine().submit(state, self.id, launch.touches(), may_fault, |state, stream| {
+            let [claim, record] = mailbox.claim_and_record();
             let mut arguments = SmallVec::<[Argument<'_>; 16]>::new();
             arguments.push(Argument::Bytes(launch.block.bytes()));
             for memory in launch.buffers(state) {
                 // No index is valid in an empty slice, so any buffer can stand for it.
                 arguments.push(Argument::Memory(memory.unwrap_or(claim)));
             }
-            arguments.push(Argument::Memory(claim));
-            arguments.push(Argument::Memory(record));
+            if mailbox.address().is_none() {
+                arguments.push(Argument::Memory(claim));
+                arguments.push(Argument::Memory(record));
+            }
             // SAFETY: the arguments are those of the function's kernel, which stays inside them, and the plan is
             // within the limits. `submit` orders it, under a lock that also keeps other launches out.
             unsafe { self.engine().backend.launch(stream, function, dispatch, &arguments) }

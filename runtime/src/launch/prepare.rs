@@ -31,13 +31,14 @@ impl Engine {
             KernelForm::Native => {
                 // The host has CUDA's limit, and counts as CUDA does.
                 if usage >= GroupUse::Shared {
-                    self.check_shared(kernel, &program.emit(&Target { dialect: Dialect::Cuda, ptx: None }))?;
+                    self.check_shared(kernel, &program.emit(&Target::recent(Dialect::Cuda)))?;
                 }
                 return Ok(Prepared::new(program, rules, None));
             }
             form => return Err(self.unsupported(kernel, &format!("it cannot be translated to {form:?}"))),
         };
-        let emitted = program.emit(&Target { dialect, ptx: self.backend.inline_ptx() });
+        let record_in_header = self.monitor.mailbox().is_some_and(|mailbox| mailbox.address().is_some());
+        let emitted = program.emit(&Target { dialect, ptx: self.backend.inline_ptx(), record_in_header });
         self.check_shared(kernel, &emitted)?;
         let module = self.compile(&program, &emitted)?;
 

@@ -2,12 +2,12 @@
 
 use super::{body_method, conditions, hidden};
 use crate::body;
-use crate::signature::{TwinSignature, add_twin_bounds, with_twin_bounds};
+use crate::signature::{TwinSignature, add_twin_bounds, is_named, with_twin_bounds};
 use crate::tokens::{refuse, twin_method};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{ItemTrait, TraitItem, parse_quote};
+use syn::{ItemTrait, TraitItem, TypeParamBound, parse_quote};
 
 pub fn expand(definition: &mut ItemTrait) -> syn::Result<TokenStream> {
     definition.generics = with_twin_bounds(&definition.generics);
@@ -25,7 +25,7 @@ pub fn expand(definition: &mut ItemTrait) -> syn::Result<TokenStream> {
         where
             Self: Sized;
     )];
-    let mut markers = TokenStream::new();
+    let (mut markers, mut holds_self) = (TokenStream::new(), false);
     for item in &mut definition.items {
         let method = match item {
             TraitItem::Fn(method) => method,
@@ -39,6 +39,7 @@ pub fn expand(definition: &mut ItemTrait) -> syn::Result<TokenStream> {
             _ => continue,
         };
         let mut twin = TwinSignature::new(&method.sig, &definition.generics)?;
+        holds_self |= twin.leaves().any(|leaf| is_named(leaf, "Self"));
         twin.generics.make_where_clause().predicates.push(parse_quote!(Self: Sized));
         let body_name = body_method(&method.sig.ident);
         let body = match &method.default {
@@ -61,6 +62,10 @@ pub fn expand(definition: &mut ItemTrait) -> syn::Result<TokenStream> {
         let conditions = conditions(&method.attrs);
         markers.extend(marker.map(|item| quote!(#conditions #item)));
     }
+    // As a supertrait, it lets a bound on this trait alone stand for a value that kernel code can hold.
+    definition
+        .supertraits
+        .extend::<Option<TypeParamBound>>(holds_self.then(|| parse_quote!(::ambidex::__private::Describe)));
     definition.items.extend(twins.into_iter().map(TraitItem::Verbatim));
     Ok(markers)
 }

@@ -64,6 +64,8 @@ void $SELF(void) { asm volatile("membar.gl;" ::: "memory"); }
 void $SELF(void) { mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 //@ fence_for_host cuda
 void $SELF(void) { __threadfence_system(); }
+//@ fence_for_host ptx
+void $SELF(void) { asm volatile("membar.sys;" ::: "memory"); }
 //@ fence_for_host
 void $SELF(void) { @fence(); }
 

@@ -1,0 +1,82 @@
+//! Checks, and the report of one that fails.
+
+use super::lockstep::FAULTED;
+use super::{Emitter, Leaving};
+use crate::abi::FAULT_VALUES;
+use crate::ir::{Check, Expr, Node, SiteId, Space, Stmt};
+use crate::shape::Kind;
+use crate::syntax::Binary;
+
+/// Whether an expression can be computed before the checks that precede it: it reads no memory, and does not divide.
+fn is_harmless(expr: &Expr) -> bool {
+    !expr.any(&|expr| match expr.node {
+        Node::Deref | Node::Element | Node::Offset | Node::Binary(Binary::Div | Binary::Rem) => true,
+        Node::Apply(name) => !name.ends_with("_overflows"),
+        _ => false,
+    })
+}
+
+/// How many statements at the start of `body` are checks with only harmless definitions between them.
+pub(super) fn run_of_checks(body: &[Stmt]) -> usize {
+    let joins = |statement: &&Stmt| match statement {
+        Stmt::Let(..) | Stmt::Check(_) | Stmt::Line(_) => statement.expressions().into_iter().all(is_harmless),
+        _ => false,
+    };
+    let run = body.iter().take_while(joins).enumerate();
+    run.filter(|(_, statement)| matches!(statement, Stmt::Check(_))).last().map_or(0, |(last, _)| last + 1)
+}
+
+impl Emitter<'_> {
+    /// One branch serves them all. Only behind it is it found which failed first.
+    pub(super) fn checks_together(&mut self, run: &[Stmt]) {
+        let mut checks = Vec::new();
+        for statement in run {
+            match statement {
+                Stmt::Check(check) => checks.extend(self.is_needed(check).then_some((check, self.body.site))),
+                _ => self.write(statement, None),
+            }
+        }
+        if checks.len() > 1 {
+            let all: Vec<_> = checks.iter().map(|(check, _)| self.operand(&check.holds)).collect();
+            self.body.open(&format!("if (!({})) ", all.join(" & ")));
+        }
+        for &(check, site) in &checks {
+            self.body.site = site;
+            self.check(check);
+        }
+        if checks.len() > 1 {
+            self.body.close("");
+        }
+    }
+
+    fn is_needed(&self, check: &Check) -> bool {
+        !(self.index_is_checked && check.index_within.is_some())
+    }
+
+    pub(super) fn check(&mut self, check: &Check) {
+        if self.is_needed(check) {
+            let (fails, fault) = (self.bare(&check.holds.clone().not()), self.fault(check.site, &check.values));
+            self.body.line(&format!("if ({fails}) {{ {fault} }}"));
+        }
+    }
+
+    pub(super) fn report(&mut self, site: &str, values: impl Iterator<Item = String>) -> String {
+        let values: Vec<_> = values.chain(std::iter::repeat_with(|| "0".to_owned())).take(FAULT_VALUES).collect();
+        let report = self.library("report", Kind::U32, Some(Space::Global));
+        format!("{report}(claim, record, (u32)arguments.kernel_id, {site}, {});", values.join(", "))
+    }
+
+    pub(super) fn fault(&mut self, site: SiteId, values: &[Expr]) -> String {
+        let values: Vec<_> = values.iter().map(|value| self.bare(value)).collect();
+        match self.leaving {
+            // All checks share one report at the end of the kernel, out of the way of the code that runs.
+            Leaving::AtOnce => {
+                let values = values.iter().enumerate().map(|(index, value)| format!(" fault{index} = {value};"));
+                format!("fault_site = {site};{} goto fault;", values.collect::<String>())
+            }
+            Leaving::WithTheGroup => {
+                format!("{} {}", self.report(&site.to_string(), values.into_iter()), self.skip_to(FAULTED))
+            }
+        }
+    }
+}
