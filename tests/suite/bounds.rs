@@ -7,7 +7,7 @@ use crate::support::slow::{SlowStream, slow_streams};
 use crate::support::spy::{Rig, Spy};
 use crate::support::{heap, scaled};
 use crate::{model, ordering};
-use ambidex::prelude::*;
+use ambidex::{backend::KernelForm, prelude::*};
 use anyhow::{Context, Result, ensure};
 use std::time::Duration;
 
@@ -35,8 +35,9 @@ fn ensure_no_growth(
     mut step: impl FnMut(usize) -> Result<()>,
 ) -> Result<()> {
     const NAMES: [&str; 3] = ["heap bytes", "driver handles", "driver bytes"];
-    // Less than a word of heap for each step, and no more than a chance peak of the others.
-    let slack = [steps * 4 + (64 << 10), 256, 4 * MIB];
+    // Pools and queues keep the size of their highest peak, which may by chance come late.
+    let slack = [128 << 10, 256, 4 * MIB];
+    let buffers_are_on_the_heap = stream.device().info().form() == KernelForm::Native;
     let (mut early_high, mut late_low) = ([0; 3], [usize::MAX; 3]);
     for index in 0..steps {
         // The device falls behind from the start, as it would under real kernels.
@@ -45,7 +46,8 @@ fn ensure_no_growth(
         }
         step(index)?;
         let ledger = spy.ledger();
-        for (which, held) in [heap::live_bytes(), ledger.live_handles(), ledger.live_bytes()].into_iter().enumerate() {
+        let books = heap::live_bytes() - if buffers_are_on_the_heap { ledger.live_bytes() } else { 0 };
+        for (which, held) in [books, ledger.live_handles(), ledger.live_bytes()].into_iter().enumerate() {
             if index < steps / 4 {
                 early_high[which] = early_high[which].max(held);
             } else if index >= steps - steps / 8 {
@@ -76,8 +78,8 @@ fn endless_work_on_one_stream(device: &Device) -> Result<()> {
 fn endless_work_across_streams_events_and_sizes(device: &Device) -> Result<()> {
     let (device, spy) = small_device(device, 4 * MIB)?;
     let [slow, fast] = slow_streams(&device)?;
-    let (ones, mut table) = (fast.upload(&[1_u32])?, device.zeros::<u32>(4096)?);
-    let steps = scaled(4_000);
+    let steps = scaled(8_000);
+    let (ones, mut table) = (fast.upload(&[1_u32])?, device.zeros::<u32>(steps)?);
     let mut random = fastrand::Rng::with_seed(1);
     ensure_no_growth(&spy, &slow, steps, |index| {
         let mut scratch = device.zeros::<u32>(random.usize(1..8) << 10)?;
@@ -92,7 +94,7 @@ fn endless_work_across_streams_events_and_sizes(device: &Device) -> Result<()> {
         }
         Ok(())
     })?;
-    ensure_all(&fast.download(&table.slice(..steps)?)?, 1)
+    ensure_all(&fast.download(&table)?, 1)
 }
 
 fn a_full_pool_waits_for_pending_frees(device: &Device) -> Result<()> {
