@@ -1,8 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 pub use ambidex_language::{
-    Atomic, Dialect, Element, Fault, Float, Kernel, SUBGROUP_SIZE, Scalar, Shared, Thread, TranslateError, device,
-    kernel,
+    Atomic, AtomicInteger, AtomicScalar, Dialect, Element, Fault, Float, Kernel, SUBGROUP_SIZE, Scalar, Shared, Thread,
+    TranslateError, device, kernel,
 };
 pub use ambidex_runtime::{
     Buffer, Capabilities, CopyDestination, CopySource, Device, DeviceInfo, DeviceKind, DeviceMemory, Error, Event,

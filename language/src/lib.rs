@@ -34,7 +34,7 @@ mod syntax;
 mod twin;
 
 pub use ambidex_macros::{Element, device, kernel};
-pub use api::{Atomic, Float, SUBGROUP_SIZE, Scalar, Shared, Thread};
+pub use api::{Atomic, AtomicInteger, AtomicScalar, Float, SUBGROUP_SIZE, Scalar, Shared, Thread};
 pub use element::Element;
 pub use emit::Dialect;
 pub use fault::Fault;

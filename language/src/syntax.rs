@@ -55,8 +55,8 @@ pub enum Expr {
     /// `place op= value`. The second slot is there when it could matter which side goes first.
     Compound(SlotId, Option<SlotId>, Binary, Node, Node),
     Call(SlotId, &'static str, &'static [Expr]),
-    /// The receiver is the first argument.
-    Method(SlotId, &'static str, &'static [Expr]),
+    /// The receiver is the first argument. The flag is set if the twin evaluates the other arguments before it.
+    Method(SlotId, &'static str, &'static [Expr], bool),
     /// The last statement gives the value.
     Block(Option<LabelId>, &'static [Statement]),
     If(Node, Node, Option<Node>),

@@ -12,6 +12,7 @@ mod tokens;
 
 use proc_macro::TokenStream;
 use syn::parse_macro_input;
+use tokens::with_visible_groups;
 
 /// Marks a kernel: a function that each thread of a launch runs.
 ///
@@ -24,13 +25,15 @@ use syn::parse_macro_input;
 /// | `fast_math` | Floats may be fused and approximated, so their bits may differ between devices |
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
-    kernel::expand(options.into(), parse_macro_input!(item)).into()
+    let item = with_visible_groups(item.into()).into();
+    kernel::expand(with_visible_groups(options.into()), parse_macro_input!(item)).into()
 }
 
 /// Marks a function, a trait or an `impl` block that kernels may call. Host code can still call it.
 #[proc_macro_attribute]
 pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
     parse_macro_input!(options as syn::parse::Nothing);
+    let item = with_visible_groups(item.into()).into();
     device::expand(parse_macro_input!(item)).into()
 }
 

@@ -1,6 +1,6 @@
 //! Small things that all the macros' output needs.
 
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 
@@ -64,4 +64,33 @@ pub fn replace_self(tokens: impl ToTokens, with: &TokenStream) -> TokenStream {
 
 pub fn refuse<T>(tokens: impl ToTokens, message: impl std::fmt::Display) -> syn::Result<T> {
     Err(syn::Error::new_spanned(tokens, message))
+}
+
+/// Replaces the invisible groups around `macro_rules!` fragments, which rustc ignores in a procedural macro's output:
+/// `$sum * 3` would lose its grouping.
+pub fn with_visible_groups(tokens: TokenStream) -> TokenStream {
+    let replace = |tree| {
+        let TokenTree::Group(group) = tree else { return tree.into_token_stream() };
+        let inside = with_visible_groups(group.stream());
+        let (delimiter, span) = match group.delimiter() {
+            Delimiter::None if syn::parse2::<syn::Lifetime>(inside.clone()).is_ok() => return inside,
+            Delimiter::None if has_an_operator(&inside) => (Delimiter::Parenthesis, generated(group.span())),
+            delimiter => (delimiter, group.span()),
+        };
+        let mut group = Group::new(delimiter, inside);
+        group.set_span(span);
+        group.into_token_stream()
+    };
+    tokens.into_iter().map(replace).collect()
+}
+
+/// Types and patterns that read as such expressions can stand in parentheses too, unlike a negative literal.
+fn has_an_operator(tokens: &TokenStream) -> bool {
+    use syn::Expr::{Assign, Binary, Break, Cast, Lit, Range, Reference, Return, Unary};
+    match syn::parse2(tokens.clone()) {
+        Ok(Unary(unary)) => !matches!(*unary.expr, Lit(_)),
+        parsed => {
+            matches!(parsed, Ok(Assign(_) | Binary(_) | Break(_) | Cast(_) | Range(_) | Reference(_) | Return(_)))
+        }
+    }
 }

@@ -18,10 +18,11 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 #[repr(transparent)]
 pub struct Atomic<T>(UnsafeCell<T>);
 
-/// Seals what an [`Atomic`] can hold.
+/// A number that an [`Atomic`] can hold: any of 32 or 64 bits. It is sealed.
 #[diagnostic::on_unimplemented(message = "there is no `Atomic<{Self}>`", label = "use a 32- or 64-bit number")]
 pub trait AtomicScalar: Scalar {
     /// Replaces the value by what `change` returns, unless that is `None`. Both results hold the value before.
+    #[doc(hidden)]
     fn update(atomic: &Atomic<Self>, change: impl Fn(Self) -> Option<Self>) -> Result<Self, Self>;
 }
 
@@ -80,7 +81,7 @@ operations! { AtomicScalar: self;
     fn fetch_sub(value) -> T { self.replace(|old| old.wrapping_sub(value)) }
 }
 
-/// Seals the integers that an [`Atomic`] can hold.
+/// An integer that an [`Atomic`] can hold. It is sealed.
 #[diagnostic::on_unimplemented(message = "this atomic operation needs a 32- or 64-bit integer, not `{Self}`")]
 pub trait AtomicInteger:
     AtomicScalar + std::ops::BitAnd<Output = Self> + std::ops::BitOr<Output = Self> + std::ops::BitXor<Output = Self>

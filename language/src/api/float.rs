@@ -88,6 +88,12 @@ pub trait Float: Scalar + Neg<Output = Self> {
         self.cast()
     }
 
+    /// The sine and the cosine.
+    #[inline(always)]
+    fn sin_cos(self) -> (Self, Self) {
+        (self.sin(), self.cos())
+    }
+
     /// `self * factor + addend`, rounded once.
     fn mul_add(self, factor: Self, addend: Self) -> Self;
 

@@ -7,7 +7,7 @@ mod shared;
 mod subgroup;
 mod thread;
 
-pub use atomic::Atomic;
+pub use atomic::{Atomic, AtomicInteger, AtomicScalar};
 pub use float::Float;
 pub(crate) use float::float_functions;
 pub use scalar::{Number, Scalar};

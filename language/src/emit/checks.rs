@@ -54,7 +54,10 @@ impl Emitter<'_> {
     }
 
     pub(super) fn check(&mut self, check: &Check) {
-        if self.is_needed(check) {
+        if self.is_needed(check) && self.speculating {
+            let holds = self.bare(&check.holds);
+            self.body.line(&format!("passed &= {holds};"));
+        } else if self.is_needed(check) {
             let (fails, fault) = (self.bare(&check.holds.clone().not()), self.fault(check.site, &check.values));
             self.body.line(&format!("if ({fails}) {{ {fault} }}"));
         }

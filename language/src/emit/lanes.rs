@@ -31,14 +31,19 @@ impl Emitter<'_> {
         });
         let grid = self.position(Quantity::GridSize, None);
         let within: String = indexed.into_iter().map(|len| format!(" && {grid} <= {}", self.variables[len])).collect();
-        self.body.open(&format!("if ({grid} < 0x80000000u{within}) "));
+        self.speculating = self.can_speculate();
+        let clampable = if self.speculating { self.clampable() } else { String::new() };
+        self.body.unmarked("u32 done = 0;");
+        self.body.open(&format!("if ({grid} < 0x80000000u{within}{clampable}) "));
         let size = self.place_lane("u32");
         let [y, z] = [1, 2].map(|axis| self.position(Quantity::Global, Some(axis)));
         let [width, height, depth] = [0, 1, 2].map(|axis| self.position(Quantity::GridSize, Some(axis)));
         let last_x = format!("first_x + {} * (u32){size}", THREADS_PER_LANE - 1);
         self.body.open(&format!("if ({last_x} < (u32){width} && {y} < (u32){height} && {z} < (u32){depth}) "));
+        self.body.unmarked("bool passed = true;");
         self.turns(&size, true);
-        self.body.unmarked("return;");
+        self.body.unmarked("if (passed) return;");
+        self.speculating = false;
         self.body.close("");
         self.body.close("");
 
@@ -65,10 +70,10 @@ impl Emitter<'_> {
     }
 
     fn turns(&mut self, size: &str, fast: bool) {
-        let (copy, ty, unroll) = if fast { ("a", "u32", "") } else { ("b", "u64", " 1") };
+        let (copy, ty, unroll, first) = if fast { ("a", "u32", "", "0") } else { ("b", "u64", " 1", "done") };
         (self.index_is_checked, self.copy) = (fast, copy);
         self.body.unmarked(&format!("#pragma unroll{unroll}"));
-        self.body.unmarked(&format!("for (u32 turn = 0; turn < {THREADS_PER_LANE}; turn++) {{"));
+        self.body.unmarked(&format!("for (u32 turn = {first}; turn < {THREADS_PER_LANE}; turn++) {{"));
         self.body.depth += 1;
         let x = self.position(Quantity::Global, Some(0));
         self.body.unmarked(&format!("const u64 {x} = first_x + turn * ({ty}){size};"));
@@ -77,6 +82,9 @@ impl Emitter<'_> {
             self.leave_if_outside();
         }
         self.statements(&self.program.body, None);
+        if self.speculating {
+            self.body.unmarked("done += passed;");
+        }
         self.body.close("");
     }
 }

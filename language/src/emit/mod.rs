@@ -10,6 +10,7 @@ mod lockstep;
 mod names;
 mod position;
 mod print;
+mod speculation;
 mod stmt;
 mod text;
 mod types;
@@ -48,6 +49,7 @@ struct Emitter<'a> {
     copy: &'static str,
     /// Whether the launch has already checked `thread.index()` against the slices that it indexes.
     index_is_checked: bool,
+    speculating: bool,
     /// For a group in lockstep: the labels outside its segments, and how many segments and other destinations it has.
     group_labels: HashSet<Label>,
     segments: usize,
@@ -88,6 +90,7 @@ pub fn emit(program: &Program, target: &Target) -> Emitted {
         leaving,
         copy: "",
         index_is_checked: false,
+        speculating: false,
         group_labels: HashSet::new(),
         segments: 0,
         destinations: 0,

@@ -1,5 +1,6 @@
 //! Sends a built-in method to its receiver's table, and holds the tables for slices, `Option` and `Result`.
 
+use super::call::Receiver;
 use super::{Lowered, Lowerer};
 use crate::fault::Cause;
 use crate::ir::{Expr, Role, Type};
@@ -12,6 +13,7 @@ impl Lowerer {
         slot: SlotId,
         name: &'static str,
         arguments: &[syntax::Expr],
+        receiver: Receiver,
         result: &'static Shape,
     ) -> Lowered {
         let (first, rest) = arguments.split_first().expect("every built-in method has an argument");
@@ -23,7 +25,7 @@ impl Lowerer {
                 other => other.expr,
             },
         };
-        let arguments = self.values(vec![self.pending(first)], rest)?;
+        let arguments = self.after_receiver(first, receiver, rest)?;
         let arguments: Vec<_> = arguments.into_iter().map(|argument| self.share(argument)).collect();
         self.fact(slot)?;
         let value = match (&arguments[0].ty, name, result) {

@@ -2,32 +2,58 @@
 
 use super::place::{Form, Operand};
 use super::{Frame, Lowered, Lowerer};
-use crate::ir::{Expr, Stmt, Type};
+use crate::ir::{self, Expr, Stmt, Type};
 use crate::syntax::{self, SlotId};
 use crate::twin::{Fact, Facts};
 use std::collections::HashMap;
 
+/// When a call's twin reads its receiver.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Receiver {
+    None,
+    First,
+    /// After the arguments, which is the same unless they change it.
+    Last,
+}
+
 impl Lowerer {
+    /// All of a call's arguments, of which the first has been computed.
+    pub(super) fn after_receiver(
+        &mut self,
+        first: Expr,
+        receiver: Receiver,
+        rest: &[syntax::Expr],
+    ) -> Lowered<Vec<Expr>> {
+        let start = self.out.len();
+        let arguments = self.values(vec![self.pending(first.clone())], rest)?;
+        let changes_it = |statement: &Stmt| matches!(statement, Stmt::Assign(place, _) if place.root() == first.root());
+        if receiver == Receiver::Last && first.is_place() && ir::any(&self.out[start..], &changes_it) {
+            return self
+                .refuse("an argument may change the element that this method is called on: compute it in a `let`");
+        }
+        Ok(arguments)
+    }
+
     pub(super) fn call(
         &mut self,
         slot: SlotId,
         name: &'static str,
         arguments: &[syntax::Expr],
-        has_receiver: bool,
+        receiver: Receiver,
     ) -> Lowered {
         let callee = match self.fact(slot)? {
-            Fact::Builtin(result) => return self.builtin(slot, name, arguments, result),
+            Fact::Builtin(result) => return self.builtin(slot, name, arguments, receiver, result),
             Fact::Callee(describe) => describe().expect("only operators are built in"),
             _ => unreachable!("the macro gave this slot a call"),
         };
-        let (receiver, rest) = arguments.split_at(usize::from(has_receiver));
-        let mut pending = Vec::new();
-        if let [receiver] = receiver {
-            let (receiver, ty) = (self.operand(receiver)?, self.type_of(callee.parameters[0]));
-            let receiver = self.adjust_receiver(receiver, &ty)?;
-            pending.push(self.pending(receiver));
-        }
-        let arguments = self.values(pending, rest)?;
+        let arguments = match arguments {
+            [first, rest @ ..] if receiver != Receiver::None => {
+                let (first, ty) = (self.operand(first)?, self.type_of(callee.parameters[0]));
+                let first = self.adjust_receiver(first, &ty)?;
+                self.after_receiver(first, receiver, rest)?
+            }
+            _ => self.values(Vec::new(), arguments)?,
+        };
         self.fact(slot)?;
         self.inline(callee, arguments)
     }

@@ -1,5 +1,6 @@
 //! Lowers an expression for its value.
 
+use super::call::Receiver;
 use super::place::Form;
 use super::{Lowered, Lowerer, Stop};
 use crate::fault::Cause;
@@ -66,8 +67,9 @@ impl Lowerer {
             Syntax::Compound(slot, order, operator, target, value) => {
                 self.compound(*slot, *order, *operator, target, value).map(|()| Expr::unit())
             }
-            Syntax::Call(slot, name, arguments) => self.call(*slot, name, arguments, false),
-            Syntax::Method(slot, name, arguments) => self.call(*slot, name, arguments, true),
+            Syntax::Call(slot, name, arguments) => self.call(*slot, name, arguments, Receiver::None),
+            Syntax::Method(slot, name, arguments, false) => self.call(*slot, name, arguments, Receiver::First),
+            Syntax::Method(slot, name, arguments, true) => self.call(*slot, name, arguments, Receiver::Last),
             Syntax::Block(label, statements) => self.block(*label, "block", None, statements),
             Syntax::If(condition, then, otherwise) => self.conditional(condition, then, *otherwise),
             Syntax::Matches(..) => unreachable!("rustc allows `let` only in a condition"),

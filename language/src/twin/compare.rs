@@ -13,7 +13,7 @@ const NOT_DERIVED: &str = "an enum is compared by a hand-written `impl`, which k
 /// A type whose `==` compares part by part.
 #[diagnostic::on_unimplemented(
     message = "kernels cannot compare `{Self}` with `==`",
-    label = "compare its fields, or write its `impl PartialEq` by hand and mark it `#[device]`"
+    label = "compare its parts one by one; a struct on its own can also have a `#[device] impl PartialEq`"
 )]
 pub trait Structural {
     fn equality_is_derived() -> bool {
@@ -79,7 +79,7 @@ pub fn agrees<T: Describe>(variants: &[T], compare: fn(&T, &T) -> bool, expect: 
 
 #[diagnostic::on_unimplemented(
     message = "kernels cannot compare `{Self}` with `==`",
-    label = "compare its fields, or write its `impl PartialEq` by hand and mark it `#[device]`"
+    label = "compare its parts one by one; a struct on its own can also have a `#[device] impl PartialEq`"
 )]
 pub trait DevicePartialEq<R = Self>: PartialEq<R> + Sized {
     fn twin_body<const RUN: bool>(arguments: Option<(&Self, &R)>) -> Outcome<bool>;

@@ -18,7 +18,7 @@ pub trait FloatMethods: Float {
 
     builtins! { site;
         fn mul_add(self, factor: Self, addend: Self) -> Self { Float::mul_add(self, factor, addend) }
-        fn sin_cos(self) -> (Self, Self) { (Float::sin(self), Float::cos(self)) }
+        fn sin_cos(self) -> (Self, Self) { Float::sin_cos(self) }
         fn from_f32(value: f32) -> Self { Float::from_f32(value) }
         fn to_f32(self) -> f32 { Float::to_f32(self) }
     }

@@ -1,9 +1,9 @@
 //! Calls. Each goes to the callee's twin, with a slot as its last argument.
 
 use super::expr::{bare, variant};
-use super::place::{Hoisted, indexes_by_itself, may_write, reads_indexed};
+use super::place::{Hoisted, indexes_by_itself, may_write, plainly_writes, reads_indexed};
 use super::{Both, Rewriter, Slot, check_path};
-use crate::tokens::{generated, is_capitalized, refuse, twin_method};
+use crate::tokens::{generated, idents, is_capitalized, refuse, twin_method};
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -80,24 +80,35 @@ impl Rewriter<'_> {
         if let Some(plain) = super::sugar::method(call)? {
             return self.expr(&plain);
         }
-        // `x[i].update(x[j])` borrows in two phases, which the twin's indexing cannot.
-        let hoists = |argument| reads_indexed(&call.receiver, argument) && !call.args.iter().any(may_write);
+        // `x[i].update(x[j])` borrows in two phases, which the twin's indexing cannot, so the arguments up to the last
+        // such go first. Where they change `x`, the receiver can only be a copy, which must be made before them.
+        let last_reader = call.args.iter().rposition(|argument| reads_indexed(&call.receiver, argument));
+        let early = last_reader
+            .filter(|_| !call.args.iter().any(|argument| plainly_writes(argument, &call.receiver)))
+            .map_or(0, |last| last + 1);
         let mut hoisted = Hoisted::default();
-        let hoists_any = indexes_by_itself(&call.receiver) || call.args.iter().any(hoists);
+        let hoists_any = indexes_by_itself(&call.receiver) || early > 0;
         let Both { twin: receiver, syntax } = self.place(&call.receiver, hoists_any.then_some(&mut hoisted))?;
         let (mut arguments, mut syntaxes) = (Vec::new(), vec![syntax]);
-        for argument in &call.args {
+        for (position, argument) in call.args.iter().enumerate() {
             let Both { twin, syntax } = self.expr(argument)?;
-            arguments.push(if hoists(argument) { hoisted.push(twin) } else { twin });
+            // A variable that nothing changes meanwhile stays, so that a `&mut` in it is reborrowed and not moved.
+            let stays = matches!(bare(argument), Expr::Path(_))
+                && !call
+                    .args
+                    .iter()
+                    .any(|other| may_write(other) && idents(argument).iter().all(|name| idents(other).contains(name)));
+            arguments.push(if position < early && !stays { hoisted.push(twin) } else { twin });
             syntaxes.push(syntax);
         }
+        let arguments_first = early > 0;
         let Slot { name: slot, id } = self.slot(call.method.span(), quote!(_));
         let (method, generics, text) = (twin_method(&call.method), &call.turbofish, call.method.unraw().to_string());
         Ok(Both {
             twin: hoisted.around(
                 quote_spanned!(call.paren_token.span.join()=> #receiver.#method #generics(#(#arguments,)* #slot)),
             ),
-            syntax: quote!(Expr::Method(#id, #text, &[#(#syntaxes),*])),
+            syntax: quote!(Expr::Method(#id, #text, &[#(#syntaxes),*], #arguments_first)),
         })
     }
 }

@@ -84,6 +84,30 @@ pub fn may_write(expr: &Expr) -> bool {
     finder.0
 }
 
+/// Whether the expression plainly changes the variable that `place` starts from, or lends it to something that may.
+pub fn plainly_writes(expr: &Expr, place: &Expr) -> bool {
+    struct Finder<'a>(&'a Expr, bool);
+    impl Visit<'_> for Finder<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            let is_rooted = |target: &Expr| idents(anatomy(target).0) == idents(anatomy(self.0).0);
+            let is_lent = |argument: &Expr| matches!(bare(argument), Expr::Path(_)) && is_rooted(argument);
+            self.1 |= match expr {
+                Expr::Reference(reference) => reference.mutability.is_some() && is_rooted(&reference.expr),
+                Expr::Assign(assignment) => is_rooted(&assignment.left),
+                Expr::Binary(binary) => super::operator::is_compound(binary.op) && is_rooted(&binary.left),
+                Expr::Call(syn::ExprCall { args, .. }) | Expr::MethodCall(syn::ExprMethodCall { args, .. }) => {
+                    args.iter().any(is_lent)
+                }
+                _ => false,
+            };
+            syn::visit::visit_expr(self, expr);
+        }
+    }
+    let mut finder = Finder(place, false);
+    finder.visit_expr(expr);
+    finder.1
+}
+
 impl Rewriter<'_> {
     pub(super) fn place(&mut self, expr: &Expr, mut hoisted: Option<&mut Hoisted>) -> syn::Result<Both> {
         Ok(match bare(expr) {
