@@ -42,12 +42,17 @@ impl Emitter<'_> {
                 }
                 Stmt::Loop(inner) => {
                     self.group_labels.insert(inner.label);
+                    // PoCL's work-group pass can take minutes over nested loops unless barriers mark all their edges.
+                    self.write(&Stmt::Barrier, None);
                     self.body.open("do ");
+                    self.write(&Stmt::Barrier, None);
                     self.in_lockstep(&inner.body);
                     if self.program.needs.can_fault {
                         self.tally("!skip", None);
                     }
+                    self.write(&Stmt::Barrier, None);
                     self.body.close(" while (!skip);");
+                    self.write(&Stmt::Barrier, None);
                     self.arrive(destination(inner.label));
                 }
                 _ => self.write(statement, None),
