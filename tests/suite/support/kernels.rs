@@ -2,9 +2,11 @@
 
 use ambidex::prelude::*;
 
+/// Wraps, so that memory read too early gives a wrong value and never a fault.
 #[kernel]
 pub fn add(thread: Thread, x: &mut [u32], amount: u32) {
-    x[thread.index()] += amount;
+    let i = thread.index();
+    x[i] = x[i].wrapping_add(amount);
 }
 
 /// Depends on both sides and on the order of its calls, so that any two swapped launches show.
