@@ -1,9 +1,11 @@
-//! Makes a kernel safe to run when its threads fault or disagree.
+//! Makes a kernel safe to run when its threads fault or disagree, and finds the checks that threads can share.
 //!
 //! A barrier that only some threads reach is undefined on a GPU, and defeats bounds checks on drivers that compile a
 //! group into loops. So wherever a condition decides whether a group operation runs, the group first votes on it.
 
+mod affine;
 mod converge;
 mod uniform;
 
+pub use affine::{AffineCheck, affine_checks};
 pub use converge::converge;

@@ -50,14 +50,11 @@ impl Emitter<'_> {
     }
 
     fn is_needed(&self, check: &Check) -> bool {
-        !(self.index_is_checked && check.index_within.is_some())
+        !self.made_already.contains(&check.site)
     }
 
     pub(super) fn check(&mut self, check: &Check) {
-        if self.is_needed(check) && self.speculating {
-            let holds = self.bare(&check.holds);
-            self.body.line(&format!("passed &= {holds};"));
-        } else if self.is_needed(check) {
+        if self.is_needed(check) {
             let (fails, fault) = (self.bare(&check.holds.clone().not()), self.fault(check.site, &check.values));
             self.body.line(&format!("if ({fails}) {{ {fault} }}"));
         }

@@ -42,7 +42,7 @@ impl Emitter<'_> {
             }
             (Node::Element, [array, index]) => format!("{}.at[{}]", self.operand(array), self.bare(index)),
             (Node::Deref, [pointer]) => match (pointer.node, &*pointer.operands) {
-                (Node::Offset, [start, index]) => format!("{}[{}]", self.operand(start), self.clamped(start, index)),
+                (Node::Offset, [start, index]) => format!("{}[{}]", self.operand(start), self.bare(index)),
                 _ => format!("{}[0]", self.operand(pointer)),
             },
             (Node::Apply(name), operands) => self.apply(name, operands[0].kind(), operands),

@@ -1,13 +1,13 @@
-//! Runs several threads of a short kernel in each hardware thread.
+//! Runs several threads of a short kernel in each hardware thread, or *lane*.
 //!
-//! The body is printed twice. The first copy is for a grid of under 2^31 threads, away from its right edge, that fits in
-//! every slice which `thread.index()` indexes. It is unrolled, counts in 32 bits and leaves out those checks, so its
-//! threads' loads overlap. The second copy takes everything else.
+//! The body is printed twice. The first copy is for a lane whose threads are all inside a grid of under 2^31, and pass
+//! the checks that can be made for all of them at once. It is unrolled, counts in 32 bits and leaves those checks out,
+//! so that its threads' loads overlap: none can move above a branch that guards it. The second takes every other lane.
 
 use super::Emitter;
+use crate::analysis::{AffineCheck, affine_checks};
 use crate::ir::{self, Quantity, Stmt};
 use crate::program::GroupUse;
-use std::collections::BTreeSet;
 
 const THREADS_PER_LANE: usize = 4;
 /// Past this many statements a thread has work enough of its own.
@@ -23,45 +23,52 @@ impl Emitter<'_> {
     }
 
     pub(super) fn several_threads(&mut self) {
-        let mut indexed = BTreeSet::new();
-        ir::visit(&self.program.body, &mut |statement| {
-            if let Stmt::Check(check) = statement {
-                indexed.extend(check.index_within);
-            }
-        });
-        let grid = self.position(Quantity::GridSize, None);
-        let within: String = indexed.into_iter().map(|len| format!(" && {grid} <= {}", self.variables[len])).collect();
-        self.speculating = self.can_speculate();
-        let clampable = if self.speculating { self.clampable() } else { String::new() };
-        self.body.unmarked("u32 done = 0;");
-        self.body.open(&format!("if ({grid} < 0x80000000u{within}{clampable}) "));
-        let size = self.place_lane("u32");
-        let [y, z] = [1, 2].map(|axis| self.position(Quantity::Global, Some(axis)));
-        let [width, height, depth] = [0, 1, 2].map(|axis| self.position(Quantity::GridSize, Some(axis)));
-        let last_x = format!("first_x + {} * (u32){size}", THREADS_PER_LANE - 1);
-        self.body.open(&format!("if ({last_x} < (u32){width} && {y} < (u32){height} && {z} < (u32){depth}) "));
-        self.body.unmarked("bool passed = true;");
-        self.turns(&size, true);
-        self.body.unmarked("if (passed) return;");
-        self.speculating = false;
+        let (grid, size) = (self.position(Quantity::GridSize, None), self.position(Quantity::GroupSize, Some(0)));
+        self.body.open(&format!("if ({grid} < 0x80000000u) "));
+        self.place_lane("u32");
+        self.place_thread("0", "u32");
+        self.body.unmarked(&format!("const u32 reach = {} * (u32){size};", THREADS_PER_LANE - 1));
+        let mut conditions = Vec::from([(0, " + reach"), (1, ""), (2, "")].map(|(axis, reach)| {
+            let [at, end] = [Quantity::Global, Quantity::GridSize].map(|quantity| self.position(quantity, Some(axis)));
+            format!("((u32){at}{reach} < (u32){end})")
+        }));
+        for check in affine_checks(self.program) {
+            self.made_already.insert(check.site);
+            conditions.push(self.holds_for_the_lane(&check));
+        }
+        self.body.open(&format!("if ({}) ", conditions.join(" & ")));
+        self.turns(true);
+        self.body.unmarked("return;");
         self.body.close("");
         self.body.close("");
 
+        self.made_already.clear();
         self.body.open("");
         self.place_lane("u64");
-        self.turns(&size, false);
+        self.turns(false);
         self.body.close("");
     }
 
-    /// Defines where the lane's first thread is, computed in `ty`. Returns the distance to its next.
-    fn place_lane(&mut self, ty: &str) -> String {
+    fn holds_for_the_lane(&mut self, AffineCheck { index, len, step, is_narrow, .. }: &AffineCheck) -> String {
+        let (index, len) = (self.operand(index), self.operand(len));
+        let short_enough = if *is_narrow { format!(" & ({len} < 0x80000000u)") } else { String::new() };
+        format!("({len} > {step} * reach) & ({index} < {len} - {step} * reach){short_enough}")
+    }
+
+    /// Defines where the lane's first thread is, computed in `ty`.
+    fn place_lane(&mut self, ty: &str) {
         let [group, size, local] =
             [Quantity::Group, Quantity::GroupSize, Quantity::Local].map(|quantity| self.position(quantity, Some(0)));
         self.body.unmarked(&format!("const {ty} first_x = ({ty})({group} * {size} * {THREADS_PER_LANE} + {local});"));
         for axis in [1, 2] {
             self.define_position(Some(axis), ty);
         }
-        size
+    }
+
+    fn place_thread(&mut self, turn: &str, ty: &str) {
+        let [x, size] = [Quantity::Global, Quantity::GroupSize].map(|quantity| self.position(quantity, Some(0)));
+        self.body.unmarked(&format!("const u64 {x} = first_x + {turn} * ({ty}){size};"));
+        self.define_position(None, ty);
     }
 
     fn define_position(&mut self, axis: Option<usize>, ty: &str) {
@@ -69,22 +76,18 @@ impl Emitter<'_> {
         self.body.unmarked(&format!("const u64 {name} = ({ty})({value});"));
     }
 
-    fn turns(&mut self, size: &str, fast: bool) {
-        let (copy, ty, unroll, first) = if fast { ("a", "u32", "", "0") } else { ("b", "u64", " 1", "done") };
-        (self.index_is_checked, self.copy) = (fast, copy);
-        self.body.unmarked(&format!("#pragma unroll{unroll}"));
-        self.body.unmarked(&format!("for (u32 turn = {first}; turn < {THREADS_PER_LANE}; turn++) {{"));
+    fn turns(&mut self, is_fast: bool) {
+        let (copy, ty, pragma) =
+            if is_fast { ("a", "u32", "#pragma unroll") } else { ("b", "u64", "#pragma unroll 1") };
+        self.copy = copy;
+        self.body.unmarked(pragma);
+        self.body.unmarked(&format!("for (u32 turn = 0; turn < {THREADS_PER_LANE}; turn++) {{"));
         self.body.depth += 1;
-        let x = self.position(Quantity::Global, Some(0));
-        self.body.unmarked(&format!("const u64 {x} = first_x + turn * ({ty}){size};"));
-        self.define_position(None, ty);
-        if !fast {
+        self.place_thread("turn", ty);
+        if !is_fast {
             self.leave_if_outside();
         }
         self.statements(&self.program.body, None);
-        if self.speculating {
-            self.body.unmarked("done += passed;");
-        }
         self.body.close("");
     }
 }

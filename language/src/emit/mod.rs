@@ -10,14 +10,13 @@ mod lockstep;
 mod names;
 mod position;
 mod print;
-mod speculation;
 mod stmt;
 mod text;
 mod types;
 
 pub use dialect::{Dialect, Target};
 
-use crate::ir::{Label, Program, Quantity};
+use crate::ir::{Label, Program, Quantity, SiteId};
 use names::Names;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use text::Text;
@@ -47,9 +46,8 @@ struct Emitter<'a> {
     leaving: Leaving,
     /// Goes after each label, since the body may be printed twice.
     copy: &'static str,
-    /// Whether the launch has already checked `thread.index()` against the slices that it indexes.
-    index_is_checked: bool,
-    speculating: bool,
+    /// Checks that were made before the body.
+    made_already: HashSet<SiteId>,
     /// For a group in lockstep: the labels outside its segments, and how many segments and other destinations it has.
     group_labels: HashSet<Label>,
     segments: usize,
@@ -89,8 +87,7 @@ pub fn emit(program: &Program, target: &Target) -> Emitted {
         body: Text::default(),
         leaving,
         copy: "",
-        index_is_checked: false,
-        speculating: false,
+        made_already: HashSet::new(),
         group_labels: HashSet::new(),
         segments: 0,
         destinations: 0,

@@ -14,7 +14,7 @@ impl Emitter<'_> {
     /// `innermost` is the loop that C's `break` would leave.
     pub(super) fn statements(&mut self, mut body: &[Stmt], innermost: Option<Label>) {
         while let [first, ..] = body {
-            let run = if self.speculating { 0 } else { run_of_checks(body) };
+            let run = run_of_checks(body);
             if run > 0 {
                 self.checks_together(&body[..run]);
             } else {
@@ -36,11 +36,6 @@ impl Emitter<'_> {
             Stmt::Let(variable, value) => {
                 let value = value.as_ref().map(|value| self.bare(value));
                 return self.definition(*variable, value);
-            }
-            Stmt::Assign(place, value) if self.speculating && place.root().is_none() => {
-                // The value is computed outside the branch, where its loads are free to move.
-                let (ty, value, place) = (self.type_name(&value.ty), self.bare(value), self.bare(place));
-                return Some(format!("{{ {ty} value = {value}; if (passed) {place} = value; }}"));
             }
             Stmt::Assign(place, value) => return Some(format!("{} = {};", self.bare(place), self.bare(value))),
             Stmt::Break(label) => return Some(self.jump(*label, innermost)),

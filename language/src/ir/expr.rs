@@ -154,6 +154,9 @@ impl Expr {
 
     pub fn element(&self, index: Expr) -> Self {
         match &self.ty {
+            Type::Array(..) if let (Node::Build, Some(at)) = (self.node, index.as_integer()) => {
+                self.operands[at as usize].clone()
+            }
             Type::Array(element, _) => Self::new(Type::clone(element), Node::Element, [self.clone(), index]),
             _ => self.field(0).offset(index).deref(),
         }

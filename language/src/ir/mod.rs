@@ -136,8 +136,6 @@ pub struct Check {
     pub site: SiteId,
     /// What the fault reports, as `u64`.
     pub values: Vec<Expr>,
-    /// The length of a slice parameter, if this checks `thread.index()` against it.
-    pub index_within: Option<VariableId>,
 }
 
 #[derive(Debug)]

@@ -52,9 +52,6 @@ impl Lowerer {
 
     pub(super) fn define(&mut self, name: Option<&str>, value: Expr, mutable: bool) -> VariableId {
         let variable = self.ir.variable(name.map(Into::into), Some(value.ty.clone()), mutable);
-        if !mutable && self.is_thread_index(&value) {
-            self.thread_indices.insert(variable);
-        }
         self.push(Stmt::Let(variable, Some(value)));
         variable
     }
@@ -76,7 +73,7 @@ impl Lowerer {
         match (value.node, &value.ty) {
             _ if self.is_atom(&value) => value,
             (_, Type::Unit) => Expr::unit(),
-            (Node::Build, Type::Record(role, _)) if !matches!(role, Role::Struct(_)) => {
+            (Node::Build, ty) if !matches!(ty, Type::Record(Role::Struct(_), _)) => {
                 let parts: Vec<_> = value.operands.iter().map(|part| self.share(part.clone())).collect();
                 Expr::new(value.ty, Node::Build, parts)
             }
@@ -149,14 +146,9 @@ impl Lowerer {
         if holds.as_bool() == Some(true) {
             return;
         }
-        let index_within = match values {
-            [index, len] if cause == Cause::Index && self.is_thread_index(index) => len.root(),
-            _ => None,
-        };
-        let index_within = index_within.filter(|&len| self.ir.parameters.iter().any(|slice| slice.len == Some(len)));
         let site = self.ir.fault_site(self.site, cause, values.iter().map(|value| value.ty.kind()).collect());
         let bits = |&value: &&Expr| if value.ty.kind().is_some() { value.clone().bits() } else { Expr::usize(0) };
-        self.push(Stmt::Check(Check { holds, site, values: values.iter().map(bits).collect(), index_within }));
+        self.push(Stmt::Check(Check { holds, site, values: values.iter().map(bits).collect() }));
     }
 
     pub(super) fn checks_overflow(&self) -> bool {
@@ -172,12 +164,5 @@ impl Lowerer {
 
     pub(super) fn branch(&mut self, condition: Expr, site: Site, then: Vec<Stmt>, otherwise: Vec<Stmt>) {
         self.push(Stmt::If(Branch { condition, site, then, otherwise }));
-    }
-
-    fn is_thread_index(&self, value: &Expr) -> bool {
-        match value.node {
-            Node::Variable(variable) => self.thread_indices.contains(&variable),
-            node => node == Node::Position(crate::ir::Quantity::Global, None),
-        }
     }
 }

@@ -26,7 +26,7 @@ use crate::program::{GroupUse, Needs};
 use crate::shape::Kind;
 use crate::syntax::{LabelId, LocalId};
 use crate::twin::Facts;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 /// Why lowering an expression gave no value.
 enum Stop {
@@ -48,8 +48,6 @@ struct Lowerer {
     effects: usize,
     statements: usize,
     loop_depth: usize,
-    /// Variables that hold `thread.index()`.
-    thread_indices: HashSet<VariableId>,
     /// Loop variables, each with the end of its range, which it is always below.
     below: HashMap<VariableId, VariableId>,
 }
@@ -92,7 +90,6 @@ pub fn lower(kernel: Kernel) -> Result<ir::Program, TranslateError> {
         effects: 0,
         statements: 0,
         loop_depth: 0,
-        thread_indices: HashSet::new(),
         below: HashMap::new(),
     };
     let parameters = definition.parameters.iter().zip(&facts.parameters);

@@ -160,8 +160,7 @@ impl Lowerer {
                 (0..front.len()).chain(fields.len() - back.len()..fields.len()).map(|at| operand.field(at)).collect()
             }
             Pattern::Array(front, back) if let Type::Array(_, len) = value.ty => {
-                let array = self.in_memory(operand.clone());
-                let element = |at| Operand { expr: array.element(Expr::usize(at)), form: Form::Place };
+                let element = |at| Operand { expr: value.element(Expr::usize(at)), form: operand.form };
                 (0..front.len()).chain(len - back.len()..len).map(element).collect()
             }
             _ => Vec::new(),
