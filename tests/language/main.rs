@@ -1,0 +1,59 @@
+//! The kernel language's tests, run on every device found.
+//!
+//! Tests are named `opencl:0::parallel::...`, so cargo's filter picks a device, a module or a case.
+//! `AMBIDEX_TEST_DEVICES=host,opencl` runs on those devices alone, and fails if one is absent.
+
+#[macro_use]
+mod support;
+
+mod bindings;
+mod capabilities;
+mod control;
+mod crates;
+mod faults;
+mod hygiene;
+mod layout;
+mod numbers;
+mod order;
+mod parallel;
+mod pitfalls;
+mod printing;
+mod refusals;
+mod reuse;
+mod slices;
+mod source;
+mod values;
+
+fn main() -> anyhow::Result<std::process::ExitCode> {
+    if let Ok(selector) = std::env::var(printing::CHILD_DEVICE) {
+        return printing::child(&selector);
+    }
+    support::harness::run(&[
+        pitfalls::CASES,
+        layout::CASES,
+        values::CASES,
+        bindings::CASES,
+        control::CASES,
+        slices::CASES,
+        order::CASES,
+        reuse::CASES,
+        crates::CASES,
+        hygiene::CASES,
+        faults::CASES,
+        refusals::CASES,
+        capabilities::CASES,
+        printing::CASES,
+        source::CASES,
+        numbers::integers::CASES,
+        numbers::floats::CASES,
+        numbers::bounds::CASES,
+        parallel::positions::CASES,
+        parallel::shared::CASES,
+        parallel::barriers::CASES,
+        parallel::atomics::CASES,
+        parallel::locks::CASES,
+        parallel::subgroups::CASES,
+        parallel::divergence::CASES,
+        parallel::faults::CASES,
+    ])
+}

@@ -1,0 +1,15 @@
+//! What threads do together. No kernel here has a race, so that a race detector can run them all.
+
+pub mod atomics;
+pub mod barriers;
+pub mod divergence;
+pub mod faults;
+pub mod locks;
+pub mod positions;
+pub mod shared;
+pub mod subgroups;
+
+/// Whether the device is the simulator that checks for races, which is far slower than any other.
+fn is_oclgrind(device: &ambidex::Device) -> bool {
+    device.info().name().contains("Oclgrind")
+}

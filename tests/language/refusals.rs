@@ -1,0 +1,156 @@
+//! What shows only once helpers and generics are put together is an error from `prepare` and from a launch.
+
+use crate::support::{checks::ensure_refused, marked_line};
+use ambidex::{Error, Kernel, prelude::*};
+use anyhow::{Result, ensure};
+use std::ops::Deref;
+
+cases![
+    functions_in_a_cycle,
+    a_reference_into_two_kinds_of_memory,
+    shared_memory_in_a_loop,
+    a_field_through_deref,
+    a_method_through_deref,
+    a_huge_variable,
+    more_shared_memory_than_the_device_has;
+    no_device: over_a_million_statements
+];
+
+/// The error must name the kernel, the marked line, and `words`, and be the same without a device.
+fn ensure_untranslatable(device: &Device, kernel: Kernel, mark: &str, words: &str) -> Result<()> {
+    let place = format!("{}:{}", file!(), marked_line(include_str!("refusals.rs"), mark)?);
+    let prepared = device.prepare(kernel);
+    ensure_refused(prepared.clone(), &[&kernel.name(), &place, &words])?;
+    let translated = kernel.source(Dialect::OpenCl);
+    ensure!(matches!(&prepared, Err(Error::Translate(error)) if translated.as_ref() == Err(error)), "{prepared:?}");
+    Ok(())
+}
+
+fn functions_in_a_cycle(device: &Device) -> Result<()> {
+    #[device]
+    fn is_even(n: u32) -> bool {
+        n == 0 || is_odd(n - 1)
+    }
+    #[device]
+    fn is_odd(n: u32) -> bool {
+        n != 0 && is_even(n - 1) // <- cycle
+    }
+    #[kernel]
+    fn parity(out: &mut [bool], n: u32) {
+        out[0] = is_even(n);
+    }
+    ensure_untranslatable(device, parity::kernel(), "cycle", "recurse")?;
+    let stream = device.stream()?;
+    ensure_refused(stream.launch(1, parity(&mut device.zeros(1)?, 4)), &[&"is_even", &"is_odd"])?;
+    Ok(stream.synchronize()?)
+}
+
+fn a_reference_into_two_kinds_of_memory(device: &Device) -> Result<()> {
+    #[kernel]
+    fn either(out: &mut [u32], in_buffer: bool) {
+        let mut local = 0;
+        let mut target = &mut local;
+        if in_buffer {
+            target = &mut out[0]; // <- two kinds
+        }
+        *target = 1;
+    }
+    ensure_untranslatable(device, either::kernel(), "two kinds", "reference")
+}
+
+fn shared_memory_in_a_loop(device: &Device) -> Result<()> {
+    #[device]
+    fn scratch(thread: Thread) -> u32 {
+        thread.shared::<u32, 4>()[0] // <- shared
+    }
+    #[kernel(group = 4)]
+    fn repeat(thread: Thread, out: &mut [u32]) {
+        for cell in out {
+            *cell = scratch(thread);
+        }
+    }
+    ensure_untranslatable(device, repeat::kernel(), "shared", "loop")
+}
+
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
+struct Inner {
+    value: u32,
+}
+
+#[device]
+impl Inner {
+    fn doubled(&self) -> u32 {
+        self.value * 2
+    }
+}
+
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
+struct Outer(Inner, Inner);
+
+impl Deref for Outer {
+    type Target = Inner;
+
+    fn deref(&self) -> &Inner {
+        &self.1
+    }
+}
+
+fn a_field_through_deref(device: &Device) -> Result<()> {
+    #[kernel]
+    fn field(out: &mut [u32], outer: Outer) {
+        out[0] = outer.value; // <- field
+    }
+    ensure_untranslatable(device, field::kernel(), "field", "Deref")
+}
+
+fn a_method_through_deref(device: &Device) -> Result<()> {
+    #[kernel]
+    fn method(out: &mut [u32], outer: Outer) {
+        out[0] = outer.doubled(); // <- method
+    }
+    ensure_untranslatable(device, method::kernel(), "method", "Deref")
+}
+
+fn a_huge_variable(device: &Device) -> Result<()> {
+    #[kernel]
+    fn hoard<const N: usize>(out: &mut [u32], at: usize) {
+        let mut cells = [0_u32; N]; // <- huge
+        cells[at] = 1;
+        out[0] = cells[0];
+    }
+    ensure_untranslatable(device, hoard::kernel::<{ 128 * 1024 + 1 }>(), "huge", "524288")
+}
+
+fn over_a_million_statements() -> Result<()> {
+    macro_rules! sixteen_times {
+        ($($name:ident($x:ident) $step:expr;)*) => {$(
+            #[device]
+            fn $name($x: &mut u32) {
+                $step; $step; $step; $step; $step; $step; $step; $step;
+                $step; $step; $step; $step; $step; $step; $step; $step;
+            }
+        )*};
+    }
+    sixteen_times! {
+        twig(x) *x = 1;
+        branch(x) twig(x);
+        limb(x) branch(x);
+        tree(x) limb(x);
+        forest(x) tree(x);
+    }
+    #[kernel]
+    fn grow(out: &mut [u32]) {
+        forest(&mut out[0]);
+    }
+    ensure_refused(grow::kernel().source(Dialect::Cuda).map_err(Error::from), &[&"grow", &file!(), &"statements"])
+}
+
+fn more_shared_memory_than_the_device_has(device: &Device) -> Result<()> {
+    #[kernel(group = 1)]
+    fn greedy(thread: Thread, out: &mut [u8]) {
+        out[0] = thread.shared::<u8, { 1 << 28 }>()[out.len()];
+    }
+    ensure_refused(device.prepare(greedy::kernel()), &[&"greedy", &"shared", &device.info().limits().shared_bytes])
+}
