@@ -31,8 +31,6 @@ pub enum Expr {
     Literal(SlotId, Literal),
     Constant(SlotId),
     Local(LocalId),
-    /// The `_` of a destructuring assignment.
-    Discard,
     Tuple(&'static [Expr]),
     Array(&'static [Expr]),
     Repeat(SlotId, Node),

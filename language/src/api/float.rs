@@ -113,9 +113,14 @@ macro_rules! native {
     ($($name:ident($($parameter:ident: $type:tt),*) -> $result:tt;)*) => {$(
         #[inline(always)]
         fn $name(self, $($parameter: $type),*) -> $result {
-            self.$name($($parameter),*)
+            native!(@call $name self $($parameter)*)
         }
     )*};
+    // The standard library's formulas for these three overflow early, and lose digits near the edge of their domain.
+    (@call asinh $this:tt) => { libm::Libm::<Self>::asinh($this) };
+    (@call acosh $this:tt) => { libm::Libm::<Self>::acosh($this) };
+    (@call atanh $this:tt) => { libm::Libm::<Self>::atanh($this) };
+    (@call $name:ident $this:tt $($parameter:ident)*) => { $this.$name($($parameter),*) };
 }
 
 impl Float for f32 {
@@ -134,7 +139,7 @@ macro_rules! through_f32 {
     ($($name:ident($($parameter:ident: $type:tt),*) -> $result:tt;)*) => {$(
         #[inline]
         fn $name(self, $($parameter: $type),*) -> $result {
-            through_f32!(@narrow $result self.to_f32().$name($(through_f32!(@widen $type $parameter)),*))
+            through_f32!(@narrow $result Float::$name(self.to_f32(), $(through_f32!(@widen $type $parameter)),*))
         }
     )*};
     (@widen Self $value:expr) => { $value.to_f32() };

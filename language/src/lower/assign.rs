@@ -46,26 +46,8 @@ impl Lowerer {
 
     pub(super) fn assignment(&mut self, target: &syntax::Expr, value: &syntax::Expr) -> Lowered<()> {
         let value = self.value(value)?;
-        self.assign_to(target, value)
-    }
-
-    fn assign_to(&mut self, target: &syntax::Expr, value: Expr) -> Lowered<()> {
-        match target {
-            syntax::Expr::Discard => Ok(()),
-            syntax::Expr::Tuple(targets) => {
-                let value = self.share(value);
-                targets.iter().enumerate().try_for_each(|(index, target)| self.assign_to(target, value.field(index)))
-            }
-            syntax::Expr::Array(targets) => {
-                let value = self.temporary(value, false);
-                let mut targets = targets.iter().enumerate();
-                targets.try_for_each(|(index, target)| self.assign_to(target, value.element(Expr::usize(index))))
-            }
-            _ => {
-                let (place, value) = self.place_after(value, target)?;
-                self.assign(place, value)
-            }
-        }
+        let (place, value) = self.place_after(value, target)?;
+        self.assign(place, value)
     }
 
     /// Finds a place after a value was computed, which finding it must not change.

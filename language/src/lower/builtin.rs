@@ -6,6 +6,7 @@ use crate::fault::Cause;
 use crate::ir::{Expr, Role, Type};
 use crate::shape::Shape;
 use crate::syntax::{self, Binary, SlotId, Unroll};
+use std::ops::Bound;
 
 impl Lowerer {
     pub(super) fn builtin(
@@ -64,8 +65,8 @@ impl Lowerer {
             ("last", []) => get(slice.len().binary(Binary::Sub, Expr::usize(1))),
             ("get_unchecked" | "get_unchecked_mut", [index]) => slice.element(index.clone()).address(),
             ("split_at" | "split_at_mut", [middle]) => {
-                let front = self.checked_part(slice, Expr::usize(0), Some(middle.clone()));
-                Expr::record(Role::Tuple, [front, self.checked_part(slice, middle.clone(), None)])
+                let front = self.checked_part(slice, Expr::usize(0), Bound::Excluded(middle.clone()));
+                Expr::record(Role::Tuple, [front, self.checked_part(slice, middle.clone(), Bound::Unbounded)])
             }
             ("swap", [first, second]) => {
                 let places = [first, second].map(|index| self.checked_element(slice, index.clone()));
@@ -94,6 +95,10 @@ impl Lowerer {
             ("is_some" | "is_ok", []) => present,
             ("is_none" | "is_err", []) => present.not(),
             ("ok", []) => Expr::record(Role::Option, [present, payload]),
+            ("copied", []) => {
+                let value = present.clone().select(payload.deref(), Expr::zero(payload.deref().ty));
+                Expr::record(Role::Option, [present, value])
+            }
             ("unwrap", []) => {
                 self.check(
                     present,

@@ -8,6 +8,9 @@ use crate::syntax::{self, Action, Arm, LabelId, Pattern, Statement, Unroll};
 /// Helpers are inlined, so a few levels of repeated calls can multiply into more code than a driver can compile.
 const MOST_STATEMENTS: usize = 1_000_000;
 
+/// CUDA's limit, which is the lowest that a backend states.
+const MOST_BYTES_IN_A_VARIABLE: usize = 512 * 1024;
+
 fn breaks_to(body: &[Stmt], label: Label) -> bool {
     ir::any(body, &|statement| matches!(statement, Stmt::Break(target) if *target == label))
 }
@@ -43,11 +46,19 @@ impl Lowerer {
             if self.statements > MOST_STATEMENTS {
                 return self.refuse(format!("it has over {MOST_STATEMENTS} statements once its helpers are inlined"));
             }
+            let known = self.ir.variables.len();
             match action {
                 Action::Let(pattern, None, _) => self.declare_bindings(pattern),
                 Action::Let(pattern, Some(value), otherwise) => self.let_binding(pattern, value, otherwise.as_ref())?,
                 Action::Run(expr) => drop(self.operand(expr)?),
                 Action::Yield(expr) => value = self.value(expr)?,
+            }
+            let sizes = self.ir.variables[known..].iter().filter_map(|variable| variable.ty.as_ref()).map(Type::size);
+            if let Some(size) = sizes.max().filter(|&size| size > MOST_BYTES_IN_A_VARIABLE) {
+                self.at_line(*line);
+                return self.refuse(format!(
+                    "a variable takes {size} bytes, and a thread has at most {MOST_BYTES_IN_A_VARIABLE}"
+                ));
             }
         }
         Ok(value)

@@ -100,12 +100,9 @@ pub fn lower(kernel: Kernel) -> Result<ir::Program, TranslateError> {
     let arguments = arguments.collect();
     match lowerer.inline(facts, arguments) {
         Err(Stop::Refused(site, reason)) => Err(TranslateError::new(kernel, site, reason)),
-        Ok(_) | Err(Stop::Diverged) => lowerer.finish().map_err(|reason| TranslateError::new(kernel, entry, reason)),
+        Ok(_) | Err(Stop::Diverged) => Ok(lowerer.finish()),
     }
 }
-
-/// CUDA's limit, which is the lowest that a backend states.
-const MOST_BYTES_IN_A_VARIABLE: usize = 512 * 1024;
 
 impl Lowerer {
     fn parameter(&mut self, name: &str, passing: Passing, ty: Type) -> Expr {
@@ -125,7 +122,7 @@ impl Lowerer {
         len.map_or(value.clone(), |len| Expr::slice(value, self.ir.read(len)))
     }
 
-    fn finish(mut self) -> Result<ir::Program, String> {
+    fn finish(mut self) -> ir::Program {
         let (mut f64, mut f32) = (false, false);
         let mut note = |expr: &Expr| {
             f64 |= expr.ty.contains(&|ty| ty.kind() == Some(Kind::F64));
@@ -138,12 +135,9 @@ impl Lowerer {
         self.ir.cooperates = ir::any(&self.out, &Stmt::is_group_operation);
 
         let sizes = self.ir.variables.iter().filter_map(|variable| variable.ty.as_ref()).map(Type::size);
-        if let Some(size) = sizes.clone().find(|&size| size > MOST_BYTES_IN_A_VARIABLE) {
-            return Err(format!("a variable takes {size} bytes, and a thread has at most {MOST_BYTES_IN_A_VARIABLE}"));
-        }
         self.ir.variable_bytes = sizes.sum();
         self.ir.body = self.out;
-        Ok(self.ir)
+        self.ir
     }
 
     fn frame(&mut self) -> &mut Frame {

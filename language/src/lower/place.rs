@@ -4,6 +4,7 @@ use super::{Local, Lowered, Lowerer};
 use crate::fault::Cause;
 use crate::ir::{Expr, Node, Role, Type};
 use crate::syntax::{self, Binary, Range, SlotId};
+use std::ops::Bound;
 
 /// An expression before it is known whether it is read, written or borrowed.
 #[derive(Clone)]
@@ -148,24 +149,31 @@ impl Lowerer {
     fn sub_slice(&mut self, slot: SlotId, base: &syntax::Expr, range: &Range<&syntax::Expr>) -> Lowered {
         let whole = self.sequence(base)?.unsize();
         let start = range.start.map_or(Ok(Expr::usize(0)), |start| self.shared_value(start))?;
-        let mut end = range.end.map_or(Ok(whole.len()), |end| self.shared_value(end))?;
-        if range.inclusive {
-            end = self.share(Expr::apply("saturating_add", end.kind(), [end, Expr::usize(1)]));
-        }
+        let end = match range.end.map(|end| self.shared_value(end)).transpose()? {
+            Some(last) if range.inclusive => Bound::Included(last),
+            end => end.map_or(Bound::Unbounded, Bound::Excluded),
+        };
         self.fact(slot)?;
-        Ok(self.checked_part(&whole, start, range.end.map(|_| end)))
+        Ok(self.checked_part(&whole, start, end))
     }
 
-    /// The bounds must be shared. No end means the slice's.
-    pub(super) fn checked_part(&mut self, whole: &Expr, start: Expr, end: Option<Expr>) -> Expr {
+    /// The bounds must be shared.
+    pub(super) fn checked_part(&mut self, whole: &Expr, start: Expr, end: Bound<Expr>) -> Expr {
         let len = whole.len();
-        let mut at_most = |low: &Expr, high: &Expr, cause| {
-            self.check(low.clone().binary(Binary::Le, high.clone()), cause, &[low, high]);
+        let mut require = |low: &Expr, order, high: &Expr, cause| {
+            self.check(low.clone().binary(order, high.clone()), cause, &[low, high]);
         };
-        at_most(&start, &len, Cause::RangeStart);
+        require(&start, Binary::Le, &len, Cause::RangeStart);
+        let end = match end {
+            Bound::Unbounded => None,
+            Bound::Excluded(end) => Some(end).inspect(|end| require(end, Binary::Le, &len, Cause::RangeEnd)),
+            Bound::Included(last) => {
+                require(&last, Binary::Lt, &len, Cause::RangeEnd);
+                Some(last.binary(Binary::Add, Expr::usize(1)))
+            }
+        };
         if let Some(end) = &end {
-            at_most(end, &len, Cause::RangeEnd);
-            at_most(&start, end, Cause::RangeOrder);
+            require(&start, Binary::Le, end, Cause::RangeOrder);
         }
         let len = end.unwrap_or(len).binary(Binary::Sub, start.clone());
         self.share(Expr::slice(whole.field(0).offset(start), len))

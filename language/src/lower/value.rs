@@ -30,7 +30,7 @@ impl Lowerer {
                 let ty = self.slot_type(*slot)?;
                 self.literal(*literal, Expr::zero(ty).kind())
             }
-            Syntax::Discard | Syntax::Tuple([]) => Ok(Expr::unit()),
+            Syntax::Tuple([]) => Ok(Expr::unit()),
             Syntax::Tuple(fields) => Ok(Expr::record(Role::Tuple, self.values(Vec::new(), *fields)?)),
             Syntax::Array(elements) => {
                 let elements = self.values(Vec::new(), *elements)?;

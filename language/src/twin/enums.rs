@@ -1,6 +1,6 @@
 //! Twins of the methods of `Option` and `Result`.
 
-use super::builtins;
+use super::{Builtin, Slot, builtins};
 use crate::fault::Cause;
 use crate::host;
 
@@ -48,4 +48,12 @@ impl<T, E> ResultMethods<T, E> for Result<T, E> {
     fn as_twin_result(&self) -> &Self {
         self
     }
+}
+
+pub trait CopiedMethod<T> {
+    fn copied_in_a_device_impl(self, _: Slot<Builtin<Option<T>>>) -> Option<T>;
+}
+
+impl<T: Copy> CopiedMethod<T> for Option<&T> {
+    builtins!(site; fn copied(self) -> Option<T> { self.copied() });
 }

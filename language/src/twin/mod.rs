@@ -25,7 +25,7 @@ pub use view::*;
 
 /// The twins of Rust's own methods. A method that is not here cannot be called in a kernel.
 pub mod methods {
-    pub use super::enums::{OptionMethods, ResultMethods};
+    pub use super::enums::{CopiedMethod, OptionMethods, ResultMethods};
     pub use super::floats::{BitsMethods, FloatMethods, HalfMethods};
     pub use super::integers::{IntegerMethods, SignedMethods, UnsignedMethods};
     pub use super::numbers::{FromMethod, IntoMethod, NumberMethods};

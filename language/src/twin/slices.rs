@@ -3,6 +3,7 @@
 use super::{AsView, AsViewMut, Builtin, Part, Slot, View, builtins};
 use crate::fault::{Cause, Site};
 use crate::host;
+use std::ops::Bound;
 use std::slice;
 
 pub trait SliceMethods: AsView {
@@ -85,8 +86,8 @@ impl<V: AsViewMut + ?Sized> SliceMutMethods for V {}
 
 #[inline]
 fn halves<T>(view: &View<T>, middle: usize, site: Site) -> (*mut View<T>, *mut View<T>) {
-    let front = view.part(Part { range: 0..middle, to_the_end: false, site });
-    (front, view.part(Part { range: middle..0, to_the_end: true, site }))
+    let front = view.part(Part { start: 0, end: Bound::Excluded(middle), site });
+    (front, view.part(Part { start: middle, end: Bound::Unbounded, site }))
 }
 
 type Elements<'a, T, Item> = std::iter::Map<slice::Iter<'a, std::cell::UnsafeCell<T>>, Lend<'a, T, Item>>;

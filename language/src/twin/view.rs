@@ -8,7 +8,7 @@ use crate::fault::{Cause, Site};
 use crate::host;
 use std::cell::UnsafeCell;
 use std::marker::PhantomPinned;
-use std::ops::{Bound, Index, IndexMut, Range, RangeBounds};
+use std::ops::{Bound, Index, IndexMut, RangeBounds};
 
 /// The cells take the no-alias promise off `&View`, and the pin takes it off `&mut View`.
 #[repr(transparent)]
@@ -52,14 +52,18 @@ impl<T> View<T> {
     }
 
     #[inline]
-    pub(super) fn part(&self, Part { range: Range { start, end }, to_the_end, site }: Part) -> *mut Self {
+    pub(super) fn part(&self, Part { start, end, site }: Part) -> *mut Self {
         let len = self.len();
-        let end = if to_the_end { len } else { end };
         if start > len {
             host::raise_with(site, Cause::RangeStart, start, len);
-        } else if end > len {
-            host::raise_with(site, Cause::RangeEnd, end, len);
-        } else if start > end {
+        }
+        let end = match end {
+            Bound::Unbounded => len,
+            Bound::Excluded(end) if end <= len => end,
+            Bound::Included(last) if last < len => last + 1,
+            Bound::Excluded(end) | Bound::Included(end) => host::raise_with(site, Cause::RangeEnd, end, len),
+        };
+        if start > end {
             host::raise_with(site, Cause::RangeOrder, start, end);
         }
         std::ptr::slice_from_raw_parts_mut(self.start().wrapping_add(start), end - start) as *mut Self
@@ -136,8 +140,8 @@ pub struct At(usize, Site);
 
 /// A range that knows its line.
 pub struct Part {
-    pub(super) range: Range<usize>,
-    pub(super) to_the_end: bool,
+    pub(super) start: usize,
+    pub(super) end: Bound<usize>,
     pub(super) site: Site,
 }
 
@@ -150,12 +154,7 @@ impl Slot<()> {
     #[inline]
     pub fn part(self, range: impl RangeBounds<usize>) -> Part {
         let start = if let Bound::Included(&start) = range.start_bound() { start } else { 0 };
-        let end = match range.end_bound() {
-            Bound::Included(last) => Some(last.saturating_add(1)),
-            Bound::Excluded(&end) => Some(end),
-            Bound::Unbounded => None,
-        };
-        Part { range: start..end.unwrap_or(0), to_the_end: end.is_none(), site: self.site }
+        Part { start, end: range.end_bound().cloned(), site: self.site }
     }
 }
 

@@ -4,10 +4,11 @@ use super::expr::bare;
 use super::operator::operand_names;
 use super::place::{Hoisted, anatomy, indexes_by_itself, may_write};
 use super::{Both, Rewriter, Slot};
-use crate::tokens::{generated, idents, refuse};
-use quote::{format_ident, quote, quote_spanned};
-use syn::Expr;
+use crate::tokens::{generated, idents};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
+use syn::{Expr, parse_quote_spanned};
 
 /// Whether finding the place and computing the value could change each other.
 fn order_may_show(place: &Expr, value: &Expr) -> bool {
@@ -16,39 +17,59 @@ fn order_may_show(place: &Expr, value: &Expr) -> bool {
     may_write(place) || (may_write(value) && indices.into_iter().any(shares_a_name))
 }
 
+fn part_name(position: usize) -> Ident {
+    format_ident!("__part{position}", span = Span::mixed_site())
+}
+
+/// The pattern that takes apart what a destructuring assignment assigns, with a variable for each of its `places`.
+fn destructuring<'a>(target: &'a Expr, places: &mut Vec<&'a Expr>) -> TokenStream {
+    let mut each =
+        |targets: Vec<&'a Expr>| targets.into_iter().map(|part| destructuring(part, places)).collect::<Vec<_>>();
+    match bare(target) {
+        Expr::Infer(_) | Expr::Range(_) => quote!(#target),
+        Expr::Tuple(tuple) => {
+            let parts = each(tuple.elems.iter().collect());
+            quote!((#(#parts,)*))
+        }
+        Expr::Array(array) => {
+            let parts = each(array.elems.iter().collect());
+            quote!([#(#parts),*])
+        }
+        Expr::Call(syn::ExprCall { func, args, .. }) => {
+            let parts = each(args.iter().collect());
+            quote!(#func(#(#parts),*))
+        }
+        Expr::Struct(syn::ExprStruct { path, fields, dot2_token, .. }) => {
+            let (members, parts) =
+                (fields.iter().map(|field| &field.member), each(fields.iter().map(|field| &field.expr).collect()));
+            quote!(#path { #(#members: #parts,)* #dot2_token })
+        }
+        place => {
+            places.push(place);
+            part_name(places.len() - 1).into_token_stream()
+        }
+    }
+}
+
 impl Rewriter<'_> {
     pub(super) fn assignment(&mut self, assignment: &syn::ExprAssign) -> syn::Result<Both> {
-        let Both { twin: mut value, syntax: value_syntax } = self.expr(&assignment.right)?;
-        let mut hoisted = Hoisted::default();
-        let Both { twin, syntax } = if indexes_by_itself(&assignment.left) {
+        let syn::ExprAssign { left, eq_token: equals, right, .. } = assignment;
+        if matches!(bare(left), Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_) | Expr::Call(_) | Expr::Infer(_)) {
+            let mut places = Vec::new();
+            let (pattern, names) = (destructuring(left, &mut places), (0..places.len()).map(part_name));
+            return self.expr(
+                &parse_quote_spanned!(generated(equals.span)=> { let #pattern = #right; #(#places = #names;)* }),
+            );
+        }
+        let (Both { twin: mut value, syntax: value_syntax }, mut hoisted) = (self.expr(right)?, Hoisted::default());
+        let hoists = indexes_by_itself(left);
+        if hoists {
             value = hoisted.push(value);
-            self.place(&assignment.left, Some(&mut hoisted))?
-        } else {
-            self.assignee(&assignment.left)?
-        };
-        let equals = assignment.eq_token;
+        }
+        let Both { twin, syntax } = self.place(left, hoists.then_some(&mut hoisted))?;
         Ok(Both {
             twin: hoisted.around(quote!(#twin #equals #value)),
             syntax: quote!(Expr::Assign(&#syntax, &#value_syntax)),
-        })
-    }
-
-    fn assignee(&mut self, target: &Expr) -> syn::Result<Both> {
-        let (Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. })) = bare(target)
-        else {
-            return match bare(target) {
-                Expr::Infer(_) => Ok(Both { twin: quote!(_), syntax: quote!(Expr::Discard) }),
-                Expr::Struct(_) | Expr::Call(_) | Expr::Range(_) => {
-                    refuse(target, "a kernel cannot assign to this pattern: take the value apart with `let`")
-                }
-                _ => self.place(target, None),
-            };
-        };
-        let parts = elems.iter().map(|part| self.assignee(part).map(|both| (both.twin, both.syntax)));
-        let (twins, syntax): (Vec<_>, Vec<_>) = parts.collect::<syn::Result<_>>()?;
-        Ok(match bare(target) {
-            Expr::Tuple(_) => Both { twin: quote!((#(#twins,)*)), syntax: quote!(Expr::Tuple(&[#(#syntax),*])) },
-            _ => Both { twin: quote!([#(#twins),*]), syntax: quote!(Expr::Array(&[#(#syntax),*])) },
         })
     }
 

@@ -117,6 +117,9 @@ impl Rewriter<'_> {
                 Both { twin: quote!(#twin #dot #member), syntax: quote!(Expr::Field(&#syntax, #name)) }
             }
             Expr::Unary(syn::ExprUnary { op: star @ UnOp::Deref(_), expr, .. }) => {
+                if let Some(value) = super::sugar::dereferenced(expr) {
+                    return self.expr(&value);
+                }
                 let Both { twin, syntax } = self.place(expr, hoisted)?;
                 Both {
                     twin: quote_spanned!(generated(star.span())=> (#star #twin)),

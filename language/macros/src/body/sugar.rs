@@ -42,6 +42,17 @@ pub fn method(call: &syn::ExprMethodCall) -> syn::Result<Option<Expr>> {
     })
 }
 
+/// `*found.unwrap_or(&0)` as a choice between values, since its two references may be into different kinds of memory.
+pub fn dereferenced(reference: &Expr) -> Option<Expr> {
+    let Expr::MethodCall(syn::ExprMethodCall { receiver, method, args, .. }) = super::expr::bare(reference) else {
+        return None;
+    };
+    let Expr::Reference(syn::ExprReference { mutability: None, expr: default, .. }) = args.first()? else {
+        return None;
+    };
+    (method == "unwrap_or").then(|| parse_quote_spanned!(method.span()=> #receiver.copied().unwrap_or(#default)))
+}
+
 impl Rewriter<'_> {
     pub(super) fn question_mark(&mut self, attempt: &syn::ExprTry) -> syn::Result<Both> {
         let value = &attempt.expr;
