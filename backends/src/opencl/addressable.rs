@@ -32,7 +32,7 @@ pub(super) fn allocate(backend: &OpenCl, bytes: usize) -> BackendResult<Option<P
         }
         let block = memory::map(context, buffer, bytes)?;
         let passed = backend.compile(TRIAL, &CompileOptions::default()).and_then(|module| {
-            let passed = sees_its_own_address(backend, module, block);
+            let passed = sees_its_own_address(backend, module, buffer, block);
             backend.unload(module);
             passed
         });
@@ -45,10 +45,18 @@ pub(super) fn allocate(backend: &OpenCl, bytes: usize) -> BackendResult<Option<P
 
 /// # Safety
 ///
-/// The module is the trial's, and the block is live, unused and at least a word long.
-unsafe fn sees_its_own_address(backend: &OpenCl, module: ModuleHandle, block: PinnedBlock) -> BackendResult<bool> {
+/// The module is the trial's, and the block is the buffer's mapping: live, unused and at least a word long.
+unsafe fn sees_its_own_address(
+    backend: &OpenCl,
+    module: ModuleHandle,
+    buffer: cl_mem,
+    block: PinnedBlock,
+) -> BackendResult<bool> {
+    if !memory::is_aligned(block) {
+        return Ok(false);
+    }
     let (word, queue) = (block.pointer.cast::<usize>(), StreamHandle::from_ptr(backend.context.service_queue));
-    let arguments = [Argument::Memory(MemoryHandle::from_ptr(block.handle.as_ptr::<c_void>()))];
+    let arguments = [Argument::Memory(MemoryHandle::from_ptr(buffer))];
     // SAFETY: the kernel writes one word of its one argument, and is waited for.
     unsafe {
         word.write_volatile(0);

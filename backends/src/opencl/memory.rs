@@ -30,45 +30,62 @@ pub(super) fn allocate(context: &Context, bytes: usize, commit: bool) -> Backend
     }
 }
 
+/// What a pinned handle points to.
+struct Mapping {
+    buffer: ffi::cl_mem,
+    start: NonNull<u8>,
+}
+
 /// A host-side buffer, mapped for its whole life. Drivers recognize its pointer in a copy and transfer it directly.
 pub(super) fn allocate_pinned(context: &Context, bytes: usize) -> BackendResult<PinnedBlock> {
     let flags = ffi::CL_MEM_READ_WRITE | ffi::CL_MEM_ALLOC_HOST_PTR;
     // SAFETY: the context is live, and the buffer is new and that long.
-    unsafe { map(context, create!(clCreateBuffer(context.raw, flags, bytes, null_mut()))?, bytes) }
+    let mapped =
+        |bytes| unsafe { map(context, create!(clCreateBuffer(context.raw, flags, bytes, null_mut()))?, bytes) };
+    let block = mapped(bytes)?;
+    if is_aligned(block) {
+        return Ok(block);
+    }
+    // Nothing promises that a mapping is aligned. Most are, and padding those could cost a page each.
+    // SAFETY: the first block was never handed out, and the second has room for the bytes after the padding.
+    unsafe {
+        free_pinned(context, block);
+        let block = mapped(bytes + ALIGNMENT)?;
+        Ok(PinnedBlock { pointer: block.pointer.add(block.pointer.addr().get().wrapping_neg() % ALIGNMENT), ..block })
+    }
 }
 
+pub(super) fn is_aligned(block: PinnedBlock) -> bool {
+    block.pointer.addr().get().is_multiple_of(ALIGNMENT)
+}
+
+/// The block starts where the driver maps it, aligned or not.
+///
 /// # Safety
 ///
 /// The buffer is live and this long, and this takes it over.
 pub(super) unsafe fn map(context: &Context, buffer: ffi::cl_mem, bytes: usize) -> BackendResult<PinnedBlock> {
     let (queue, access) = (context.service_queue, ffi::CL_MAP_READ | ffi::CL_MAP_WRITE);
+    let unmapped = || BackendError::new(ErrorKind::Other, "clEnqueueMapBuffer gave no memory");
     // SAFETY: the context and its queue are live, and the buffer is released only if it is not handed out.
-    unsafe {
-        let mapped = create!(clEnqueueMapBuffer(queue, buffer, ffi::CL_TRUE, access, 0, bytes, 0, null(), null_mut()));
-        let pointer = mapped
-            .and_then(|pointer| NonNull::new(pointer.cast::<u8>()).ok_or_else(badly_mapped))
-            .inspect_err(|_| log_failure(call!(clReleaseMemObject(buffer))))?;
-        let block = PinnedBlock { handle: PinnedHandle::from_ptr(buffer), pointer, memory: None };
-        if !pointer.addr().get().is_multiple_of(ALIGNMENT) {
-            free_pinned(context, block);
-            return Err(badly_mapped());
-        }
-        Ok(block)
-    }
-}
-
-fn badly_mapped() -> BackendError {
-    BackendError::new(ErrorKind::Other, format!("clEnqueueMapBuffer gave no memory aligned to {ALIGNMENT} bytes"))
+    let start = unsafe {
+        create!(clEnqueueMapBuffer(queue, buffer, ffi::CL_TRUE, access, 0, bytes, 0, null(), null_mut()))
+            .and_then(|pointer| NonNull::new(pointer.cast::<u8>()).ok_or_else(unmapped))
+            .inspect_err(|_| log_failure(call!(clReleaseMemObject(buffer))))?
+    };
+    let handle = PinnedHandle::from_ptr(Box::into_raw(Box::new(Mapping { buffer, start })));
+    Ok(PinnedBlock { handle, pointer: start, memory: None })
 }
 
 /// # Safety
 ///
 /// The block is live, and is not used again.
 pub(super) unsafe fn free_pinned(context: &Context, block: PinnedBlock) {
-    let (queue, buffer, pointer) = (context.service_queue, block.handle.as_ptr(), block.pointer.as_ptr().cast());
-    // SAFETY: the pointer is the buffer's mapping, and these are their last uses.
+    let queue = context.service_queue;
+    // SAFETY: the handle is the box made in `map`, and these are the last uses of what it holds.
     unsafe {
-        log_failure(call!(clEnqueueUnmapMemObject(queue, buffer, pointer, 0, null(), null_mut())));
+        let Mapping { buffer, start } = *Box::from_raw(block.handle.as_ptr());
+        log_failure(call!(clEnqueueUnmapMemObject(queue, buffer, start.as_ptr().cast(), 0, null(), null_mut())));
         log_failure(call!(clFinish(queue)));
         log_failure(call!(clReleaseMemObject(buffer)));
     }
