@@ -2,6 +2,7 @@
 
 use crate::support::checks::{ensure_all, ensure_refused};
 use crate::support::kernels::add;
+use crate::support::scaled;
 use crate::support::slow::{SlowStream, ensure_overtakes, slow_streams};
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
@@ -18,15 +19,16 @@ cases![
 
 fn enqueueing_does_not_wait(device: &Device) -> Result<()> {
     let [stream] = slow_streams(device)?;
-    let (mut up, mut down) = (device.pinned::<u32>(1 << 20)?, device.pinned::<u32>(1 << 20)?);
-    let (mut a, mut b) = (device.zeros::<u32>(1 << 20)?, device.zeros::<u32>(1 << 20)?);
+    let len = scaled(1 << 18);
+    let (mut up, mut down) = (device.pinned::<u32>(len)?, device.pinned::<u32>(len)?);
+    let (mut a, mut b) = (device.zeros::<u32>(len)?, device.zeros::<u32>(len)?);
     up.write()?.fill(1);
     ensure_overtakes("enqueueing", |stall| {
         stream.stall_for(stall)?;
         let stalled = stream.record()?;
         stream.fill(&mut b, 9)?;
         stream.copy(&up, &mut a)?;
-        stream.launch(a.len(), add(&mut a, 2))?;
+        stream.launch(len, add(&mut a, 2))?;
         stream.copy(&a, &mut b)?;
         stream.copy(&b, &mut down)?;
         let overtook = !stalled.is_complete()?;

@@ -79,7 +79,7 @@ pub fn run(modules: &[&'static [Case]]) -> Result<ExitCode> {
         }
         for (name, body) in modules.iter().copied().flat_map(on_device) {
             let id = info.id().to_owned();
-            trials.push(trial(format!("{id}::{name}"), move || body(&open_fresh(&id)?)));
+            trials.push(trial(format!("{id}::{name}"), move || run_on(&open_fresh(&id)?, body)));
         }
     }
     let conclusion = libtest_mimic::run(&arguments, trials);
@@ -122,6 +122,16 @@ fn open_fresh(selector: &str) -> Result<Device> {
         *kept = Some(ambidex::backend::open(device.info().id())?);
     }
     Ok(device)
+}
+
+/// A device that says it lacks a capability is right to refuse the kernels that need it.
+fn run_on(device: &Device, body: DeviceBody) -> Result<()> {
+    let can = device.info().capabilities();
+    let lacks_something = !(can.exact_f32 && can.f64 && can.atomics_64);
+    body(device).map_err(|error| match error.downcast_ref() {
+        Some(ambidex::Error::Unsupported(reason)) if lacks_something => Skip(reason.clone()).into(),
+        _ => error,
+    })
 }
 
 fn trial(name: String, body: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {
