@@ -1,0 +1,18 @@
+use ambidex::prelude::*;
+
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
+struct Meters(u32);
+
+impl Meters {
+    fn doubled(self) -> u32 {
+        self.0 * 2
+    }
+}
+
+#[kernel]
+fn call(out: &mut [u32], length: Meters) {
+    out[0] = length.doubled();
+}
+
+fn main() {}

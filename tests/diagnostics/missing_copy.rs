@@ -1,0 +1,9 @@
+use ambidex::prelude::*;
+
+#[derive(Element)]
+#[repr(C)]
+struct Point {
+    x: f32,
+}
+
+fn main() {}

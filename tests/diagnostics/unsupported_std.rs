@@ -1,0 +1,13 @@
+use ambidex::prelude::*;
+
+#[kernel]
+fn method(out: &mut [u32]) {
+    out[0] = out[1].ilog10();
+}
+
+#[kernel]
+fn function(out: &mut [u32]) {
+    out[0] = std::mem::replace(&mut out[1], 0);
+}
+
+fn main() {}
