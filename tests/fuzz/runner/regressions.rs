@@ -54,6 +54,12 @@ cases! {
         let mut words = state.words;
         words[state.index % 3].toggle(words[0].wrapping_pow(2));
         note(words, trace);
+    }
+
+    index_in_a_destructuring_assignment_reads_its_array(state, trace) {
+        let mut words = state.words;
+        (words[words[1] as usize % 3], words[1]) = (4, 5);
+        note(words, trace);
     };
 
     groups: nested_loops_with_exits_between_barriers_compile_in_time, fault_of_one_thread_in_a_group_loop_is_reported
