@@ -1,15 +1,16 @@
 //! Kernel launches.
 
 use super::error::{call, log_failure};
-use crate::{Argument, BackendResult, Dispatch, MemoryHandle, StreamHandle};
-use ocl::ffi::{cl_kernel, cl_mem};
-use std::ptr::{from_ref, null, null_mut};
+use crate::{Argument, BackendResult, Dispatch, StreamHandle};
+use ocl::ffi::cl_kernel;
+use std::ptr::{null, null_mut};
 
-/// A kernel object. It keeps its arguments between launches, so buffers that are already set are not set again.
+/// A kernel object. It keeps its arguments between launches, so those that are already set are not set again.
 pub(super) struct Kernel {
     pub(super) raw: cl_kernel,
-    buffers: Vec<Option<MemoryHandle>>,
-    /// The backend's count of freed buffers when `buffers` was filled.
+    /// Each argument's bytes. None are there for one that is not known to be set.
+    arguments: Vec<Vec<u8>>,
+    /// The backend's count of freed buffers when `arguments` was filled.
     frees: u64,
 }
 
@@ -18,7 +19,7 @@ impl Kernel {
     ///
     /// The kernel object is live, and this takes it over.
     pub(super) unsafe fn new(raw: cl_kernel) -> Self {
-        Self { raw, buffers: Vec::new(), frees: 0 }
+        Self { raw, arguments: Vec::new(), frees: 0 }
     }
 
     /// # Safety
@@ -28,19 +29,20 @@ impl Kernel {
     pub(super) unsafe fn set_arguments(&mut self, arguments: &[Argument<'_>], frees: u64) -> BackendResult<()> {
         // A new buffer can have the handle of one that was freed.
         if std::mem::replace(&mut self.frees, frees) != frees {
-            self.buffers.clear();
+            self.arguments.clear();
         }
-        self.buffers.resize(arguments.len(), None);
-        for (index, (argument, current)) in arguments.iter().zip(&mut self.buffers).enumerate() {
-            let (size, value, buffer) = match argument {
-                Argument::Bytes(bytes) => (bytes.len(), bytes.as_ptr().cast(), None),
-                Argument::Memory(memory) if *current == Some(*memory) => continue,
-                Argument::Memory(memory) => (size_of::<cl_mem>(), from_ref(memory).cast(), Some(*memory)),
+        self.arguments.resize_with(arguments.len(), Vec::new);
+        for (index, (argument, current)) in arguments.iter().zip(&mut self.arguments).enumerate() {
+            let bytes = match argument {
+                Argument::Bytes(bytes) => *bytes,
+                Argument::Memory(memory) => &memory.as_ptr::<u8>().expose_provenance().to_ne_bytes(),
             };
-            *current = None;
-            // SAFETY: the value has that size and is copied at once. `&mut self` keeps other threads out.
-            unsafe { call!(clSetKernelArg(self.raw, index as u32, size, value)) }?;
-            *current = buffer;
+            if current != bytes {
+                current.clear();
+                // SAFETY: the value has that size and is copied at once. `&mut self` keeps other threads out.
+                unsafe { call!(clSetKernelArg(self.raw, index as u32, bytes.len(), bytes.as_ptr().cast())) }?;
+                current.extend_from_slice(bytes);
+            }
         }
         Ok(())
     }

@@ -47,6 +47,11 @@ impl Emitter<'_> {
             },
             (Node::Apply(name), operands) => self.apply(name, operands[0].kind(), operands),
             (Node::Binary(Binary::Rem), operands) if expr.kind().is_float() => self.apply("rem", expr.kind(), operands),
+            (Node::Binary(operator @ (Binary::Add | Binary::Sub | Binary::Mul)), operands)
+                if expr.kind().size() == 2 =>
+            {
+                self.apply(&format!("wrapping_{operator:?}").to_lowercase(), expr.kind(), operands)
+            }
             (Node::Bitcast, _) if expr.kind().is_float() => self.apply("from_bits", expr.kind(), &expr.operands),
             (Node::Bitcast, [value]) => self.apply("to_bits", value.kind(), &expr.operands),
             (Node::Cast, [value]) if value.kind() == Kind::F16 => self.apply("to_f32", Kind::F16, &expr.operands),

@@ -116,7 +116,7 @@ impl Emitter<'_> {
             "integer" => !kind.is_float(),
             "signed" => kind.is_signed(),
             "float" => kind.is_float(),
-            "32" | "64" => kind.bits().to_string() == condition,
+            "16" | "32" | "64" => kind.bits().to_string() == condition,
             _ => kind.name() == condition,
         }
     }

@@ -1,12 +1,17 @@
 // Rust's integer methods. $U is the unsigned type of the same width, and $W is u32 or u64, in which arithmetic wraps.
 // Whatever would fault has been checked before the call.
 
+// NVIDIA's assembler negates -32768 in 16 bits to 32768. This hides from the compiler that 16 bits would be enough.
+//@ wrapped ptx 16
+$T $SELF(u32 a) { asm("bfe.s32 %0, %0, 0, 16;" : "+r"(a)); return ($T)a; }
+//@ wrapped
+$T $SELF($W a) { return ($T)a; }
 //@ wrapping_add integer
-$T $SELF($T a, $T b) { return ($T)(($W)a + ($W)b); }
+$T $SELF($T a, $T b) { return @wrapped(($W)a + ($W)b); }
 //@ wrapping_sub integer
-$T $SELF($T a, $T b) { return ($T)(($W)a - ($W)b); }
+$T $SELF($T a, $T b) { return @wrapped(($W)a - ($W)b); }
 //@ wrapping_mul integer
-$T $SELF($T a, $T b) { return ($T)(($W)a * ($W)b); }
+$T $SELF($T a, $T b) { return @wrapped(($W)a * ($W)b); }
 
 //@ add_overflows signed
 boolean $SELF($T a, $T b) { $T r = @wrapping_add(a, b); return ((a ^ r) & (b ^ r)) < 0; }
