@@ -83,7 +83,7 @@ fn kernel(options: &Options, function: &ItemFn) -> syn::Result<TokenStream> {
     if let ReturnType::Type(_, ty) = &function.sig.output {
         return refuse(ty, "a kernel returns nothing: write the result to a `&mut [T]` parameter");
     }
-    let twin = TwinSignature::new(&function.sig, &Generics::default())?;
+    let mut twin = TwinSignature::new(&function.sig, &Generics::default())?;
     let arguments = twin.parameters.iter().enumerate().map(|(position, parameter)| argument(position, parameter));
     let arguments = arguments.collect::<syn::Result<Vec<_>>>()?;
     let generics = launch_generics(&twin.generics, &arguments);
@@ -96,9 +96,10 @@ fn kernel(options: &Options, function: &ItemFn) -> syn::Result<TokenStream> {
         .partition(|attribute| ["doc", "deprecated"].iter().any(|name| attribute.path().is_ident(name)));
     let mut original = ItemFn { attrs: lints, vis: syn::Visibility::Inherited, ..function.clone() };
     body::strip_hints(&mut original.block);
+    let check = function.sig.generics.params.is_empty().then(|| gate(&mut twin, &mut original, &arguments));
     let body = body::twin(&twin, &format_ident!("__body"), &function.block, false);
     let (marker, id) = twin.marker(&format_ident!("__Marker"), &Generics::default(), &quote!(), &quote!(__body));
-    let launcher = launcher(function, &generics, &arguments);
+    let launcher = launcher(function, &generics, &arguments, &twin.gate);
     let definition = definition(options, &twin, &arguments, &id);
     let (parameters, _, bounds) = generics.split_for_impl();
     Ok(quote! {
@@ -113,6 +114,8 @@ fn kernel(options: &Options, function: &ItemFn) -> syn::Result<TokenStream> {
         const _: () = {
             #[allow(dead_code)]
             #original
+
+            #check
         };
 
         #allow
@@ -132,6 +135,27 @@ fn kernel(options: &Options, function: &ItemFn) -> syn::Result<TokenStream> {
     })
 }
 
+/// Makes the generated code depend on the user's copy, so that their mistakes are reported there alone. A constant
+/// cannot be made to depend on a generic function.
+fn gate(twin: &mut TwinSignature, original: &mut ItemFn, arguments: &[Argument]) -> TokenStream {
+    let (name, safety, allow) = (&original.sig.ident, original.sig.unsafety, allow_lints());
+    original.sig.output = parse_quote!(-> impl ::core::marker::Sized + use<>);
+    twin.gate = quote!(::ambidex::__private::Gate::<{ #name::CHECKED }>);
+    let elements = arguments.iter().filter(|argument| argument.passing != "Thread").map(|Argument { element, .. }| {
+        quote_spanned!(element.span()=> let _ = <#element as ::ambidex::__private::Element>::ELEMENT_SHAPE;)
+    });
+    let values = arguments.iter().map(|_| quote!(::ambidex::__private::any()));
+    quote! {
+        #allow
+        impl #name {
+            const CHECKED: usize = {
+                #(#elements)*
+                ::ambidex::__private::checked(&|| #safety { #name(#(#values),*) })
+            };
+        }
+    }
+}
+
 /// A launch holds elements, and tells a kernel's instances apart by their types.
 fn launch_generics(generics: &Generics, arguments: &[Argument]) -> Generics {
     let mut generics = generics.clone();
@@ -146,7 +170,7 @@ fn launch_generics(generics: &Generics, arguments: &[Argument]) -> Generics {
 }
 
 /// The function that users call, which binds the kernel to its arguments.
-fn launcher(function: &ItemFn, generics: &Generics, arguments: &[Argument]) -> TokenStream {
+fn launcher(function: &ItemFn, generics: &Generics, arguments: &[Argument], gate: &TokenStream) -> TokenStream {
     let launch = Ident::new("launch", Span::mixed_site());
     let supplied = arguments.iter().filter(|argument| argument.passing != "Thread");
     let (inputs, steps): (Vec<_>, Vec<_>) = supplied
@@ -174,7 +198,7 @@ fn launcher(function: &ItemFn, generics: &Generics, arguments: &[Argument]) -> T
         #[inline]
         #vis #safety fn #name #parameters(#(#inputs),*) -> ::ambidex::__private::Launch<'launch> #bounds {
             #[allow(unused_mut)]
-            let mut #launch = unsafe { ::ambidex::__private::Launch::new(#name::kernel::<#(#names),*>()) };
+            let mut #launch = #gate.pass(unsafe { ::ambidex::__private::Launch::new(#name::kernel::<#(#names),*>()) });
             #(#steps)*
             #launch
         }
@@ -206,7 +230,7 @@ fn definition(options: &Options, twin: &TwinSignature, arguments: &[Argument], i
             }
         })
         .unzip();
-    let (names, fast_math) = (generic_names(&twin.generics), options.fast_math);
+    let (names, fast_math, gate) = (generic_names(&twin.generics), options.fast_math, &twin.gate);
     quote! {
         ::ambidex::__private::Definition {
             name: #name,
@@ -215,7 +239,8 @@ fn definition(options: &Options, twin: &TwinSignature, arguments: &[Argument], i
             fast_math: #fast_math,
             parameters: &[#(#parameters),*],
             describe: || ::ambidex::__private::described(__body::<false, #(#names),*>(::core::option::Option::None)),
-            run: |mut __block, __row| {
+            run: |__block, __row| {
+                let mut __block = #gate.pass(__block);
                 #(#reads)*
                 __row.for_each(|__thread| {
                     ::ambidex::__private::ran(__body::<true, #(#names),*>(::core::option::Option::Some((#(#passed,)*))))

@@ -155,6 +155,8 @@ pub struct TwinSignature {
     pub result: Type,
     /// The function's own.
     pub generics: Generics,
+    /// A `Gate`, which keeps the twin from repeating the user's mistakes if it depends on their copy.
+    pub gate: TokenStream,
 }
 
 impl TwinSignature {
@@ -191,7 +193,13 @@ impl TwinSignature {
                 generics.make_where_clause().predicates.push(parse_quote!(#leaf: ::ambidex::__private::Describe));
             }
         }
-        Ok(Self { original: signature.clone(), parameters, result, generics })
+        Ok(Self {
+            original: signature.clone(),
+            parameters,
+            result,
+            generics,
+            gate: quote!(::ambidex::__private::Gate::<0>),
+        })
     }
 
     /// The types that the parameters and the result are made of.

@@ -29,6 +29,11 @@ pub fn twin_method(name: &Ident) -> Ident {
     format_ident!("{}_in_a_device_impl", name.unraw(), span = name.span())
 }
 
+/// A free function's twin. The count lets the stand-in for an unmarked function take any arguments.
+pub fn twin_function(arguments: usize, span: Span) -> Ident {
+    format_ident!("twin_of_{arguments}", span = span)
+}
+
 /// `Some(value)` or `None`, inside a function's syntax.
 pub fn optional(value: Option<impl ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(None), |value| quote!(Some(#value)))

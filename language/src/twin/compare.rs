@@ -89,6 +89,7 @@ pub trait DevicePartialEq<R = Self>: PartialEq<R> + Sized {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Structural + PartialEq> DevicePartialEq for T {
     #[inline(always)]
     fn twin_body<const RUN: bool>(arguments: Option<(&T, &T)>) -> Outcome<bool> {

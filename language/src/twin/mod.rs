@@ -10,6 +10,7 @@ mod describe;
 mod enums;
 mod floats;
 mod integers;
+mod mistakes;
 mod numbers;
 mod operators;
 mod slices;
@@ -18,6 +19,7 @@ mod view;
 
 pub use compare::*;
 pub use describe::element_value;
+pub use mistakes::*;
 pub use numbers::{DeviceFrom, swap};
 pub use operators::*;
 pub use slot::*;

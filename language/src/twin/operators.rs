@@ -166,6 +166,7 @@ macro_rules! binary_operators {
         operator!($trait<R>, $method(Self) -> Self::Output);
         operator!([<$trait Assign>]<R>, [<$method _assign>](&mut Self) -> ());
 
+        #[diagnostic::do_not_recommend]
         impl<L, R, V> [<Device $trait>]<R> for L
         where
             L: Primitive<Value = V> + ops::$trait<R, Output = V>,
@@ -178,6 +179,7 @@ macro_rules! binary_operators {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl<V, R> [<Device $trait Assign>]<R> for V
         where
             V: Primitive<Value = V> + ops::[<$trait Assign>]<R>,
@@ -223,6 +225,7 @@ macro_rules! unary_operators {
     ($($trait:ident $method:ident [$($bounds:tt)*] |$operand:ident, $site:tt| $body:expr;)*) => { pastey::paste! {$(
         operator!($trait, $method(Self) -> Self::Output);
 
+        #[diagnostic::do_not_recommend]
         impl<L: Primitive<Value = V> + ops::$trait<Output = V>, V: $($bounds)*> [<Device $trait>] for L {
             #[inline(always)]
             fn twin_run($operand: L, $site: Site) -> V {

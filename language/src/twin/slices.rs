@@ -3,6 +3,7 @@
 use super::{AsView, AsViewMut, Builtin, Part, Slot, View, builtins};
 use crate::fault::{Cause, Site};
 use crate::host;
+use std::cell::UnsafeCell;
 use std::ops::Bound;
 use std::slice;
 
@@ -90,8 +91,36 @@ fn halves<T>(view: &View<T>, middle: usize, site: Site) -> (*mut View<T>, *mut V
     (front, view.part(Part { start: middle, end: Bound::Unbounded, site }))
 }
 
-type Elements<'a, T, Item> = std::iter::Map<slice::Iter<'a, std::cell::UnsafeCell<T>>, Lend<'a, T, Item>>;
-type Lend<'a, T, Item> = fn(&'a std::cell::UnsafeCell<T>) -> Item;
+/// A view's elements, lent one at a time as `Item`. Unlike a `Map`, it steps over them in constant time.
+pub struct Elements<'a, T, Item>(slice::Iter<'a, UnsafeCell<T>>, fn(&'a UnsafeCell<T>) -> Item);
+
+impl<T, Item> Iterator for Elements<'_, T, Item> {
+    type Item = Item;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Item> {
+        self.0.next().map(self.1)
+    }
+
+    #[inline(always)]
+    fn nth(&mut self, skipped: usize) -> Option<Item> {
+        self.0.nth(skipped).map(self.1)
+    }
+
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl<T, Item> DoubleEndedIterator for Elements<'_, T, Item> {
+    #[inline(always)]
+    fn next_back(&mut self) -> Option<Item> {
+        self.0.next_back().map(self.1)
+    }
+}
+
+impl<T, Item> ExactSizeIterator for Elements<'_, T, Item> {}
 
 impl<'a, T> IntoIterator for &'a View<T> {
     type Item = &'a T;
@@ -100,7 +129,7 @@ impl<'a, T> IntoIterator for &'a View<T> {
     #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
         // SAFETY: other threads write the element at the same time only in a race.
-        self.cells().iter().map(|cell| unsafe { &*cell.get() })
+        Elements(self.cells().iter(), |cell| unsafe { &*cell.get() })
     }
 }
 
@@ -111,6 +140,6 @@ impl<'a, T> IntoIterator for &'a mut View<T> {
     #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
         // SAFETY: each element is lent once, and other threads use it at the same time only in a race.
-        self.cells().iter().map(|cell| unsafe { &mut *cell.get() })
+        Elements(self.cells().iter(), |cell| unsafe { &mut *cell.get() })
     }
 }

@@ -59,7 +59,7 @@ impl<E> Copy for Slot<E> {}
 
 impl<E> Slot<E> {
     #[inline(always)]
-    pub fn new(function: &'static Function, line: u32) -> Self {
+    pub(super) fn new(function: &'static Function, line: u32) -> Self {
         Self { site: Site { function, line }, evidence: PhantomData }
     }
 
@@ -213,19 +213,3 @@ rust_primitives!(bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
 
 impl<L: RustPrimitive, R: RustPrimitive> PrimitiveOrder for Operands<'_, L, R> {}
 impl<L, R> OverloadedOrder for &Operands<'_, L, R> {}
-
-/// Nothing implements this: it is how a call to a plain function becomes an error that says what to do.
-#[diagnostic::on_unimplemented(
-    message = "a kernel can only call functions that are marked `#[device]`",
-    label = "add `#[device]` to this function"
-)]
-pub trait MarkedDevice {}
-
-pub struct Callee<F>(F);
-
-/// Stands in for the type that `#[device]` declares beside a function.
-pub type Unmarked = Callee<()>;
-
-impl<F: MarkedDevice> Callee<F> {
-    pub fn twin() {}
-}

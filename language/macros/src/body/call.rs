@@ -3,7 +3,7 @@
 use super::expr::{bare, variant};
 use super::place::{Hoisted, indexes_by_itself, may_write, plainly_writes, reads_indexed};
 use super::{Both, Rewriter, Slot, check_path};
-use crate::tokens::{generated, idents, is_capitalized, refuse, twin_method};
+use crate::tokens::{generated, idents, is_capitalized, refuse, twin_function, twin_method};
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -66,7 +66,7 @@ impl Rewriter<'_> {
                     "kernel code cannot recurse: use a loop, with an array for a stack if it needs one",
                 );
             }
-            _ => free_twin(callee),
+            _ => free_twin(callee, call.args.len()),
         };
         let (arguments, syntax) = self.list(&call.args)?;
         let Slot { name: slot, id } = self.slot(name.span(), quote!(_));
@@ -120,12 +120,12 @@ fn associated_twin(callee: &ExprPath) -> TokenStream {
 }
 
 /// A `#[device]` function has a type of the same name. Where there is none, the `use` leaves in sight the outer
-/// `__callee`, whose `twin` is an error that says what to do.
-fn free_twin(callee: &ExprPath) -> TokenStream {
+/// `__callee`, whose twins are errors that say what to do.
+fn free_twin(callee: &ExprPath, arguments: usize) -> TokenStream {
     let mut path = callee.path.clone();
     let generics = path.segments.last_mut().map(|last| std::mem::take(&mut last.arguments));
     let span = path.segments.last().map_or(path.span(), |last| last.ident.span());
-    let twin = Ident::new("twin", span);
+    let twin = twin_function(arguments, span);
     if path.get_ident().is_some_and(is_a_crate) {
         return quote!(#path::#twin #generics);
     }

@@ -13,7 +13,7 @@ mod scope;
 mod sugar;
 
 use crate::signature::{Parameter, TwinSignature, is_named, plain, with_views};
-use crate::tokens::{generated, private, refuse};
+use crate::tokens::{generated, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use scope::Scopes;
@@ -62,30 +62,31 @@ impl Rewriter<'_> {
         let signature = self.signature;
         let has_barriers = signature.parameters.iter().any(|parameter| is_named(&parameter.ty, "Thread"));
         let (mut patterns, mut bindings, mut shapes) = (Vec::new(), Vec::new(), Vec::new());
-        let [arguments, result] = ["__arguments", "__result"].map(|name| Ident::new(name, Span::mixed_site()));
+        let [arguments, result, gate] =
+            ["__arguments", "__result", "__gate"].map(|name| Ident::new(name, Span::mixed_site()));
         for (position, Parameter { pattern, ty }) in signature.parameters.iter().enumerate() {
             let Both { twin, syntax } = self.pattern(pattern, false)?;
             let position = syn::Index::from(position);
             let is_plain_reference =
                 matches!(plain(ty), Type::Reference(_)) && crate::signature::as_slice(ty).is_none();
             let launder = (has_barriers && is_plain_reference).then(|| quote!(::ambidex::__private::launder));
-            bindings.push(quote!(let #twin = #launder(#arguments.#position);));
+            bindings.push(quote!(let #twin = #launder(#gate.pass(#arguments.#position));));
             patterns.push(syntax);
-            shapes.push(shape(ty));
+            shapes.push(shape(&gate, ty));
         }
         let Both { twin, syntax } = self.function_body(block)?;
 
         let name = signature.original.ident.unraw().to_string();
         let (file, line) = (block.span().file(), line(signature.original.fn_token.span));
         let slots = self.slots.iter().map(|(name, evidence)| {
-            let (line, private) = (self::line(name.span()), private(name.span()));
-            quote_spanned!(name.span()=> let #name = #private::Slot::<#evidence>::new(__FUNCTION, #line);)
+            let line = self::line(name.span());
+            quote_spanned!(name.span()=> let #name = #gate.slot::<#evidence>(__FUNCTION, #line);)
         });
         let facts = self.slots.iter().map(|(name, _)| quote_spanned!(name.span()=> #name.fact()));
-        let (result_shape, result_type) = (shape(&signature.result), with_views(&signature.result));
+        let (result_shape, result_type) = (shape(&gate, &signature.result), with_views(&signature.result));
         let owner = self.is_method.then(|| quote!(Self,));
         let generics = signature.generics.type_params().map(|parameter| &parameter.ident);
-        let safety = signature.original.unsafety;
+        let (safety, opened) = (signature.original.unsafety, &signature.gate);
         Ok(quote! {
             use ::ambidex::__private::{Unmarked as __callee, methods::*};
             const __FUNCTION: &::ambidex::__private::syntax::Function = {
@@ -100,6 +101,7 @@ impl Rewriter<'_> {
                     body: #syntax,
                 }
             };
+            let #gate = #opened;
             #(#slots)*
             if !__RUN {
                 return ::ambidex::__private::describe::<(#owner #(#generics,)*), _>(
@@ -125,9 +127,9 @@ impl Rewriter<'_> {
     }
 }
 
-fn shape(ty: &Type) -> TokenStream {
+fn shape(gate: &Ident, ty: &Type) -> TokenStream {
     let ty = with_views(ty);
-    quote_spanned!(generated(ty.span())=> <#ty as ::ambidex::__private::Describe>::SHAPE)
+    quote_spanned!(generated(ty.span())=> #gate.shape::<#ty>())
 }
 
 fn line(span: Span) -> u32 {
@@ -160,6 +162,11 @@ pub fn check_type(ty: &Type) -> syn::Result<()> {
 }
 
 fn check_path(path: &syn::Path) -> syn::Result<()> {
+    if let Some(first) =
+        path.segments.first().filter(|first| ["u128", "i128", "char", "str"].iter().any(|name| first.ident == name))
+    {
+        return refuse(first, format!("kernels have no `{}`: use integers of up to 64 bits", first.ident));
+    }
     let allocates = |segment: &&syn::PathSegment| ["Vec", "String", "HashMap"].iter().any(|name| segment.ident == name);
     match path.segments.iter().find(allocates) {
         Some(segment) => refuse(&segment.ident, no_heap(&format!("a `{}`", segment.ident))),

@@ -6,7 +6,7 @@ use super::{Both, Rewriter};
 use crate::element::member_name;
 use crate::tokens::{is_capitalized, optional, refuse};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Expr, Pat};
 
@@ -58,7 +58,10 @@ impl Rewriter<'_> {
             }
             Pat::Slice(array) => {
                 let (twins, front, back) = self.elements(&array.elems, refutable)?;
-                Both { twin: quote!([#(#twins),*]), syntax: quote!(Pattern::Array(#front, #back)) }
+                Both {
+                    twin: quote_spanned!(array.bracket_token.span.join()=> [#(#twins),*]),
+                    syntax: quote!(Pattern::Array(#front, #back)),
+                }
             }
             Pat::Struct(structure) => {
                 let (mut twins, mut syntaxes) = (Vec::new(), Vec::new());

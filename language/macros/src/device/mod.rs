@@ -5,7 +5,7 @@ mod traits;
 
 use crate::body;
 use crate::signature::TwinSignature;
-use crate::tokens::{allow_lints, refuse};
+use crate::tokens::{allow_lints, is_capitalized, refuse, twin_function};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -26,10 +26,13 @@ pub fn expand(mut item: Item) -> TokenStream {
 
 /// The twin hangs on a type with the function's name, so that a `use` of the function brings it along.
 fn free_function(function: &ItemFn) -> syn::Result<TokenStream> {
+    if is_capitalized(&function.sig.ident) {
+        return refuse(&function.sig.ident, "give this function a lowercase name: a kernel would take it for a struct");
+    }
     let twin = TwinSignature::new(&function.sig, &Generics::default())?;
     let body = body::twin(&twin, &format_ident!("__body"), &function.block, false);
     let (marker, slot) = twin.marker(&format_ident!("__Marker"), &Generics::default(), &quote!(), &quote!(__body));
-    let entry = twin.entry(&format_ident!("twin"), &quote!(__body), &slot);
+    let entry = twin.entry(&twin_function(twin.parameters.len(), function.sig.ident.span()), &quote!(__body), &slot);
     let (vis, name, allow) = (&function.vis, &function.sig.ident, allow_lints());
     Ok(quote! {
         #[doc(hidden)]

@@ -1,0 +1,68 @@
+//! Makes a mistake one error, in words that say what to do.
+
+use super::Slot;
+use crate::shape::{Describe, Shape};
+use crate::syntax::Function;
+
+/// Every value in a twin comes through one of these. Where `CHECKED` depends on the user's own copy of the function, a
+/// mistake there makes it an error, and with it each of those values' types, about which rustc says nothing more.
+#[derive(Clone, Copy)]
+pub struct Gate<const CHECKED: usize>;
+
+impl<const CHECKED: usize> Gate<CHECKED> {
+    #[inline(always)]
+    pub fn pass<T>(self, value: T) -> T {
+        value
+    }
+
+    #[inline(always)]
+    pub fn slot<E>(self, function: &'static Function, line: u32) -> Slot<E> {
+        Slot::new(function, line)
+    }
+
+    pub fn shape<T: Describe>(self) -> &'static Shape {
+        T::SHAPE
+    }
+}
+
+/// To know the size of a function's opaque result, rustc must first check its body.
+pub const fn checked<R>(_: &impl Fn() -> R) -> usize {
+    size_of::<R>()
+}
+
+/// An argument for a call that is only ever type-checked.
+pub fn any<T>() -> T {
+    unreachable!("nothing calls the closure that `checked` is given")
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel can only call functions that are marked `#[device]`",
+    label = "add `#[device]` to this function"
+)]
+pub trait MarkedDevice {}
+
+/// Stands in for the type that `#[device]` declares beside a function, with a twin for each number of arguments.
+pub enum Unmarked {}
+
+macro_rules! unmarked {
+    ($($count:literal: $($argument:ident)*;)*) => { pastey::paste! {
+        #[allow(clippy::too_many_arguments)]
+        impl Unmarked {$(
+            pub fn [<twin_of_ $count>]<$($argument,)* Result>($(_: $argument,)* _: impl MarkedDevice) -> Result {
+                unreachable!("no type implements `MarkedDevice`")
+            }
+        )*}
+    }};
+}
+
+unmarked! {
+    0: ;
+    1: A;
+    2: A B;
+    3: A B C;
+    4: A B C D;
+    5: A B C D E;
+    6: A B C D E F;
+    7: A B C D E F G;
+    8: A B C D E F G H;
+}
