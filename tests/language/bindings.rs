@@ -77,6 +77,9 @@ fn destructuring_assignment(n: i32) -> [i32; 8] {
     (line.ends[1], (line.length.0, _)) = (line.length.0, (line.ends[1], 0));
     let (mut at, mut cells) = (0, [0; 2]);
     (at, cells[at]) = (at + 1, 9);
+    (cells[cells[0] as usize % 2], cells[0]) = (4, 5);
+    Meters(c, _) = Meters(c + 1, 0);
+    Segment { ends: [_, b], .. } = segment(b);
     std::mem::swap(&mut a, &mut line.ends[0]);
     [a, b, c, line.ends[0], line.ends[1], line.length.0, cells[0], cells[1]]
 }

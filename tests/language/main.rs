@@ -12,6 +12,7 @@ mod control;
 mod crates;
 mod faults;
 mod hygiene;
+mod indices;
 mod layout;
 mod numbers;
 mod order;
@@ -40,6 +41,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         crates::CASES,
         hygiene::CASES,
         faults::CASES,
+        indices::CASES,
         refusals::CASES,
         capabilities::CASES,
         printing::CASES,

@@ -30,8 +30,8 @@ fn read(cells: &[i32], at: usize) -> i32 {
         digest(left) ^ digest(right),
         left.len() as i32,
         right.is_empty().into(),
-        if let Some(&last) = left.last() { last } else { -1 },
-        *cells.get(at).unwrap_or(&cells[1]),
+        *left.last().unwrap_or(&-1),
+        cells.get(at).copied().unwrap_or(-2),
         cells.get(usize::MAX - at).is_some().into(),
         // SAFETY: the index is less than the length.
         unsafe { *cells.get_unchecked(at % cells.len()) },

@@ -92,7 +92,10 @@ fn check<T: Float + Operand>(device: &Device, format: &Format) -> Result<()> {
     let mut problems = Vec::new();
     for (column, function) in FUNCTIONS.iter().enumerate() {
         let beyond = inputs.iter().zip(&results).filter_map(|(input, row)| {
-            let ([a, b], actual) = (input.map(T::cast), row[column].cast());
+            let ([a, b], actual) = (input.map(T::cast::<f64>), row[column].cast());
+            if function.text.contains("powi") && !format.is_normal::<T>(a.powi(exponent(b).abs())) {
+                return None;
+            }
             let truth = (function.reference)(a, b);
             let error = format.error::<T>(actual, truth);
             (error > (format.allowed)((function.bound)(a, b))).then_some((error, a, b, actual, truth))
@@ -119,6 +122,11 @@ fn inputs<T: Float + Operand>() -> Vec<[T; 2]> {
 }
 
 impl Format {
+    /// `powi` has its bound only while the power that it multiplies up is normal.
+    fn is_normal<T: Float>(&self, value: f64) -> bool {
+        (self.least_normal..T::MAX.cast()).contains(&value.abs())
+    }
+
     /// In units in the last place of `truth`. A NaN, an infinity or the sign of a zero is right or infinitely wrong.
     fn error<T: Float>(&self, actual: f64, truth: f64) -> f64 {
         if actual.is_nan() || !truth.is_finite() || (actual == 0.0 && truth == 0.0) {

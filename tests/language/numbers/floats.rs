@@ -28,7 +28,7 @@ macro_rules! float {
             $a.wrapping_add(b), $a.wrapping_sub(b), $a.wrapping_mul(b),
             $a.sqrt(), $a.mul_add(b, c), $a.mul_add(b, -($a * b)), $a.recip(), $a.abs(), $a.signum(), $a.copysign(b),
             $a.floor(), $a.ceil(), $a.trunc(), $a.round(), $a.round_ties_even(), $a.fract(),
-            $a.rem_euclid(b), $a.div_euclid(b), $a.to_degrees(), $a.to_radians(),
+            $a.rem_euclid(b), $a.div_euclid(b), $a.to_degrees(), $a.to_radians(), $a.powi(0), $a.powi(2), $a.powi(-1),
             $a.is_nan(), $a.is_finite(), $a.is_infinite(), $a.is_sign_positive(), $a.is_sign_negative(),
             $($more,)*
         }

@@ -1,11 +1,11 @@
 //! Every atomic operation on every type, in a buffer and in shared memory.
 
 use crate::support::checks::ensure_same;
-use crate::support::{skip_unless, skip_without_f64};
-use ambidex::prelude::*;
+use crate::support::{output, skip_unless, skip_without_f64};
+use ambidex::{AtomicInteger, prelude::*};
 use anyhow::Result;
 
-cases![of_u32, of_i32, of_u64, of_i64, of_usize, of_isize, of_f32, of_f64];
+cases![of_u32, of_i32, of_u64, of_i64, of_usize, of_isize, of_f32, of_f64, in_a_generic_kernel];
 
 const GROUP: usize = 64;
 const THREADS: usize = GROUP * 4;
@@ -170,3 +170,12 @@ macro_rules! floats {
     )*};
 }
 floats!(of_f32: f32, of_f64: f64);
+
+fn in_a_generic_kernel(device: &Device) -> Result<()> {
+    #[kernel]
+    fn tally<T: AtomicInteger>(thread: Thread, cells: &[Atomic<T>]) {
+        cells[0].fetch_add(T::ONE);
+        cells[1].fetch_max(thread.index().cast());
+    }
+    ensure_same(&output(device, 2, |stream, cells| stream.launch(1001, tally::<i32>(cells)))?, &[1001, 1000])
+}

@@ -3,11 +3,18 @@
 //! In each kernel, the threads that should never get to the write are those for which it would be out of bounds.
 
 use crate::support::checks::ensure_all;
-use crate::support::{guarded::fault_within, marked_line, output};
+use crate::support::{guarded::fault_within, marked_line, output, skip_unless};
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 
 const GROUP: usize = 64;
+
+/// In these, all the threads reach the same barrier.
+const BY_DIFFERENT_WAYS: [&str; 2] = ["one_helper_from_each_branch", "in_different_turns_of_a_loop"];
+
+fn is_host(device: &Device) -> bool {
+    device.info().form() == ambidex::backend::KernelForm::Native
+}
 
 /// Declares a case for each body, in which `$inside` says whether the thread has an element. It must be a fault when
 /// that holds for only some threads of the second group, and no fault when it holds for all.
@@ -16,6 +23,8 @@ macro_rules! divergent {
         cases![$($name),*, the_line_is_that_of_the_branch_or_the_barrier];
 
         $(fn $name(device: &Device) -> Result<()> {
+            let is_seen = !is_host(device) || !BY_DIFFERENT_WAYS.contains(&stringify!($name));
+            skip_unless(is_seen, "the host sees only which operation each thread arrives at")?;
             #[kernel(group = GROUP)]
             fn $name($thread: Thread, $out: &mut [u32]) {
                 let $inside = $thread.index() < $out.len();
@@ -177,7 +186,6 @@ fn the_line_is_that_of_the_branch_or_the_barrier(device: &Device) -> Result<()> 
     }
     let (fault, _) = fault_within(device, 4, |stream, out| stream.launch(GROUP, part(out)))?;
     let barrier = marked_line(include_str!("divergence.rs"), "barrier")?;
-    let is_host = device.info().form() == ambidex::backend::KernelForm::Native;
-    ensure!(fault.line() == if is_host { barrier } else { barrier - 1 }, "{fault}");
+    ensure!(fault.line() == if is_host(device) { barrier } else { barrier - 1 }, "{fault}");
     Ok(())
 }

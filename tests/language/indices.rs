@@ -1,0 +1,90 @@
+//! Short kernels on large grids, where a GPU runs several threads in one lane and checks their indices together.
+//!
+//! Each must fill exactly its elements of a buffer that just fits, and fault on one that is an element shorter.
+
+use crate::support::checks::ensure_same;
+use crate::support::{guarded::fault_within, output};
+use ambidex::prelude::*;
+use anyhow::{Context, Result, ensure};
+
+/// No multiple of a group or a lane, exactly a multiple, and enough for many groups.
+const ROWS: [[usize; 2]; 3] = [[4099, 1], [4096, 1], [70_001, 1]];
+const PLANES: [[usize; 2]; 2] = [[1031, 5], [1024, 3]];
+
+/// Each row gives grids, a guard and an index, in terms of a thread's `x`, `y` and `index` and the grid's `width`.
+macro_rules! indexed {
+    (|$x:ident, $y:ident, $index:ident, $width:ident| $($name:ident: $grids:expr, $guard:expr => $place:expr;)*) => {
+        cases![$($name),*, an_index_below_zero, an_index_that_wraps_in_32_bits];
+
+        $(fn $name(device: &Device) -> Result<()> {
+            #[kernel]
+            #[allow(unused_variables)]
+            fn $name(thread: Thread, out: &mut [u32], $width: usize) {
+                let ($x, $y, $index) = (thread.x(), thread.y(), thread.index());
+                if $guard {
+                    out[$place] = $index as u32 + 1;
+                }
+            }
+            #[allow(unused_variables)]
+            let place = |$index: usize, $width: usize| {
+                let ($x, $y) = ($index % $width, $index / $width);
+                if $guard { Some($place) } else { None }
+            };
+            $grids.into_iter().try_for_each(|grid| {
+                check(device, grid, place, |stream, out| stream.launch(grid, $name(out, grid[0])))
+                    .with_context(|| format!("on a grid of {grid:?}"))
+            })
+        })*
+    };
+}
+
+indexed! { |x, y, index, width|
+    plain: ROWS, true => index;
+    shifted: ROWS, true => index + 3;
+    strided: ROWS, true => 3 * index + 1;
+    reversed: ROWS, true => width - 1 - index;
+    guarded_at_both_ends: ROWS, index > 0 && index < width - 2 => index - 1;
+    guarded_to_every_third: ROWS, index.is_multiple_of(3) => index * 2;
+    through_u32: ROWS, true => (index as u32 * 2 + 5) as usize;
+    through_i32: ROWS, index >= 7 => (index as i32 - 7) as usize;
+    in_padded_rows: PLANES, true => y * (width + 9) + x;
+    inside_a_border: PLANES, x > 0 && y > 0 => (y - 1) * width + x - 1;
+    transposed: PLANES, true => x * 5 + y;
+}
+
+fn check(
+    device: &Device,
+    [width, height]: [usize; 2],
+    place: fn(usize, usize) -> Option<usize>,
+    launch: impl Fn(&Stream, &mut Slice<u32>) -> ambidex::Result<()>,
+) -> Result<()> {
+    let writes: Vec<_> = (0..width * height).filter_map(|index| Some((place(index, width)?, index))).collect();
+    let (last, _) = *writes.iter().max().context("no thread writes")?;
+    let mut expected = vec![0; last + 1];
+    writes.into_iter().for_each(|(place, index)| expected[place] = index as u32 + 1);
+    ensure_same(&output(device, last + 1, &launch)?, &expected)?;
+
+    let (fault, _) = fault_within(device, last, launch)?;
+    ensure!(fault.index_and_length() == Some((last, last)), "{fault}");
+    Ok(())
+}
+
+fn an_index_below_zero(device: &Device) -> Result<()> {
+    #[kernel]
+    fn behind(thread: Thread, out: &mut [u32]) {
+        out[(thread.index() as i32 - 1) as usize] = 1;
+    }
+    let (fault, _) = fault_within(device, 5000, |stream, out| stream.launch(4096, behind(out)))?;
+    ensure!(fault.index_and_length() == Some((usize::MAX, 5000)), "{fault}");
+    Ok(())
+}
+
+fn an_index_that_wraps_in_32_bits(device: &Device) -> Result<()> {
+    #[kernel]
+    fn wrap(thread: Thread, out: &mut [u32], offset: u32) {
+        out[(thread.index() as u32).wrapping_add(offset) as usize] = 1;
+    }
+    let (fault, _) = fault_within(device, 5000, |stream, out| stream.launch(4096, wrap(out, u32::MAX)))?;
+    ensure!(fault.index_and_length() == Some((u32::MAX as usize, 5000)), "{fault}");
+    Ok(())
+}
