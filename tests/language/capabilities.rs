@@ -99,7 +99,9 @@ unsafe impl Backend for Modest {
         fn load(binary: &[u8]) -> BackendResult<ModuleHandle>;
         fn function(module: ModuleHandle, name: &str) -> BackendResult<Function>;
         fn unload(module: ModuleHandle) -> ();
-        fn launch(stream: StreamHandle, entry: FunctionHandle, grid: Dispatch, all: &[Argument<'_>]) -> BackendResult<()>;
+        fn launch(
+            stream: StreamHandle, function: FunctionHandle, dispatch: Dispatch, arguments: &[Argument<'_>]
+        ) -> BackendResult<()>;
         fn launch_native(stream: StreamHandle, groups: usize, kernel: NativeKernel) -> BackendResult<()>;
         fn record(stream: StreamHandle, timed: bool) -> BackendResult<EventHandle>;
         fn wait(stream: StreamHandle, event: EventHandle) -> BackendResult<()>;

@@ -187,6 +187,7 @@ fn labels(n: i32) -> [i32; 3] {
 }
 
 #[device]
+#[allow(clippy::diverging_sub_expression, reason = "it is what is tested")]
 fn jumps_inside_expressions(n: i32) -> [i32; 2] {
     let mut log = 0;
     for turn in 0..8 {
@@ -198,6 +199,7 @@ fn jumps_inside_expressions(n: i32) -> [i32; 2] {
 }
 
 #[device]
+#[allow(clippy::mut_range_bound, reason = "the loop must not see the change")]
 fn ranges(n: i32) -> [i32; 8] {
     let mut logs = [0; 8];
     let step = n.unsigned_abs() as usize % 4 + 1;

@@ -6,7 +6,13 @@ use ambidex::prelude::*;
 use ambidex_test_library::{self as library, Combine, Point, Random, Sign, Sum, combine_rows};
 use anyhow::{Result, ensure};
 
-cases![its_helpers_and_types, its_kernel_with_a_trait_impl_from_here, its_group_kernel, a_fault_names_its_file];
+cases![
+    its_helpers_and_types,
+    its_kernel_with_a_trait_impl_from_here,
+    its_group_kernel,
+    its_generic_kernel,
+    a_fault_names_its_file,
+];
 
 struct Largest;
 
@@ -46,6 +52,13 @@ fn its_group_kernel(device: &Device) -> Result<()> {
     let points = device.stream()?.upload(&[Point::new(3.0_f32, 4.0); 100])?;
     let total = output(device, 1, |stream, out| stream.launch(Grid::cover(100), library::add_squares(&points, out)))?;
     ensure_same(&total, &[2500])
+}
+
+fn its_generic_kernel(device: &Device) -> Result<()> {
+    let stream = device.stream()?;
+    let mut numbers = stream.upload(&[1_i16, -2, 3])?;
+    stream.launch(3, library::scale(&mut numbers, 100))?;
+    ensure_same(&stream.download(&numbers)?, &[100, -200, 300])
 }
 
 fn a_fault_names_its_file(device: &Device) -> Result<()> {

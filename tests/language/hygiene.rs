@@ -45,7 +45,9 @@ macro_rules! with_own_label {
 with_own_label!(a_macros_label_is_not_the_callers, 'outer, n, if n > 3 { break 'outer });
 
 macro_rules! with_fragments {
-    ($name:ident, $n:ident, $sum:expr, $least:literal, $type:ty, $pattern:pat, $range:expr, $block:block, $path:path) => {
+    (
+        $name:ident, $n:ident, $sum:expr, $least:literal, $type:ty, $pattern:pat, $range:expr, $block:block, $path:path
+    ) => {
         #[device]
         fn $name($n: i32) -> [i32; 8] {
             let mut walked = 0;

@@ -92,7 +92,7 @@ fn aligned_structs_in_a_view(device: &Device) -> Result<()> {
     }
     let mut items: Vec<_> = (0..9_u8).map(|seed| everything(seed).wide).collect();
     let reversed =
-        output(device, 8, |stream, out| stream.launch(8, reverse(&*stream.upload(&items)?.slice(1..)?, out)))?;
+        output(device, 8, |stream, out| stream.launch(8, reverse(&stream.upload(&items)?.slice(1..)?, out)))?;
     items.reverse();
     ensure_same(&reversed, &items[..8])
 }

@@ -93,7 +93,7 @@ fn a_slice_parameter_can_be_narrowed(device: &Device) -> Result<()> {
     }
     let results = output(device, 4, |stream, out| {
         let primes = stream.upload(&PRIMES)?;
-        stream.launch(2, choose(&*primes.slice(..3)?, &*primes.slice(3..)?, out))
+        stream.launch(2, choose(&primes.slice(..3)?, &primes.slice(3..)?, out))
     })?;
     ensure_same(&results, &[digest(&PRIMES[..3]), 4, digest(&PRIMES[3..]), 2])
 }

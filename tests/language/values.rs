@@ -30,6 +30,7 @@ enum Turn {
 }
 
 #[device]
+#[allow(clippy::excessive_precision, reason = "the last digits decide the rounding")]
 fn literals(n: i32) -> [i32; 14] {
     let (typed_late, mut typed_later) = (200, 1 << 40);
     let byte: u8 = typed_late;

@@ -46,7 +46,8 @@ macro_rules! floats {
             fn edges() -> Vec<Self> {
                 let least = Self::from_bits(1);
                 let mut sizes = vec![Self::ZERO, Self::ONE, Self::INFINITY, Self::NAN, Self::MAX, least];
-                sizes.extend([0.1, 1.5, 2.5, 3.0, 7.5, 300.0, 1e20, 65_519.0, std::f64::consts::PI].map(f64::cast::<Self>));
+                let ordinary = [0.1, 1.5, 2.5, 3.0, 7.5, 300.0, 1e20, 65_519.0, std::f64::consts::PI];
+                sizes.extend(ordinary.map(f64::cast::<Self>));
                 // Where rounding turns, where each integer type ends, and where narrower floats do.
                 let powers = [-150, -25, -1, 0, 7, 8, 15, 16, 23, 31, 32, 52, 63, 64, 128];
                 let turning = powers.map(|power| 2_f64.powi(power).cast::<Self>());

@@ -22,10 +22,12 @@ pub struct Input<T> {
     pub n: u32,
 }
 
+type Launcher<T> = fn(&Stream, &Slice<Input<T>>, &mut Slice<Outcome>) -> ambidex::Result<()>;
+
 pub struct Table<T: Element> {
     pub operations: &'static [&'static str],
     pub in_rust: fn(Input<T>) -> Outcome,
-    pub launch: fn(&Stream, &Slice<Input<T>>, &mut Slice<Outcome>) -> ambidex::Result<()>,
+    pub launch: Launcher<T>,
 }
 
 /// Declares the case `$name`. Its operations use `a`, `b` and `c` of the type, and `n`, a `u32`.

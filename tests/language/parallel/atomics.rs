@@ -165,7 +165,8 @@ macro_rules! floats {
                 skip_without_f64(device)?;
             }
             let operands = (0..THREADS).map(|at| (at * 7 % 23) as $type - 9.0).collect();
-            check!(device, $type, [0.5, 0.0, 0.0, <$type>::MIN_POSITIVE, DENORMAL, <$type>::INFINITY, 0.0, 0.0], operands)
+            let start = [0.5, 0.0, 0.0, <$type>::MIN_POSITIVE, DENORMAL, <$type>::INFINITY, 0.0, 0.0];
+            check!(device, $type, start, operands)
         }
     )*};
 }

@@ -95,10 +95,10 @@ fn helpers_take_it_and_ask_for_their_own(device: &Device) -> Result<()> {
     #[kernel(group = 32)]
     fn totals(thread: Thread, out: &mut [[u32; 3]]) {
         let (mut ones, mut indices) = (filled(thread, 1), filled(thread, thread.index() as u32));
-        let halves = reduce(thread, &mut filled(thread, 0.5_f32));
-        out[thread.index()] = [reduce(thread, &mut ones), reduce(thread, &mut indices), halves as u32];
+        let bytes = reduce(thread, &mut filled(thread, 3_u8));
+        out[thread.index()] = [reduce(thread, &mut ones), reduce(thread, &mut indices), bytes.into()];
     }
-    let expected: Vec<_> = (0..96).map(|at| [32, 496 + at / 32 * 1024, 16]).collect();
+    let expected: Vec<_> = (0..96).map(|at| [32, 496 + at / 32 * 1024, 96]).collect();
     ensure_same(&output(device, 96, |stream, out| stream.launch(96, totals(out)))?, &expected)
 }
 

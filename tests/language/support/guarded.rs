@@ -18,7 +18,7 @@ pub fn fault_within(
     contents[inside.clone()].fill(0);
     let mut buffer = stream.upload(&contents)?;
 
-    launch(&stream, &mut *buffer.slice_mut(inside.clone())?)?;
+    launch(&stream, &mut buffer.slice_mut(inside.clone())?)?;
     let fault = expect_fault(stream.synchronize())?;
     device.clear_fault()?;
 

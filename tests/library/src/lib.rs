@@ -175,3 +175,9 @@ pub fn add_squares<T: Float>(thread: Thread, points: &[Point<T>], total: &[Atomi
         }
     }
 }
+
+/// Multiplies each of `numbers` by `factor`.
+#[kernel(fast_math)]
+pub fn scale<T: Scalar>(thread: Thread, numbers: &mut [T], factor: T) {
+    numbers[thread.index()] *= factor;
+}
