@@ -20,6 +20,10 @@ pub mod prelude {
     };
 }
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/kernels.md")]
+struct KernelLanguageReference;
+
 /// What the macros' output names. It may change in any release.
 #[doc(hidden)]
 pub mod __private {

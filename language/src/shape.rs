@@ -83,8 +83,8 @@ impl Kind {
 /// A type as kernels see it. Fieldless enums and atomics are their integers.
 #[derive(Debug)]
 pub enum Shape {
-    /// A type that carries nothing: `()` and `Thread`.
     Unit,
+    Thread,
     Scalar(Kind),
     Array(&'static Shape, usize),
     Struct(&'static Struct),
@@ -95,6 +95,27 @@ pub enum Shape {
     /// The unsized `[T]`.
     Slice(&'static Shape),
     Shared(&'static Shape, usize),
+}
+
+impl Shape {
+    /// Whether a value can lead to a `Thread`, and whether it can to a reference that is not to a slice.
+    pub(crate) const fn holds_thread_and_reference(&self) -> (bool, bool) {
+        let parts = match self {
+            Self::Thread => return (true, false),
+            Self::Reference(Self::Slice(element)) => return element.holds_thread_and_reference(),
+            Self::Reference(target) => return (target.holds_thread_and_reference().0, true),
+            Self::Array(inner, _) | Self::Option(inner) => return inner.holds_thread_and_reference(),
+            Self::Result(value, error) => &[*value, *error],
+            Self::Tuple(fields) => *fields,
+            _ => return (false, false),
+        };
+        let (mut holds, mut position) = ((false, false), 0);
+        while position < parts.len() {
+            let (thread, reference) = parts[position].holds_thread_and_reference();
+            (holds, position) = ((holds.0 || thread, holds.1 || reference), position + 1);
+        }
+        holds
+    }
 }
 
 #[derive(Debug)]

@@ -23,6 +23,7 @@ mod refusals;
 mod reuse;
 mod slices;
 mod source;
+mod twins;
 mod values;
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
@@ -40,6 +41,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         reuse::CASES,
         crates::CASES,
         hygiene::CASES,
+        twins::CASES,
         faults::CASES,
         indices::CASES,
         refusals::CASES,

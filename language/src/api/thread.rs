@@ -148,7 +148,7 @@ impl Thread {
 }
 
 impl Describe for Thread {
-    const SHAPE: &'static Shape = &Shape::Unit;
+    const SHAPE: &'static Shape = &Shape::Thread;
 
     fn value(&self) -> Value {
         Value::Zero

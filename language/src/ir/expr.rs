@@ -134,7 +134,7 @@ impl Expr {
         }
     }
 
-    fn space(&self) -> SpaceId {
+    pub fn space(&self) -> SpaceId {
         match (self.node, self.operands.first().map(|base| (base, &base.ty))) {
             (Node::Deref, Some((_, Type::Pointer(_, space)))) => *space,
             (Node::Field(_) | Node::Element, Some((base, _))) => base.space(),

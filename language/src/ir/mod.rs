@@ -28,7 +28,7 @@ pub struct Program {
     pub needs: Needs,
     /// Whether it has a barrier, shared memory or a subgroup operation.
     pub cooperates: bool,
-    /// The size of all its variables together.
+    /// The size of all that a thread holds, on the host.
     pub variable_bytes: usize,
     pub parameters: Vec<Parameter>,
     pub variables: Vec<Variable>,

@@ -26,7 +26,12 @@ impl Lowerer {
     ) -> Lowered<Vec<Expr>> {
         let start = self.out.len();
         let arguments = self.values(vec![self.pending(first.clone())], rest)?;
-        let changes_it = |statement: &Stmt| matches!(statement, Stmt::Assign(place, _) if place.root() == first.root());
+        let space = |place: &Expr| self.ir.spaces.resolve(place.space());
+        let may_overlap = |place: &Expr| match (place.root(), first.root()) {
+            (Some(written), Some(read)) => written == read,
+            _ => space(place) == space(&first),
+        };
+        let changes_it = |statement: &Stmt| matches!(statement, Stmt::Assign(place, _) if may_overlap(place));
         if receiver == Receiver::Last && first.is_place() && ir::any(&self.out[start..], &changes_it) {
             return self
                 .refuse("an argument may change the element that this method is called on: compute it in a `let`");
@@ -85,6 +90,7 @@ impl Lowerer {
         });
         let arguments = coerced.collect::<Lowered<Vec<_>>>()?;
         let result = self.type_of(callee.result);
+        self.ir.variable_bytes += self.twin_bytes(&callee);
 
         self.frames.push(Frame { facts: callee, locals: HashMap::new(), targets: HashMap::new() });
         self.at_line(function.line);
@@ -93,6 +99,20 @@ impl Lowerer {
         self.site = caller;
         self.out.push(Stmt::Line(caller));
         outcome
+    }
+
+    /// What the host's twin holds besides the IR's variables: copies of constants, and values in branches left out.
+    fn twin_bytes(&mut self, callee: &Facts) -> usize {
+        let (mut values, mut largest_constant) = (0, 0);
+        for (_, fact) in &callee.slots {
+            match fact {
+                Fact::Type(shape) | Fact::Builtin(shape) => values += self.type_of(shape).size(),
+                Fact::Constant(shape, _) => largest_constant = largest_constant.max(self.type_of(shape).size()),
+                Fact::Callee(describe) => values += describe().map_or(0, |facts| self.type_of(facts.result).size()),
+                _ => {}
+            }
+        }
+        values + largest_constant + callee.parameters.iter().map(|shape| self.type_of(shape).size()).sum::<usize>()
     }
 
     fn run(&mut self, function: &'static syntax::Function, arguments: Vec<Expr>, result: Type) -> Lowered {

@@ -10,7 +10,7 @@ impl Lowerer {
     /// Each reference in the type gets a space of its own, to be inferred.
     pub(super) fn type_of(&mut self, shape: &Shape) -> Type {
         match shape {
-            Shape::Unit => Type::Unit,
+            Shape::Unit | Shape::Thread => Type::Unit,
             Shape::Scalar(kind) => Type::Scalar(*kind),
             Shape::Array(element, len) => Type::Array(self.type_of(element).into(), *len),
             Shape::Struct(layout) => {

@@ -135,7 +135,7 @@ impl Lowerer {
         self.ir.cooperates = ir::any(&self.out, &Stmt::is_group_operation);
 
         let sizes = self.ir.variables.iter().filter_map(|variable| variable.ty.as_ref()).map(Type::size);
-        self.ir.variable_bytes = sizes.sum();
+        self.ir.variable_bytes += sizes.sum::<usize>();
         self.ir.body = self.out;
         self.ir
     }

@@ -115,7 +115,11 @@ impl Lowerer {
         let subject = peeled(pattern, subject);
         if let Pattern::Bind(binding, _) = pattern {
             let operand = subject.operand.clone();
-            let value = if binding.by_reference || subject.by_reference { self.borrow(operand) } else { operand.expr };
+            let value = if binding.by_reference || (subject.by_reference && !binding.mutable) {
+                self.borrow(operand)
+            } else {
+                operand.expr
+            };
             let local = self.local(binding, value);
             self.frame().locals.insert(binding.id, local);
         }
@@ -163,6 +167,7 @@ impl Lowerer {
                 let element = |at| Operand { expr: value.element(Expr::usize(at)), form: operand.form };
                 (0..front.len()).chain(len - back.len()..len).map(element).collect()
             }
+            Pattern::Array(..) => return self.refuse("a pattern cannot look into a slice"),
             _ => Vec::new(),
         };
         let subjects = parts.into_iter().map(|operand| Subject { operand, by_reference });

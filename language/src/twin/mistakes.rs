@@ -1,7 +1,7 @@
 //! Makes a mistake one error, in words that say what to do.
 
-use super::Slot;
-use crate::shape::{Describe, Shape};
+use super::{Held, Slot};
+use crate::shape::Describe;
 use crate::syntax::Function;
 
 /// Every value in a twin comes through one of these. Where `CHECKED` depends on the user's own copy of the function, a
@@ -20,8 +20,10 @@ impl<const CHECKED: usize> Gate<CHECKED> {
         Slot::new(function, line)
     }
 
-    pub fn shape<T: Describe>(self) -> &'static Shape {
-        T::SHAPE
+    #[inline(always)]
+    pub fn held<T: Describe>(self) -> Held {
+        let (has_thread, has_reference) = const { T::SHAPE.holds_thread_and_reference() };
+        Held { shape: T::SHAPE, has_thread, has_reference }
     }
 }
 
@@ -34,6 +36,10 @@ pub const fn checked<R>(_: &impl Fn() -> R) -> usize {
 pub fn any<T>() -> T {
     unreachable!("nothing calls the closure that `checked` is given")
 }
+
+/// Compiles only if a path that looks like one of the standard library's functions is that function.
+#[inline(always)]
+pub fn is_the_standard_one<F>(_standard: F, _named: F) {}
 
 #[diagnostic::on_unimplemented(
     message = "a kernel can only call functions that are marked `#[device]`",

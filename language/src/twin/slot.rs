@@ -96,11 +96,21 @@ pub fn described<R>(outcome: Outcome<R>) -> Description {
     outcome.err().flatten()
 }
 
-/// Hides where a reference came from. Another thread may write its target during a barrier, and the optimizer would
-/// otherwise take a reference parameter's word that nobody does.
-#[inline(always)]
-pub fn launder<R>(reference: R) -> R {
-    std::hint::black_box(reference)
+/// What a twin knows of the type of a parameter or its result.
+#[derive(Clone, Copy)]
+pub struct Held {
+    pub shape: &'static Shape,
+    pub has_thread: bool,
+    pub(super) has_reference: bool,
+}
+
+impl Held {
+    /// Hides where a reference came from if the function can reach a barrier. Another thread may write its target
+    /// meanwhile, and the optimizer would otherwise take a reference parameter's word that nobody does.
+    #[inline(always)]
+    pub fn laundered<T>(self, argument: T, has_barriers: bool) -> T {
+        if has_barriers && self.has_reference { std::hint::black_box(argument) } else { argument }
+    }
 }
 
 impl Evidence for () {

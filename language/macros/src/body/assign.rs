@@ -2,7 +2,7 @@
 
 use super::expr::bare;
 use super::operator::operand_names;
-use super::place::{Hoisted, anatomy, indexes_by_itself, may_write};
+use super::place::{Hoisted, anatomy, indexes_by_itself, may_write, plainly_writes};
 use super::{Both, Rewriter, Slot};
 use crate::tokens::{generated, idents};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -14,7 +14,7 @@ use syn::{Expr, parse_quote_spanned};
 fn order_may_show(place: &Expr, value: &Expr) -> bool {
     let (_, indices) = anatomy(place);
     let shares_a_name = |index: &Expr| idents(index).iter().any(|name| idents(value).contains(name));
-    may_write(place) || (may_write(value) && indices.into_iter().any(shares_a_name))
+    may_write(place) || plainly_writes(value, place) || (may_write(value) && indices.into_iter().any(shares_a_name))
 }
 
 fn part_name(position: usize) -> Ident {

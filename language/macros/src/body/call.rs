@@ -51,11 +51,11 @@ impl Rewriter<'_> {
             (Some("Box"), "new") => return refuse(callee, super::no_heap("a `Box`")),
             (Some("mem"), "swap") => {
                 text = "mem::swap".to_owned();
-                quote!(::ambidex::__private::swap)
+                standard(callee, &quote!(::core::mem), &quote!(::ambidex::__private::swap))
             }
             (Some("cmp"), "min" | "max") => {
                 let twin = twin_method(name);
-                quote!(::ambidex::__private::methods::NumberMethods::#twin)
+                standard(callee, &quote!(::core::cmp), &quote!(::ambidex::__private::methods::NumberMethods::#twin))
             }
             _ if is_associated => associated_twin(callee),
             (None, _)
@@ -113,6 +113,18 @@ impl Rewriter<'_> {
     }
 }
 
+/// The twin of a function in the standard library's `module`, which `callee` must really be.
+fn standard(callee: &ExprPath, module: &TokenStream, twin: &TokenStream) -> TokenStream {
+    let (path, name) = (without_generics(callee).0, callee.path.segments.last().map(|last| &last.ident));
+    quote!(({ ::ambidex::__private::is_the_standard_one(#module::#name::<u8>, #path::<u8>); #twin }))
+}
+
+fn without_generics(callee: &ExprPath) -> (syn::Path, Option<syn::PathArguments>) {
+    let mut path = callee.path.clone();
+    let generics = path.segments.last_mut().map(|last| std::mem::take(&mut last.arguments));
+    (path, generics)
+}
+
 fn associated_twin(callee: &ExprPath) -> TokenStream {
     let mut twin = callee.clone();
     twin.path.segments.iter_mut().next_back().into_iter().for_each(|last| last.ident = twin_method(&last.ident));
@@ -122,8 +134,7 @@ fn associated_twin(callee: &ExprPath) -> TokenStream {
 /// A `#[device]` function has a type of the same name. Where there is none, the `use` leaves in sight the outer
 /// `__callee`, whose twins are errors that say what to do.
 fn free_twin(callee: &ExprPath, arguments: usize) -> TokenStream {
-    let mut path = callee.path.clone();
-    let generics = path.segments.last_mut().map(|last| std::mem::take(&mut last.arguments));
+    let (path, generics) = without_generics(callee);
     let span = path.segments.last().map_or(path.span(), |last| last.ident.span());
     let twin = twin_function(arguments, span);
     if path.get_ident().is_some_and(is_a_crate) {

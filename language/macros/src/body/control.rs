@@ -8,17 +8,7 @@ use crate::tokens::{generated, optional, refuse};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Attribute, BinOp, Block, Expr, Pat, Stmt, Type, parse_quote_spanned};
-
-/// Nothing has expanded them yet, so the twin could not know what they leave in.
-fn refuse_conditions(tokens: impl ToTokens) -> syn::Result<()> {
-    let parser = |input: syn::parse::ParseStream| Ok((Attribute::parse_outer(input)?, input.parse::<TokenStream>()?));
-    let (attributes, _) = syn::parse::Parser::parse2(parser, tokens.into_token_stream())?;
-    match attributes.iter().find(|attribute| attribute.path().is_ident("cfg")) {
-        Some(condition) => refuse(condition, "kernel code cannot have `#[cfg]` inside a function: use `if cfg!(...)`"),
-        None => Ok(()),
-    }
-}
+use syn::{Attribute, BinOp, Block, Expr, Item, ItemConst, ItemStatic, Pat, Stmt, Type, parse_quote_spanned};
 
 fn unroll(attributes: &[Attribute]) -> syn::Result<TokenStream> {
     match attributes.iter().find(|attribute| attribute.path().is_ident("unroll")) {
@@ -47,13 +37,18 @@ impl Rewriter<'_> {
     fn statements(&mut self, block: &Block, result: Option<&Type>) -> syn::Result<Both> {
         let (mark, outer) = (self.scopes.mark(), std::mem::take(&mut self.pattern_constants));
         let (mut twins, mut syntaxes) = (Vec::new(), Vec::new());
+        for statement in &block.stmts {
+            if let Stmt::Item(Item::Const(ItemConst { ident, .. }) | Item::Static(ItemStatic { ident, .. })) = statement
+            {
+                self.scopes.hide(ident);
+            }
+        }
         for (position, statement) in block.stmts.iter().enumerate() {
             let (value, semicolon) = match statement {
                 Stmt::Item(item) => {
                     twins.push(item.to_token_stream());
                     continue;
                 }
-                _ if let Err(error) = refuse_conditions(statement) => return Err(error),
                 Stmt::Local(local) => (self.local(local)?, None),
                 Stmt::Expr(expr, semicolon) => (self.expr(expr)?, Some(semicolon)),
                 Stmt::Macro(call) => (self.macro_call(&call.mac)?, Some(&call.semi_token)),
@@ -197,7 +192,6 @@ impl Rewriter<'_> {
         let Both { twin: value, syntax: value_syntax } = self.expr(&choice.expr)?;
         let (mut twins, mut syntaxes) = (Vec::new(), Vec::new());
         for arm in &choice.arms {
-            refuse_conditions(arm)?;
             let mark = self.scopes.mark();
             let Both { twin: pattern, syntax: pattern_syntax } = self.pattern(&arm.pat, true)?;
             let guard = arm.guard.as_ref().map(|(_, guard)| self.condition(guard)).transpose()?;

@@ -1,5 +1,6 @@
 //! Expressions: the way in for every kind, and the simple ones.
 
+use super::place::{anatomy, plainly_writes};
 use super::{Both, Rewriter, Slot, check_path, check_type, scope};
 use crate::element::member_name;
 use crate::signature::{coerced, with_views};
@@ -74,6 +75,10 @@ impl Rewriter<'_> {
         let expr = bare(expr);
         let Both { twin, syntax } = match expr {
             Expr::Path(path) => return self.path(path),
+            Expr::Field(_) | Expr::Index(_) if anatomy(expr).1.into_iter().any(|index| plainly_writes(index, expr)) => {
+                let Both { twin, syntax } = self.borrowed(&quote!(&), expr)?;
+                Both { twin: quote!(*#twin), syntax }
+            }
             Expr::Field(_) | Expr::Index(_) | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }) => {
                 return self.place(expr, None);
             }

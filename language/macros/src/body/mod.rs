@@ -12,7 +12,7 @@ mod place;
 mod scope;
 mod sugar;
 
-use crate::signature::{Parameter, TwinSignature, is_named, plain, with_views};
+use crate::signature::{Parameter, TwinSignature, with_views};
 use crate::tokens::{generated, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -59,20 +59,18 @@ pub fn twin(signature: &TwinSignature, name: &Ident, block: &Block, is_method: b
 
 impl Rewriter<'_> {
     fn function(&mut self, block: &Block) -> syn::Result<TokenStream> {
+        refuse_conditions(block)?;
         let signature = self.signature;
-        let has_barriers = signature.parameters.iter().any(|parameter| is_named(&parameter.ty, "Thread"));
-        let (mut patterns, mut bindings, mut shapes) = (Vec::new(), Vec::new(), Vec::new());
-        let [arguments, result, gate] =
-            ["__arguments", "__result", "__gate"].map(|name| Ident::new(name, Span::mixed_site()));
+        let (mut patterns, mut bindings, mut helds) = (Vec::new(), Vec::new(), Vec::new());
+        let [arguments, result, gate, barriers] =
+            ["__arguments", "__result", "__gate", "__barriers"].map(|name| Ident::new(name, Span::mixed_site()));
         for (position, Parameter { pattern, ty }) in signature.parameters.iter().enumerate() {
             let Both { twin, syntax } = self.pattern(pattern, false)?;
-            let position = syn::Index::from(position);
-            let is_plain_reference =
-                matches!(plain(ty), Type::Reference(_)) && crate::signature::as_slice(ty).is_none();
-            let launder = (has_barriers && is_plain_reference).then(|| quote!(::ambidex::__private::launder));
-            bindings.push(quote!(let #twin = #launder(#gate.pass(#arguments.#position));));
+            let (held, position) =
+                (format_ident!("__held{position}", span = Span::mixed_site()), syn::Index::from(position));
+            bindings.push(quote!(let #twin = #held.laundered(#arguments.#position, #barriers);));
             patterns.push(syntax);
-            shapes.push(shape(&gate, ty));
+            helds.push((held, self::held(&gate, ty)));
         }
         let Both { twin, syntax } = self.function_body(block)?;
 
@@ -83,7 +81,8 @@ impl Rewriter<'_> {
             quote_spanned!(name.span()=> let #name = #gate.slot::<#evidence>(__FUNCTION, #line);)
         });
         let facts = self.slots.iter().map(|(name, _)| quote_spanned!(name.span()=> #name.fact()));
-        let (result_shape, result_type) = (shape(&gate, &signature.result), with_views(&signature.result));
+        let (result_shape, result_type) = (held(&gate, &signature.result), with_views(&signature.result));
+        let (helds, held_values): (Vec<_>, Vec<_>) = helds.into_iter().unzip();
         let owner = self.is_method.then(|| quote!(Self,));
         let generics = signature.generics.type_params().map(|parameter| &parameter.ident);
         let (safety, opened) = (signature.original.unsafety, &signature.gate);
@@ -102,15 +101,17 @@ impl Rewriter<'_> {
                 }
             };
             let #gate = #opened;
+            #(let #helds = #held_values;)*
             #(#slots)*
             if !__RUN {
                 return ::ambidex::__private::describe::<(#owner #(#generics,)*), _>(
-                    __FUNCTION, || (), &[#(#shapes),*], #result_shape, &[#(#facts),*],
+                    __FUNCTION, || (), &[#(#helds.shape),*], #result_shape.shape, &[#(#facts),*],
                 );
             }
             let ::core::option::Option::Some(#arguments) = #arguments else {
                 return ::core::result::Result::Err(::core::option::Option::None);
             };
+            let #barriers = false #(|| #helds.has_thread)*;
             #(#bindings)*
             let #result: #result_type = #safety { #twin };
             ::core::result::Result::Ok(#result)
@@ -127,13 +128,30 @@ impl Rewriter<'_> {
     }
 }
 
-fn shape(gate: &Ident, ty: &Type) -> TokenStream {
+fn held(gate: &Ident, ty: &Type) -> TokenStream {
     let ty = with_views(ty);
-    quote_spanned!(generated(ty.span())=> #gate.shape::<#ty>())
+    quote_spanned!(generated(ty.span())=> #gate.held::<#ty>())
 }
 
 fn line(span: Span) -> u32 {
     span.start().line as u32
+}
+
+/// Nothing has expanded them yet, so the twin could not know what they leave in.
+fn refuse_conditions(block: &Block) -> syn::Result<()> {
+    struct Finder<'a>(Option<&'a syn::Attribute>);
+    impl<'a> Visit<'a> for Finder<'a> {
+        fn visit_attribute(&mut self, attribute: &'a syn::Attribute) {
+            self.0 = self.0.or(attribute.path().is_ident("cfg").then_some(attribute));
+        }
+
+        fn visit_item(&mut self, _: &syn::Item) {}
+    }
+    let mut finder = Finder(None);
+    finder.visit_block(block);
+    finder.0.map_or(Ok(()), |condition| {
+        refuse(condition, "kernel code cannot have `#[cfg]` inside a function: use `if cfg!(...)`")
+    })
 }
 
 /// Refuses what no kernel can hold, in better words than a missing trait would.

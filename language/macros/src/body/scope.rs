@@ -7,8 +7,8 @@ use syn::ext::IdentExt;
 
 #[derive(Default)]
 pub struct Scopes {
-    /// The variables in scope, innermost last.
-    locals: Vec<(Ident, usize)>,
+    /// The variables in scope, innermost last. `None` is an item that hides one.
+    locals: Vec<(Ident, Option<usize>)>,
     bound: usize,
     /// The loops and labelled blocks in scope: the user's label, the number, and whether it is a loop.
     labels: Vec<(Option<Ident>, usize, bool)>,
@@ -40,12 +40,16 @@ impl Scopes {
 
     pub fn bind(&mut self, name: &Ident) -> usize {
         self.bound += 1;
-        self.locals.push((name.clone(), self.bound));
+        self.locals.push((name.clone(), Some(self.bound)));
         self.bound
     }
 
     pub fn local(&self, name: &Ident) -> Option<usize> {
-        find(name, self.locals.iter().map(|(name, id)| (name, *id)))
+        find(name, self.locals.iter().map(|(name, id)| (name, *id))).flatten()
+    }
+
+    pub fn hide(&mut self, name: &Ident) {
+        self.locals.push((name.clone(), None));
     }
 
     /// The first label is number zero: the function's body, which `return` leaves.
