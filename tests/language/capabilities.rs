@@ -3,11 +3,11 @@
 use crate::support::checks::{ensure_refused, ensure_same};
 use crate::support::output;
 use ambidex::backend::{self, *};
-use ambidex::prelude::{Atomic, Device, Float, Scalar, f16, kernel};
+use ambidex::prelude::{Atomic, Device, Float, Scalar, Thread, f16, kernel};
 use anyhow::Result;
 use std::time::Duration;
 
-cases![without_f64, without_64_bit_atomics, without_exact_f32];
+cases![without_f64, without_64_bit_atomics, without_exact_f32, with_little_shared_memory];
 
 #[kernel]
 fn third<T: Float>(out: &mut [T]) {
@@ -45,12 +45,26 @@ fn without_exact_f32(device: &Device) -> Result<()> {
     ensure_same(&output(device, 1, |stream, out| stream.launch(1, roughly(out)))?, &[4.0])
 }
 
+fn with_little_shared_memory(device: &Device) -> Result<()> {
+    #[kernel(group = 1)]
+    fn greedy(thread: Thread, out: &mut [u32]) {
+        out[0] = thread.shared::<u32, 1024>()[out.len()];
+    }
+    let mut limits = device.info().limits().clone();
+    limits.shared_bytes = 4000;
+    let device = described_as(device.info().clone().with_limits(limits))?;
+    ensure_refused(device.prepare(greedy::kernel()), &[&"greedy", &"shared", &4000])
+}
+
 /// The same device, owning to fewer capabilities.
 fn lacking(device: &Device, remove: fn(&mut Capabilities)) -> Result<Device> {
     let mut capabilities = device.info().capabilities().clone();
     remove(&mut capabilities);
-    let (real, info) = (backend::open(device.info().id())?, device.info().clone().with_capabilities(capabilities));
-    Ok(Device::from_backend(Box::new(Modest { real, info }))?)
+    described_as(device.info().clone().with_capabilities(capabilities))
+}
+
+fn described_as(info: DeviceInfo) -> Result<Device> {
+    Ok(Device::from_backend(Box::new(Modest { real: backend::open(info.id())?, info }))?)
 }
 
 struct Modest {

@@ -11,8 +11,7 @@ cases![
     shared_memory_in_a_loop,
     a_field_through_deref,
     a_method_through_deref,
-    a_huge_variable,
-    more_shared_memory_than_the_device_has;
+    a_huge_variable;
     no_device: over_a_million_statements
 ];
 
@@ -145,12 +144,4 @@ fn over_a_million_statements() -> Result<()> {
         forest(&mut out[0]);
     }
     ensure_refused(grow::kernel().source(Dialect::Cuda).map_err(Error::from), &[&"grow", &file!(), &"statements"])
-}
-
-fn more_shared_memory_than_the_device_has(device: &Device) -> Result<()> {
-    #[kernel(group = 1)]
-    fn greedy(thread: Thread, out: &mut [u8]) {
-        out[0] = thread.shared::<u8, { 1 << 28 }>()[out.len()];
-    }
-    ensure_refused(device.prepare(greedy::kernel()), &[&"greedy", &"shared", &device.info().limits().shared_bytes])
 }
