@@ -44,9 +44,9 @@ impl Kernel {
         self.0.name
     }
 
-    /// The C that the kernel becomes, on a recent NVIDIA GPU for CUDA and on any device for OpenCL. It needs no device.
+    /// The C that the kernel becomes, in the form that suits every device of that dialect. It needs no device.
     pub fn source(self, dialect: Dialect) -> Result<String, TranslateError> {
-        Ok(self.translate()?.emit(&Target::recent(dialect)).text)
+        Ok(self.translate()?.emit(&Target::common(dialect)).text)
     }
 
     #[doc(hidden)]

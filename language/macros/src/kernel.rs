@@ -104,7 +104,7 @@ fn kernel(options: &Options, function: &ItemFn) -> syn::Result<TokenStream> {
     let (parameters, _, bounds) = generics.split_for_impl();
     Ok(quote! {
         #(#docs)*
-        #[allow(clippy::too_many_arguments, clippy::used_underscore_binding, clippy::ptr_arg)]
+        #[allow(clippy::too_many_arguments, clippy::used_underscore_binding, clippy::multiple_bound_locations)]
         #launcher
 
         #[doc(hidden)]

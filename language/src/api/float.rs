@@ -118,7 +118,7 @@ macro_rules! native {
     )*};
     // The standard library's formulas for these three overflow early, and lose digits near the edge of their domain.
     (@call asinh $this:tt) => { libm::Libm::<Self>::asinh($this) };
-    (@call acosh $this:tt) => { libm::Libm::<Self>::acosh($this) };
+    (@call acosh $this:tt) => { if $this < 1.0 { Self::NAN } else { libm::Libm::<Self>::acosh($this) } };
     (@call atanh $this:tt) => { libm::Libm::<Self>::atanh($this) };
     (@call $name:ident $this:tt $($parameter:ident)*) => { $this.$name($($parameter),*) };
 }

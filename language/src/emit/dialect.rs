@@ -24,9 +24,9 @@ pub struct Target {
 }
 
 impl Target {
-    /// A recent NVIDIA GPU for CUDA, and any device for OpenCL.
-    pub fn recent(dialect: Dialect) -> Self {
-        Self { dialect, ptx: (dialect == Dialect::Cuda).then_some(80), record_in_header: false }
+    /// What suits every device of a dialect. NVRTC's oldest target is sm_75.
+    pub fn common(dialect: Dialect) -> Self {
+        Self { dialect, ptx: (dialect == Dialect::Cuda).then_some(75), record_in_header: false }
     }
 
     /// From then on, barriers and shuffles do not wait for threads that have ended.

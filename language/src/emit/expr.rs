@@ -48,7 +48,7 @@ impl Emitter<'_> {
             (Node::Apply(name), operands) => self.apply(name, operands[0].kind(), operands),
             (Node::Binary(Binary::Rem), operands) if expr.kind().is_float() => self.apply("rem", expr.kind(), operands),
             (Node::Binary(operator @ (Binary::Add | Binary::Sub | Binary::Mul)), operands)
-                if expr.kind().size() == 2 =>
+                if expr.kind().size() < 4 =>
             {
                 self.apply(&format!("wrapping_{operator:?}").to_lowercase(), expr.kind(), operands)
             }

@@ -116,7 +116,8 @@ impl Emitter<'_> {
             "integer" => !kind.is_float(),
             "signed" => kind.is_signed(),
             "float" => kind.is_float(),
-            "16" | "32" | "64" => kind.bits().to_string() == condition,
+            "narrow" => kind.size() < 4,
+            "32" | "64" => kind.bits().to_string() == condition,
             _ => kind.name() == condition,
         }
     }

@@ -31,7 +31,7 @@ impl Engine {
             KernelForm::Native => {
                 // The host has CUDA's limit, and counts as CUDA does.
                 if usage >= GroupUse::Shared {
-                    self.check_shared(kernel, &program.emit(&Target::recent(Dialect::Cuda)))?;
+                    self.check_shared(kernel, &program.emit(&Target::common(Dialect::Cuda)))?;
                 }
                 return Ok(Prepared::new(program, rules, None));
             }
