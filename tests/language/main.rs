@@ -8,6 +8,7 @@ mod support;
 
 mod bindings;
 mod capabilities;
+mod compilers;
 mod control;
 mod crates;
 mod faults;
@@ -42,6 +43,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         crates::CASES,
         hygiene::CASES,
         twins::CASES,
+        compilers::CASES,
         faults::CASES,
         indices::CASES,
         refusals::CASES,

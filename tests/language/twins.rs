@@ -12,6 +12,7 @@ cases![
     an_index_may_write_what_it_indexes,
     a_pattern_on_a_constant_slice_is_refused,
     a_receiver_changed_through_a_reference_is_refused,
+    an_argument_may_write_another_buffer_than_its_receivers,
 ];
 
 /// Runs `$function(5)` in a kernel and on the host, and holds both against `$expected`.
@@ -157,4 +158,21 @@ fn a_receiver_changed_through_a_reference_is_refused(device: &Device) -> Result<
         out[0] = pair[0].wrapping_add(pair.raise_largest());
     }
     ensure_refused(device.prepare(tangled::kernel()), &[&"compute it in a `let`"])
+}
+
+fn an_argument_may_write_another_buffer_than_its_receivers(device: &Device) -> Result<()> {
+    #[device]
+    fn logged(value: u32, log: &mut [u32]) -> u32 {
+        log[0] = value;
+        value
+    }
+    #[kernel]
+    fn sum(cells: &mut [u32], log: &mut [u32]) {
+        cells[0] = cells[0].wrapping_add(logged(cells[1], log));
+    }
+    let stream = device.stream()?;
+    let (mut cells, mut log) = (stream.upload(&[2, 3])?, device.zeros(1)?);
+    stream.launch(1, sum(&mut cells, &mut log))?;
+    ensure!(stream.download(&cells)? == [5, 3] && stream.download(&log)? == [3]);
+    Ok(())
 }

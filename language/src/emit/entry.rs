@@ -65,8 +65,6 @@ impl Emitter<'_> {
 
     fn signature(&mut self, entry: &str) {
         let program = self.program;
-        // Without group operations or atomics, no thread may use what another writes, so nothing aliases a slice.
-        let solitary = !program.cooperates && !self.has(|statement| matches!(statement, Stmt::Atomic(_) | Stmt::Fence));
         let (global, restrict) =
             (self.target.qualifier(ir::Space::Global), self.target.pick("__restrict__ ", "restrict "));
         let (mut members, mut buffers, mut unpacking) = (String::new(), String::new(), Vec::new());
@@ -78,9 +76,9 @@ impl Emitter<'_> {
                 unpacking.push(format!("{ty} {name} = arguments.{name};"));
                 continue;
             };
-            let reads = parameter.passing == Passing::Read;
-            let (constant, restrict) =
-                (if reads { "const " } else { "" }, if reads || solitary { restrict } else { "" });
+            // Only what is read is `restrict`: NVIDIA's OpenCL takes a pointer that is chosen from two in a `restrict`
+            // buffer to be outside it, and moves loads past stores.
+            let (constant, restrict) = if parameter.passing == Passing::Read { ("const ", restrict) } else { ("", "") };
             members += &format!("    u64 {name}offset, {len};\n");
             buffers += &format!(", {constant}{global}u8* {restrict}{name}buffer");
             unpacking.push(format!("{ty} {name} = ({ty})({name}buffer + arguments.{name}offset);"));
@@ -151,7 +149,8 @@ impl Emitter<'_> {
             self.body.unmarked(&format!("u32 fault_site = 0; u64 {};", values.join(", ")));
         }
         if self.leaving == Leaving::WithTheGroup {
-            self.body.unmarked("u32 skip = 0;");
+            // If the compiler can follow it, it turns the skips back into branches around barriers, on which PoCL crashes.
+            self.body.unmarked("volatile u32 skip = 0;");
         }
         if self.has(|statement| matches!(statement, Stmt::Poll)) {
             self.body.unmarked("u32 rounds = 0;");

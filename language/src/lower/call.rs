@@ -2,7 +2,7 @@
 
 use super::place::{Form, Operand};
 use super::{Frame, Lowered, Lowerer};
-use crate::ir::{self, Expr, Stmt, Type};
+use crate::ir::{self, Expr, Node, Stmt, Type, VariableId};
 use crate::syntax::{self, SlotId};
 use crate::twin::{Fact, Facts};
 use std::collections::HashMap;
@@ -29,6 +29,7 @@ impl Lowerer {
         let space = |place: &Expr| self.ir.spaces.resolve(place.space());
         let may_overlap = |place: &Expr| match (place.root(), first.root()) {
             (Some(written), Some(read)) => written == read,
+            _ if let Some((written, read)) = self.buffer(place).zip(self.buffer(&first)) => written == read,
             _ => space(place) == space(&first),
         };
         let changes_it = |statement: &Stmt| matches!(statement, Stmt::Assign(place, _) if may_overlap(place));
@@ -61,6 +62,14 @@ impl Lowerer {
         };
         self.fact(slot)?;
         self.inline(callee, arguments)
+    }
+
+    /// The slice parameter that a place is plainly in.
+    fn buffer(&self, place: &Expr) -> Option<VariableId> {
+        match place.node {
+            Node::Variable(start) => self.ir.parameters.iter().any(|slice| slice.variable == start).then_some(start),
+            _ => self.buffer(place.operands.first()?),
+        }
     }
 
     /// Borrows or dereferences a receiver as method lookup did, which the type of `self` gives away.
