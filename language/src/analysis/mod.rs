@@ -4,8 +4,10 @@
 //! group into loops. So wherever a condition decides whether a group operation runs, the group first votes on it.
 
 mod affine;
+mod aliasing;
 mod converge;
 mod uniform;
 
 pub use affine::{AffineCheck, affine_checks};
+pub use aliasing::reads_written_memory;
 pub use converge::converge;

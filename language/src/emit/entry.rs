@@ -67,6 +67,7 @@ impl Emitter<'_> {
         let program = self.program;
         let (global, restrict) =
             (self.target.qualifier(ir::Space::Global), self.target.pick("__restrict__ ", "restrict "));
+        let restrict = if crate::analysis::reads_written_memory(program) { "" } else { restrict };
         let (mut members, mut buffers, mut unpacking) = (String::new(), String::new(), Vec::new());
         for parameter in &program.parameters {
             let (value, name) = (program.read(parameter.variable), self.variables[parameter.variable].clone());
@@ -76,8 +77,6 @@ impl Emitter<'_> {
                 unpacking.push(format!("{ty} {name} = arguments.{name};"));
                 continue;
             };
-            // Only what is read is `restrict`: NVIDIA's OpenCL takes a pointer that is chosen from two in a `restrict`
-            // buffer to be outside it, and moves loads past stores.
             let (constant, restrict) = if parameter.passing == Passing::Read { ("const ", restrict) } else { ("", "") };
             members += &format!("    u64 {name}offset, {len};\n");
             buffers += &format!(", {constant}{global}u8* {restrict}{name}buffer");

@@ -110,6 +110,7 @@ impl Emitter<'_> {
         match condition {
             "cuda" => self.target.dialect == Dialect::Cuda,
             "ptx" => self.target.is_volta_or_later(),
+            "portable" => self.target.dialect == Dialect::OpenCl && self.target.ptx.is_none(),
             "sm80" => self.target.ptx >= Some(80),
             "emulated" => self.leaving == Leaving::WithTheGroup,
             "global" => space == Some(Space::Global),

@@ -23,12 +23,28 @@ f64 $SELF(u64 bits) { return as_double(bits); }
 
 //@ to_f32 cuda
 f32 $SELF(f16 a) { f32 r; asm("{ .reg .f16 h; mov.b16 h, %1; cvt.f32.f16 %0, h; }" : "=f"(r) : "h"(a)); return r; }
-//@ to_f32
+//@ to_f32 ptx
 f32 $SELF(f16 a) { return vload_half(0, (const half*)&a); }
+// PoCL can let a group's threads share the variable that vload_half and vstore_half go through.
+//@ to_f32
+f32 $SELF(f16 a) {
+    u32 size = a & 0x7fffu;
+    u32 bits = size < 0x400 ? @to_bits<f32>((f32)size * 0x1p-24f) : (size << 13) + (size < 0x7c00 ? 0x38000000u : 0x70000000u);
+    return @from_bits<f32>((a & 0x8000u) << 16 | bits);
+}
 //@ from_f32 cuda
 f16 $SELF(f32 a) { f16 r; asm("{ .reg .f16 h; cvt.rn.f16.f32 h, %1; mov.b16 %0, h; }" : "=h"(r) : "f"(a)); return r; }
-//@ from_f32
+//@ from_f32 ptx
 f16 $SELF(f32 a) { f16 r; vstore_half_rte(a, 0, (half*)&r); return r; }
+//@ from_f32
+f16 $SELF(f32 a) {
+    u32 size = @to_bits<f32>(a) & 0x7fffffffu;
+    // Adding a half rounds a denormal at the right place.
+    u32 denormal = @to_bits<f32>(@from_bits<f32>(size) + 0.5f) - 0x3f000000u;
+    u32 normal = (size - 0x38000000u + 0xfff + (size >> 13 & 1)) >> 13;
+    u32 bits = size > 0x7f800000u ? 0x7e00u : size >= 0x47800000u ? 0x7c00u : size >= 0x38800000u ? normal : denormal;
+    return (f16)((@to_bits<f32>(a) >> 16 & 0x8000u) | bits);
+}
 
 //@ mul_add f16
 f16 $SELF(f16 a, f16 b, f16 c) {
@@ -67,6 +83,12 @@ boolean $SELF($T a) { return isinf(a) != 0; }
 boolean $SELF($T a) { return (boolean)(@to_bits(a) >> ($BITS - 1)); }
 //@ is_sign_positive
 boolean $SELF($T a) { return !@is_sign_negative(a); }
+
+// On PoCL these are undefined for a NaN that the compiler can see.
+//@ floor|ceil|trunc|round portable
+$T $SELF($T a) { return a == a ? $OP(a) : a; }
+//@ round_ties_even portable
+$T $SELF($T a) { return a == a ? rint(a) : a; }
 
 //@ signum
 $T $SELF($T a) { return a != a ? a : @copysign(($T)1, a); }

@@ -1,7 +1,7 @@
 // Rust's integer methods. $U is the unsigned type of the same width, and $W is u32 or u64, in which arithmetic wraps.
 // Whatever would fault has been checked before the call.
 
-// NVIDIA's assembler can forget to wrap 16-bit arithmetic, which it also uses for bytes: it negates -32768 to 32768.
+// NVIDIA's assembler can forget to wrap 16-bit arithmetic: it negates -32768 to 32768. Bytes use that arithmetic too.
 // This hides from the compiler that 16 bits would be enough.
 //@ wrapped ptx narrow
 $T $SELF(u32 a) { asm("bfe.s32 %0, %0, 0, $BITS;" : "+r"(a)); return ($T)a; }
