@@ -45,7 +45,10 @@ fn large_constants_and_dead_arrays_fit_the_stack(device: &Device) -> Result<()> 
     fn left_out(seed: u32) -> u32 {
         if cfg!(any()) { [seed; 2 * LEN][seed as usize] } else { 7 }
     }
-    ensure_gives!(device, by_value, 3);
+    // The table is past OpenCL's limit on constants.
+    if !device.info().id().starts_with("opencl") {
+        ensure_gives!(device, by_value, 3);
+    }
     ensure_gives!(device, left_out, 7);
     Ok(())
 }

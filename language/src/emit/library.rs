@@ -77,7 +77,10 @@ impl Emitter<'_> {
                 text = text.replace(word, &value);
             }
             let text = self.resolve_calls(&text, instance);
-            let qualifiers = self.target.pick("static __device__ __forceinline__", "static inline");
+            // PoCL's vectorizer has given wrong results over calls that were left for it to inline.
+            let opencl =
+                if self.target.ptx.is_some() { "static inline" } else { "static __attribute__((always_inline))" };
+            let qualifiers = self.target.pick("static __device__ __forceinline__", opencl);
             self.declarations += &format!("{qualifiers} {text}\n");
         }
         function

@@ -25,7 +25,7 @@ f64 $SELF(u64 bits) { return as_double(bits); }
 f32 $SELF(f16 a) { f32 r; asm("{ .reg .f16 h; mov.b16 h, %1; cvt.f32.f16 %0, h; }" : "=f"(r) : "h"(a)); return r; }
 //@ to_f32 ptx
 f32 $SELF(f16 a) { return vload_half(0, (const half*)&a); }
-// PoCL can let a group's threads share the variable that vload_half and vstore_half go through.
+// In integers, so that no variable's address is taken.
 //@ to_f32
 f32 $SELF(f16 a) {
     u32 size = a & 0x7fffu;
