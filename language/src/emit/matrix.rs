@@ -4,9 +4,9 @@
 //! columns, 32 bytes deep.
 
 use super::Emitter;
-use super::native::{Replacement, ptx_type};
+use super::native::{AMPERE, Replacement, ptx_type};
 use crate::api::BANK_ROW_BYTES;
-use crate::ir::{Expr, Matrix, Quantity, Space};
+use crate::ir::{self, Expr, Instruction, Loop, Matrix, Quantity, Space, Stmt};
 use crate::shape::Kind;
 
 const STEP_BYTES: usize = 32;
@@ -63,12 +63,31 @@ impl Emitter<'_> {
         };
 
         let mut lines = vec![format!("const u32 lane = (u32){} % 32;", self.position(Quantity::Local, None))];
-        // A lane that has faulted has ended, and would leave the others to load from an address that it never gave.
-        if !std::mem::replace(&mut self.has_all_lanes, true) {
-            lines.push(format!("if ({}(1, 0) != ~0u) return;", self.library("subgroup_ballot", Kind::Bool, None)));
-        }
+        lines.extend(self.count_lanes());
         lines.extend(steps);
         Some(Replacement { condition: None, lines })
+    }
+
+    /// A lane that has faulted has ended, and would leave the others to load from an address that it never gave.
+    fn count_lanes(&mut self) -> Option<String> {
+        (!std::mem::replace(&mut self.has_all_lanes, true))
+            .then(|| format!("if ({}(1, 0) != ~0u) return;", self.library("subgroup_ballot", Kind::Bool, None)))
+    }
+
+    /// Once is enough for a loop in which no lane can end. A way out inside it would keep loads from starting early.
+    pub(super) fn count_lanes_before(&mut self, inner: &Loop) {
+        let multiplies = |statement: &Stmt| match statement {
+            Stmt::Native(native) => matches!(native.instruction, Instruction::Matmul { .. }),
+            _ => false,
+        };
+        if ir::any(&inner.body, &Stmt::can_fault) {
+            self.has_all_lanes = false;
+        } else if self.target.ptx >= AMPERE
+            && ir::any(&inner.body, &multiplies)
+            && let Some(line) = self.count_lanes()
+        {
+            self.body.line(&line);
+        }
     }
 
     fn steps(

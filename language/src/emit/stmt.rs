@@ -122,6 +122,7 @@ impl Emitter<'_> {
 
     fn repeat(&mut self, inner: &Loop) {
         self.number_label(inner.label);
+        self.count_lanes_before(inner);
         match inner.unroll {
             // NVIDIA's OpenCL compiler does not unroll a loop around a subgroup's instructions.
             Unroll::Fully
@@ -134,7 +135,6 @@ impl Emitter<'_> {
             Unroll::Fully => self.body.unmarked("#pragma unroll"),
             Unroll::By(rounds) => self.body.unmarked(&format!("#pragma unroll {rounds}")),
         }
-        self.has_all_lanes &= !ir::any(&inner.body, &Stmt::can_fault);
         // NVIDIA's OpenCL compiler loses the pragma of a loop that has no step of its own.
         let (head, body) = inner.counting().map_or_else(
             || (";;".to_owned(), &*inner.body),

@@ -8,7 +8,16 @@ use ambidex::MatrixElement;
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 
-cases![dot_products, of_halves, of_bytes, of_doubles, swizzled, a_matrix_that_does_not_fit, a_fault_in_one_lane];
+cases![
+    dot_products,
+    of_halves,
+    of_bytes,
+    of_doubles,
+    swizzled,
+    a_matrix_that_does_not_fit,
+    a_fault_in_one_lane,
+    a_fault_around_a_loop
+];
 
 #[kernel]
 fn dots(thread: Thread, signed: &[[i8; 4]], unsigned: &[[u8; 4]], out: &mut [i32]) {
@@ -173,4 +182,38 @@ fn a_fault_in_one_lane(device: &Device) -> Result<()> {
     ensure!(fault.message().contains("faulty_lane"), "{fault}");
     device.clear_fault()?;
     like_a_loop::<i8, i8, false, 16>(device)
+}
+
+/// With `IS_WITHIN`, the lane faults in the last round, and otherwise before the first.
+#[kernel(group = 32)]
+fn accumulate<const IS_WITHIN: bool>(thread: Thread, c: &mut [[i32; 8]], rounds: u32, faulty_lane: usize) {
+    let (mut ones, mut sums) = (thread.shared::<i8, { 16 * 32 }>(), [[[0; 8]]]);
+    ones.store_wide(16 * thread.lane(), [1; 16]);
+    thread.barrier();
+    if !IS_WITHIN {
+        assert!(thread.lane() != faulty_lane);
+    }
+    for round in 0..rounds {
+        if IS_WITHIN {
+            assert!(thread.lane() != faulty_lane || round != rounds.wrapping_sub(1));
+        }
+        thread.subgroup_matmul(&mut sums, 32, &ones[..], [32, 1], &ones[..], [1, 32]);
+    }
+    c[thread.lane()] = sums[0][0];
+}
+
+fn a_fault_around_a_loop(device: &Device) -> Result<()> {
+    fn faults_and_then_sums<const IS_WITHIN: bool>(device: &Device) -> Result<()> {
+        let (stream, mut c) = (device.stream()?, device.zeros(32)?);
+        stream.launch(32, accumulate::<IS_WITHIN>(&mut c, 3, 7))?;
+        let fault = expect_fault(stream.synchronize())?;
+        ensure!(fault.message().contains("faulty_lane"), "{fault}");
+        device.clear_fault()?;
+        [3, 0].into_iter().try_for_each(|rounds| {
+            stream.launch(32, accumulate::<IS_WITHIN>(&mut c, rounds, usize::MAX))?;
+            ensure_same(&stream.download(&c)?, &[[32 * rounds as i32; 8]; 32])
+        })
+    }
+    faults_and_then_sums::<false>(device)?;
+    faults_and_then_sums::<true>(device)
 }
