@@ -67,9 +67,10 @@ fn problems(stream: &Stream) -> Vec<Problem> {
             [1807, 259, 2555],
             [1904, 16, 1792],
             [1664, 528, 2544],
+            [2040, 144, 1538],
         ]);
     } else if info.kind().is_gpu() && info.capabilities().tensor_cores {
-        sides.extend([[127, 20, 125], [112, 1, 240], [1100, 1, 16], [120, if is_fast() { 400 } else { 17 }, 255]]);
+        sides.extend([[127, 20, 125], [240, 1, 112], [1100, 1, 16], [255, if is_fast() { 400 } else { 17 }, 120]]);
     } else {
         sides.push([127, 20, 125]);
     }

@@ -95,7 +95,12 @@ impl<X: Numbers> Sides<'_, X> {
         let sides = self.aligned::<PIECE>(stream, size_of::<X::A>() == 1)?;
         with_product!(product of sides on stream, size_of::<X::A>() == 1 => {
             if P::Large::suits(stream, product.size) {
-                P::Large::launch::<PIECE, PIECE, 2>(stream, product)
+                // Only columns that lie along the depth can be put in the order that gives a thread longer runs.
+                if const { size_of::<X::A>() == 1 } && product.has_whole_runs(4) {
+                    P::Large::launch::<PIECE, PIECE, 4>(stream, product)
+                } else {
+                    P::Large::launch::<PIECE, PIECE, 2>(stream, product)
+                }
             } else if P::Square::suits(stream, product.size) {
                 P::Square::launch::<PIECE, PIECE, 2>(stream, product)
             } else {

@@ -10,6 +10,9 @@ use crate::prelude::*;
 #[derive(Clone, Copy, Element)]
 #[repr(C)]
 pub struct Window {
+    /// The start and length of its rows of memory. They begin where the order of pieces starts over.
+    pub rows: [usize; 2],
+    /// Within those.
     pub start: usize,
     /// From one line to the next, and from one depth to the next.
     pub line: usize,
@@ -99,6 +102,8 @@ impl<X: Numbers<A: MatrixElement<Sum = X::Sum>, B: MatrixElement<Sum = X::Sum>>>
         (right, b): (&[X::B], Window),
     ) {
         let (top, edge) = (a.start + a.worker * 16 * M * a.line, b.start + b.worker * 16 * N * b.line);
+        // With the stage in the slice, what is swizzled stays the same from one slab to the next.
+        let (left, right) = (&left[a.rows[0]..][..a.rows[1]], &right[b.rows[0]..][..b.rows[1]]);
         thread.subgroup_matmul_swizzled(sums, depth, left, top, [a.line, a.depth], right, edge, [b.depth, b.line]);
     }
 }
@@ -114,11 +119,11 @@ const MOST_SLOTS: usize = 16;
 fn load<T: Scalar, S: Scalar>(
     entries: &mut [[S; 4]; MOST_SLOTS],
     slots: usize,
-    (tile, Window { start, line, depth, worker, workers }): (&[T], Window),
+    (tile, Window { rows, start, line, depth, worker, workers }): (&[T], Window),
     first: usize,
     k: usize,
 ) {
-    let is_along_depth = depth == 1;
+    let (start, is_along_depth) = (rows[0] + start, depth == 1);
     #[unroll]
     for slot in 0..slots {
         if is_along_depth && k == 0 {

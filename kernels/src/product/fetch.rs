@@ -43,7 +43,7 @@ fn stage_start<X: Numbers, T: Tiling<X>>(lines: usize, stage: u32) -> usize {
     stage as usize * (lines * T::DEPTH + T::PADDING * lines.max(T::DEPTH))
 }
 
-/// A sheet of a stage from a depth on, for a worker among some.
+/// A sheet of a stage, from the depth at which a part begins, for a worker among some.
 #[device]
 pub fn window<X: Numbers, T: Tiling<X>, L: Layout>(
     lines: usize,
@@ -51,13 +51,12 @@ pub fn window<X: Numbers, T: Tiling<X>, L: Layout>(
     (worker, workers): (usize, usize),
 ) -> Window {
     let (line, depth) = if L::ALONG_DEPTH { (stride::<X, T, L>(lines), 1) } else { (1, stride::<X, T, L>(lines)) };
-    Window {
-        start: stage_start::<X, T>(lines, stage) + sheet * lines * line + first * depth,
-        line,
-        depth,
-        worker,
-        workers,
-    }
+    let (skipped, len, start) = if L::ALONG_DEPTH {
+        (sheet * lines * line, lines * line, first)
+    } else {
+        (first * depth, T::DEPTH / T::PARTS * depth, 0)
+    };
+    Window { rows: [stage_start::<X, T>(lines, stage) + skipped, len], start, line, depth, worker, workers }
 }
 
 /// How many neighbouring threads copy to one row, and how many rounds the group takes to go across and to go down.
@@ -70,7 +69,7 @@ fn rounds<X: Numbers, T: Tiling<X>, L: Layout>(lines: usize, piece: usize) -> (u
     (abreast, pieces / abreast, rows * abreast / T::GROUP)
 }
 
-/// The line that a thread copies from in each round down.
+/// The line that a thread copies from in each round down. In a linear layout, the thread's own depth is added in.
 #[device]
 pub fn lines_of<X: Numbers, T: Tiling<X>, L: Layout, const PIECE: usize>(
     thread: Thread,
@@ -91,6 +90,10 @@ pub fn lines_of<X: Numbers, T: Tiling<X>, L: Layout, const PIECE: usize>(
             local % abreast * PIECE
         };
         found[round] = layout.line(batch, first + line as u32);
+        if L::IS_LINEAR {
+            let own = if L::ALONG_DEPTH { local % abreast * PIECE } else { local / abreast };
+            found[round].offset = found[round].offset.wrapping_add(layout.depth(batch, own as u32).offset);
+        }
     }
     found
 }
@@ -132,7 +135,12 @@ pub fn fetch<X: Numbers, T: Tiling<X>, E: Scalar, L: Layout, const PIECE: usize>
             let (rows, columns) = (round % down * (T::GROUP / abreast), round / down * abreast * PIECE);
             let [row, column] = [local / abreast, local % abreast * PIECE];
             let (first, line) = (slab * T::DEPTH as u32, found[round % down]);
-            let (start, is_inside) = if L::ADJACENT < T::DEPTH {
+            let (start, is_inside) = if L::IS_LINEAR {
+                let (common, own) = if L::ALONG_DEPTH { (columns, column) } else { (rows, row) };
+                let depth = layout.depth(batch, first + common as u32);
+                let is_inside = layout.depth(batch, first + (common + own) as u32).is_inside;
+                (line.offset.wrapping_add(depth.offset), line.is_inside & is_inside)
+            } else if L::ADJACENT < T::DEPTH {
                 // Blocks are evenly spaced, so all the rounds across share this.
                 let depth = layout.depth(batch, first + column as u32);
                 let (start, is_inside) = layout.place(line, depth);

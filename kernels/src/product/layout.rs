@@ -23,6 +23,9 @@ pub trait Layout: Element {
     const ALONG_DEPTH: bool;
     /// Whether an entry's place depends on its line's `position`.
     const HAS_POSITIONS: bool = false;
+    /// Whether a depth's offset is in proportion to it, and `place` only adds. From one slab to the next, all of a
+    /// group's threads then move by the same amount.
+    const IS_LINEAR: bool = false;
     /// For an output, whether its channels are its lines, and not its depth.
     const LINES_ARE_CHANNELS: bool = false;
     /// If a line's entries lie in blocks of a fixed length, with the next line's block after each: that length. A longer
@@ -63,6 +66,7 @@ impl<const ALONG_DEPTH: bool> Dense<ALONG_DEPTH> {
 #[device]
 impl<const ALONG_DEPTH: bool> Layout for Dense<ALONG_DEPTH> {
     const ALONG_DEPTH: bool = ALONG_DEPTH;
+    const IS_LINEAR: bool = true;
 
     fn line(self, batch: u32, line: u32) -> Coordinate {
         let offset = (line as usize).wrapping_mul(if ALONG_DEPTH { self.stride } else { 1 });

@@ -36,7 +36,7 @@ pub struct Product<'a, X: Numbers, L, R, D> {
 
 impl<X: Numbers, L, R, D: Layout> Product<'_, X, L, R, D> {
     /// Whether the output is all aligned pieces of this length.
-    fn has_whole_runs(&self, run: usize) -> bool {
+    pub fn has_whole_runs(&self, run: usize) -> bool {
         self.output.0.offset().is_multiple_of(run) && self.output.1.is_cut_into(run)
     }
 }

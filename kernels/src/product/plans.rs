@@ -60,10 +60,10 @@ plans! {
     PlainTall: Plain, PLAIN, 4 { workers: [16, 8], sums: [8, 1], depth: 16, stages: 3, parts: 2, meeting: 0 }
     PlainFlat: Plain, PLAIN, 4 { workers: [8, 16], sums: [8, 1], depth: 16, stages: 3, parts: 2, meeting: 0 }
     PlainSmall: Plain, PLAIN, 4 { workers: [16, 8], sums: [4, 1], depth: 8, stages: 2, parts: 1, meeting: 0 }
-    HalfLarge: Tensor, TENSOR, 0 { workers: [2, 4], sums: [4, 4], depth: 64, stages: 4, parts: 4, meeting: 2 }
+    HalfLarge: Tensor, TENSOR, 0 { workers: [4, 2], sums: [4, 4], depth: 64, stages: 4, parts: 4, meeting: 2 }
     HalfSquare: Tensor, TENSOR, 0 { workers: [2, 2], sums: [4, 4], depth: 64, stages: 3, parts: 4, meeting: 0 }
     HalfSmall: Tensor, TENSOR, 0 { workers: [4, 1], sums: [2, 4], depth: 32, stages: 3, parts: 1, meeting: 0 }
-    ByteLarge: Tensor, TENSOR, 0 { workers: [2, 4], sums: [4, 4], depth: 128, stages: 4, parts: 4, meeting: 2 }
+    ByteLarge: Tensor, TENSOR, 0 { workers: [4, 2], sums: [4, 4], depth: 128, stages: 4, parts: 4, meeting: 2 }
     ByteSquare: Tensor, TENSOR, 0 { workers: [2, 2], sums: [4, 4], depth: 128, stages: 3, parts: 4, meeting: 0 }
     ByteSmall: Tensor, TENSOR, 0 { workers: [4, 1], sums: [2, 4], depth: 64, stages: 3, parts: 1, meeting: 0 }
     DoubleSquare: Tensor, TENSOR, 0 { workers: [2, 2], sums: [2, 4], depth: 16, stages: 3, parts: 2, meeting: 0 }

@@ -90,24 +90,24 @@ pub fn multiply_tiles<
                 thread.await_copies(pending);
                 thread.barrier();
             }
+            let rows = window::<X, T, L>(T::ROWS, (slab % stages, 0, part * depth), (worker / T::ACROSS, T::DOWN));
+            let columns =
+                window::<X, T, R>(T::COLUMNS, (slab % stages, 0, part * depth), (worker % T::ACROSS, T::ACROSS));
+            // Where copies have time to spare they come second, and their addresses are worked out between products.
+            if T::MEETING > 0 {
+                <T::Cores>::multiply(thread, &mut sums, depth, (&lefts[..], rows), (&rights[..], columns));
+            }
             // Past the last slab the copies are of zeros. That is cheaper than a branch between every two parts.
             let (later, later_part) =
                 (slab + ahead - u32::from(part < T::MEETING), (part + T::PARTS - T::MEETING) % T::PARTS);
             if T::PARTS > 1 || later < slabs {
-                fetch::<X, T, _, _, _>(thread, &mut lefts, T::ROWS, left, [batch, later, later % stages], later_part);
-                fetch::<X, T, _, _, _>(
-                    thread,
-                    &mut rights,
-                    T::COLUMNS,
-                    right,
-                    [batch, later, later % stages],
-                    later_part,
-                );
+                let place = [batch, later, later % stages];
+                fetch::<X, T, _, _, _>(thread, &mut lefts, T::ROWS, left, place, later_part);
+                fetch::<X, T, _, _, _>(thread, &mut rights, T::COLUMNS, right, place, later_part);
             }
-            let rows = window::<X, T, L>(T::ROWS, (slab % stages, 0, part * depth), (worker / T::ACROSS, T::DOWN));
-            let columns =
-                window::<X, T, R>(T::COLUMNS, (slab % stages, 0, part * depth), (worker % T::ACROSS, T::ACROSS));
-            <T::Cores>::multiply(thread, &mut sums, depth, (&lefts[..], rows), (&rights[..], columns));
+            if T::MEETING == 0 {
+                <T::Cores>::multiply(thread, &mut sums, depth, (&lefts[..], rows), (&rights[..], columns));
+            }
         }
     }
     thread.await_copies(0);

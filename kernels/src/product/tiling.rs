@@ -14,7 +14,7 @@ pub trait Tiling<X: Numbers>: 'static {
     const COLUMNS: usize;
     const DEPTH: usize;
     const STAGES: usize;
-    /// A slab is multiplied in this many parts, with some of the copies for a later one before each.
+    /// A slab is multiplied in this many parts, with some of the copies for a later one beside each.
     const PARTS: usize;
     /// The part before which the group meets. If that is not the first, it meets for the next slab's sake, and so
     /// has products still to make while it loads what comes after.
