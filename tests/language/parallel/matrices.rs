@@ -6,7 +6,7 @@ use crate::support::disguise::described_as;
 use crate::support::{output, skip_unless};
 use ambidex::MatrixElement;
 use ambidex::prelude::*;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 cases![
     dot_products,
@@ -16,7 +16,8 @@ cases![
     swizzled,
     a_matrix_that_does_not_fit,
     a_fault_in_one_lane,
-    a_fault_around_a_loop
+    a_fault_around_a_loop;
+    no_device: lanes_are_counted_within_a_loop_only_if_one_can_end_there
 ];
 
 #[kernel]
@@ -216,4 +217,14 @@ fn a_fault_around_a_loop(device: &Device) -> Result<()> {
     }
     faults_and_then_sums::<false>(device)?;
     faults_and_then_sums::<true>(device)
+}
+
+fn lanes_are_counted_within_a_loop_only_if_one_can_end_there() -> Result<()> {
+    for (kernel, is_within) in [(accumulate::kernel::<false>(), false), (accumulate::kernel::<true>(), true)] {
+        let source = kernel.source_to_dump(Dialect::Cuda)?;
+        let (before, within) = source.split_once("round_ =").context("the loop has no counter")?;
+        let counts = [before, within].map(|text| text.matches("!= ~0u) return;").count());
+        ensure!(counts == if is_within { [0, 1] } else { [1, 0] }, "{counts:?} before and within the loop:\n{source}");
+    }
+    Ok(())
 }
