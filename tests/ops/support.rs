@@ -78,6 +78,8 @@ impl<T: Element + PartialEq + std::fmt::Debug> Framed<T> {
 
     pub fn download(&self, stream: &Stream) -> Result<Vec<T>> {
         let all = stream.download(&self.buffer)?;
+        // A case goes through up to a hundred problems, which the checker takes minutes over.
+        harness::note_progress();
         let (inside, after) = all[self.margin..].split_at(all.len() - 2 * self.margin);
         checks::ensure_same(&all[..self.margin], &self.frame)?;
         checks::ensure_same(after, &self.frame)?;

@@ -150,7 +150,7 @@ fn trial(name: String, body: impl FnOnce() -> Result<()> + Send + 'static) -> Tr
 static HAS_PROGRESSED: AtomicBool = AtomicBool::new(false);
 
 /// Gives a long case its time limit anew.
-#[allow(dead_code, reason = "only the soak is long")]
+#[allow(dead_code, reason = "only the cases of the soak and of `ops` are long")]
 pub fn note_progress() {
     HAS_PROGRESSED.store(true, Ordering::Relaxed);
 }
