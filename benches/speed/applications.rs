@@ -24,25 +24,29 @@ const ADVANCE: raw::Source = raw::Source {
 fn graph_replay(bench: &Bench) -> Result<Times> {
     let (replays, start) = (bench.scaled(100), crate::random_words(THREADS));
     let check = |end: Vec<u32>| {
-        let total = replays as u32 * (0..LAUNCHES).sum::<u32>();
+        let total = (replays as u32 + 1) * (0..LAUNCHES).sum::<u32>();
         ensure!(start.iter().map(|value| value.wrapping_add(total)).eq(end), "launches are missing");
         Ok(())
     };
     let stream = bench.device.stream()?;
-    let mut ours = stream.upload(&start)?;
-    let graph =
-        stream.capture(|stream| (0..LAUNCHES).try_for_each(|by| stream.launch(THREADS, advance(&mut ours, by))))?;
-
     let kernel = bench.raw.kernel(&ADVANCE)?;
+    // A buffer's address alone moves the time by up to a tenth. Each is kept, so that every turn has another.
+    let (mut kept_ours, mut kept_theirs) = (Vec::new(), Vec::new());
     bench.alternate(
         |turn| {
-            stream.copy(&start, &mut ours)?;
+            let mut ours = stream.upload(&start)?;
+            let graph = stream
+                .capture(|stream| (0..LAUNCHES).try_for_each(|by| stream.launch(THREADS, advance(&mut ours, by))))?;
+            // A graph's first launch sends it to the device.
+            stream.replay(&graph)?;
             stream.synchronize()?;
             turn.time(replays, || {
                 (0..replays).try_for_each(|_| stream.replay(&graph))?;
                 Ok(stream.synchronize()?)
             })?;
-            check(stream.download(&ours)?)
+            check(stream.download(&ours)?)?;
+            kept_ours.push((ours, graph));
+            Ok(())
         },
         |turn| {
             let theirs = bench.raw.buffer_from(&start)?;
@@ -52,14 +56,16 @@ fn graph_replay(bench: &Bench) -> Result<Times> {
             };
             let launches = || (0..LAUNCHES).try_for_each(launch);
             let replay = bench.raw.repeater(&launches)?;
-            // A graph's first launch sends it to the device.
             replay()?;
             bench.raw.synchronize(Main)?;
             turn.time(replays, || {
                 (0..replays).try_for_each(|_| replay())?;
                 bench.raw.synchronize(Main)
             })?;
-            check(theirs.to_vec::<u32>()?.iter().map(|value| value.wrapping_sub((0..LAUNCHES).sum())).collect())
+            check(theirs.to_vec()?)?;
+            drop(replay);
+            kept_theirs.push(theirs);
+            Ok(())
         },
     )
 }
