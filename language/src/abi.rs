@@ -14,6 +14,21 @@ pub const FAULT_VALUES: usize = 4;
 /// The most threads that a kernel's small entry takes. They are too few to fill a large GPU.
 pub const SMALL_GRID: usize = 1 << 16;
 
+/// The grids that a kernel's small entry is made for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SmallGrid {
+    /// Those with one thread along y and z.
+    Row,
+    AnyShape,
+}
+
+impl SmallGrid {
+    /// The extent's product does not overflow.
+    pub fn includes(self, [x, y, z]: [usize; 3]) -> bool {
+        x * y * z <= SMALL_GRID && (self == Self::AnyShape || y * z == 1)
+    }
+}
+
 /// All zero until a kernel faults.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]

@@ -30,9 +30,9 @@ impl Emitter<'_> {
         let threads_per_lane = self.threads_per_lane();
         let (mut functions, shared_bytes) = self.entry_point(&entry, threads_per_lane);
         // No name of the user's ends in a letter.
-        let small_entry = (threads_per_lane > 1).then(|| format!("{entry}small"));
-        if let Some(entry) = &small_entry {
-            self.is_small_grid = true;
+        let small_entry = (threads_per_lane > 1).then(|| (format!("{entry}small"), self.likely_small_grid()));
+        if let Some((entry, grid)) = &small_entry {
+            self.small_grid = Some(*grid);
             functions += &self.entry_point(entry, 1).0;
         }
         let text = format!("{}{}{functions}", self.target.prelude(&self.program.needs), self.declarations);
@@ -113,7 +113,7 @@ impl Emitter<'_> {
         } else {
             buffers += &format!(", {global}u32* claim, {global}u32* record");
         }
-        if !self.is_small_grid {
+        if self.small_grid.is_none() {
             let header = "    u64 extent[3], first_group[3], threads, kernel_id, record;\n";
             self.declarations += &format!("typedef struct {{\n{header}{members}}} Arguments;\n");
         }
@@ -221,6 +221,9 @@ impl Emitter<'_> {
     }
 
     fn one_thread(&mut self) {
+        if self.small_grid.is_some() {
+            self.thread_that_passes_its_checks();
+        }
         if self.program.needs.group_use == GroupUse::Unobserved {
             self.leave_if_outside();
         }

@@ -4,7 +4,7 @@
 //! the checks that can be made for all of them at once. It is unrolled, counts in 32 bits and leaves those checks out,
 //! so that its threads' loads overlap: none can move above a branch that guards it. The second takes every other lane.
 //!
-//! A grid too small to fill a GPU only waits longer for that, so it gets an entry point with one thread in each lane.
+//! A grid too small to fill a GPU only waits longer for that, and goes to the entry point that `small` prints.
 
 use super::Emitter;
 use crate::analysis::{AffineCheck, affine_checks};
@@ -30,10 +30,7 @@ impl Emitter<'_> {
         self.place_lane("u32");
         self.place_thread("0", "u32");
         self.body.unmarked(&format!("const u32 reach = {} * (u32){size};", THREADS_PER_LANE - 1));
-        let mut conditions = Vec::from([(0, " + reach"), (1, ""), (2, "")].map(|(axis, reach)| {
-            let [at, end] = [Quantity::Global, Quantity::GridSize].map(|quantity| self.position(quantity, Some(axis)));
-            format!("((u32){at}{reach} < (u32){end})")
-        }));
+        let mut conditions = self.inside_the_grid(" + reach");
         for check in affine_checks(self.program) {
             self.made_already.insert(check.site);
             conditions.push(self.holds_for_the_lane(&check));
@@ -49,6 +46,14 @@ impl Emitter<'_> {
         self.place_lane("u64");
         self.turns(false);
         self.body.close("");
+    }
+
+    /// A condition for each axis, in 32 bits. `reach` is the text that follows x.
+    pub(super) fn inside_the_grid(&mut self, reach: &str) -> Vec<String> {
+        Vec::from([(0, reach), (1, ""), (2, "")].map(|(axis, reach)| {
+            let [at, end] = [Quantity::Global, Quantity::GridSize].map(|quantity| self.position(quantity, Some(axis)));
+            format!("((u32){at}{reach} < (u32){end})")
+        }))
     }
 
     fn holds_for_the_lane(&mut self, AffineCheck { index, len, step, is_narrow, .. }: &AffineCheck) -> String {

@@ -13,12 +13,14 @@ mod names;
 mod native;
 mod position;
 mod print;
+mod small;
 mod stmt;
 mod text;
 mod types;
 
 pub use dialect::{Dialect, Target};
 
+use crate::abi::SmallGrid;
 use crate::ir::{Label, Program, Quantity, SiteId};
 use names::Names;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -28,9 +30,8 @@ use text::Text;
 pub struct Emitted {
     pub text: String,
     pub entry: String,
-    /// Where `threads_per_lane` is over one, an entry for which it is one. Its grid is one launch, of at most
-    /// [`SMALL_GRID`](crate::abi::SMALL_GRID) threads.
-    pub small_entry: Option<String>,
+    /// Where `threads_per_lane` is over one, an entry for which it is one. Its grid must be one launch.
+    pub small_entry: Option<(String, SmallGrid)>,
     /// A hardware group of size `[x, y, z]` covers `[x * threads_per_lane, y, z]` of the grid.
     pub threads_per_lane: usize,
     pub shared_bytes: usize,
@@ -50,8 +51,8 @@ struct Emitter<'a> {
     type_names: HashMap<String, String>,
     functions: HashSet<String>,
     positions: BTreeSet<(Quantity, Option<usize>)>,
-    /// Whether the entry being printed is the second, whose positions fit 32 bits.
-    is_small_grid: bool,
+    /// Set while the second entry is printed, whose positions fit 32 bits.
+    small_grid: Option<SmallGrid>,
     body: Text,
     leaving: Leaving,
     /// Each label's number in the C. It gets a new one whenever its statement is printed.
@@ -97,7 +98,7 @@ pub fn emit(program: &Program, target: &Target) -> Emitted {
         type_names: HashMap::new(),
         functions: HashSet::new(),
         positions: BTreeSet::new(),
-        is_small_grid: false,
+        small_grid: None,
         body: Text::default(),
         leaving,
         label_numbers: HashMap::new(),

@@ -1,6 +1,7 @@
 //! A thread's place in its grid, from the hardware's numbers and the launch's header.
 
 use super::Emitter;
+use crate::abi::SmallGrid;
 use crate::ir::Quantity;
 
 impl Emitter<'_> {
@@ -18,7 +19,7 @@ impl Emitter<'_> {
         positions.sort_by_key(|&(quantity, axis)| (quantity, axis.is_none(), axis));
         let define = |(quantity, axis)| {
             let value = self.position_value(quantity, axis);
-            let value = if self.is_small_grid { format!("(u32)({value})") } else { value };
+            let value = if self.small_grid.is_some() { format!("(u32)({value})") } else { value };
             format!("const u64 {} = {value};", name(quantity, axis))
         };
         positions.into_iter().map(define).collect()
@@ -41,9 +42,12 @@ impl Emitter<'_> {
             return if quantity == Quantity::Local { format!("(u32)({linear})") } else { linear };
         };
         let declared = self.program.needs.declared_group.map(|size| size[axis]);
-        let is_whole_grid = self.is_small_grid;
+        let is_whole_grid = self.small_grid.is_some();
+        let is_across_a_row = axis > 0 && self.small_grid == Some(SmallGrid::Row);
         let mut along = |quantity| self.position(quantity, Some(axis));
         match (quantity, declared) {
+            (Quantity::GridSize, _) if is_across_a_row => "1".to_owned(),
+            (Quantity::Global, _) if is_across_a_row => "0".to_owned(),
             (Quantity::GridSize, _) => format!("arguments.extent[{axis}]"),
             (Quantity::GroupCount, _) => format!("{} / {}", along(Quantity::GridSize), along(Quantity::GroupSize)),
             (Quantity::Global, _) => {

@@ -2,7 +2,7 @@
 
 use super::grid::{Grid, Shape};
 use ambidex_backends::{Dispatch, Limits};
-use ambidex_language::{GroupUse, abi::SMALL_GRID};
+use ambidex_language::{GroupUse, abi::SmallGrid};
 use std::array::from_fn;
 
 /// The most threads in a group whose size the runtime picks.
@@ -19,6 +19,7 @@ pub(super) struct GroupRules {
     pub(super) declared: Option<[usize; 3]>,
     pub(super) usage: GroupUse,
     pub(super) threads_per_lane: usize,
+    pub(super) small_grid: Option<SmallGrid>,
     pub(super) max_threads: usize,
 }
 
@@ -49,7 +50,7 @@ impl GroupRules {
                 "its group of {size:?} does not divide the grid of {extent:?}; `Grid::cover` rounds up"
             ));
         }
-        if self.threads_per_lane > 1 && product(extent) <= Some(SMALL_GRID) {
+        if self.small_grid.is_some_and(|small| small.includes(extent)) {
             let plan = Self { threads_per_lane: 1, ..*self }.divide(extent, given, limits)?;
             if plan.as_one_piece().is_some() {
                 return Ok(Some(Plan { is_small: true, ..plan }));
@@ -140,7 +141,8 @@ impl Grid {
         max_threads: usize,
         limits: &Limits,
     ) -> Result<Option<Dispatch>, String> {
-        let rules = GroupRules { declared, usage: GroupUse::Observed, threads_per_lane: 1, max_threads };
+        let rules =
+            GroupRules { declared, usage: GroupUse::Observed, threads_per_lane: 1, small_grid: None, max_threads };
         let Some(Plan { groups, group_size, step, .. }) = rules.plan(self, limits)? else { return Ok(None) };
         if groups != step {
             return Err(format!("{groups:?} groups are too many for one launch, which takes {step:?} of this size"));
@@ -188,9 +190,10 @@ impl Plan {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use ambidex_language::abi::SMALL_GRID;
 
     fn rules(usage: GroupUse, declared: Option<[usize; 3]>) -> GroupRules {
-        GroupRules { declared, usage, threads_per_lane: 1, max_threads: 1024 }
+        GroupRules { declared, usage, threads_per_lane: 1, small_grid: None, max_threads: 1024 }
     }
 
     fn plan(rules: GroupRules, grid: impl Into<Grid>) -> Result<Option<Plan>, String> {
@@ -219,15 +222,32 @@ mod tests {
         assert_eq!(group(GroupUse::Unobserved, [1, 1, 5000]), [1, 1, 64]);
     }
 
+    /// The entry for a row ignores y and z, so a group with more than one thread along them would repeat its work.
+    #[test]
+    fn a_row_has_groups_of_one_row() {
+        for (width, max_threads) in [(1, 1024), (3, 1024), (4099, 1024), (4099, 96)] {
+            let row = GroupRules { small_grid: Some(SmallGrid::Row), max_threads, ..rules(GroupUse::Unobserved, None) };
+            let plan = plan(row, width).unwrap().unwrap();
+            assert!(plan.is_small && plan.group_size[1..] == [1, 1], "{plan:?}");
+        }
+    }
+
     #[test]
     fn a_lane_has_one_thread_in_a_small_grid_that_is_one_launch() {
-        let shape = |declared, grid: [usize; 2]| {
-            let wide = GroupRules { threads_per_lane: 4, ..rules(GroupUse::Unobserved, declared) };
+        let shape = |small, declared, grid: [usize; 3]| {
+            let wide =
+                GroupRules { threads_per_lane: 4, small_grid: Some(small), ..rules(GroupUse::Unobserved, declared) };
             plan(wide, grid).unwrap().map(|plan| (plan.groups, plan.is_small)).unwrap()
         };
-        assert_eq!(shape(None, [SMALL_GRID, 1]), ([256, 1, 1], true));
-        assert_eq!(shape(None, [SMALL_GRID + 1, 1]), ([65, 1, 1], false));
-        assert_eq!(shape(Some([1; 3]), [1, SMALL_GRID]), ([1, SMALL_GRID, 1], false));
+        for small in [SmallGrid::Row, SmallGrid::AnyShape] {
+            assert_eq!(shape(small, None, [SMALL_GRID, 1, 1]), ([256, 1, 1], true));
+            assert_eq!(shape(small, None, [SMALL_GRID + 1, 1, 1]), ([65, 1, 1], false));
+            assert_eq!(shape(small, Some([1; 3]), [1, SMALL_GRID, 1]), ([1, SMALL_GRID, 1], false));
+        }
+        for grid in [[4, 2, 1], [4, 1, 2]] {
+            assert_eq!(shape(SmallGrid::AnyShape, None, grid), ([1; 3], true));
+            assert_eq!(shape(SmallGrid::Row, None, grid), ([1; 3], false));
+        }
     }
 
     #[test]

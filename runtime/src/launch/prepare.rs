@@ -30,7 +30,7 @@ impl Engine {
         let program = super::check::translate(kernel, &self.info)?;
         dump::write_if_asked(kernel);
         let (declared, usage) = (program.needs().declared_group, program.needs().group_use);
-        let mut rules = GroupRules { declared, usage, threads_per_lane: 1, max_threads: usize::MAX };
+        let mut rules = GroupRules { declared, usage, threads_per_lane: 1, small_grid: None, max_threads: usize::MAX };
         self.check_needs(&program)?;
         self.check_declared_group(kernel, &rules)?;
 
@@ -54,14 +54,15 @@ impl Engine {
         job.options.fast_math = program.needs().fast_math;
         let module = self.compile(&job, |_| Ok(Vec::new()))?.module;
 
-        rules.threads_per_lane = emitted.threads_per_lane;
+        let Emitted { entry, small_entry, threads_per_lane, dynamic_shared_bytes, .. } = emitted;
+        let (small_entry, small_grid) = small_entry.unzip();
+        rules = GroupRules { threads_per_lane, small_grid, ..rules };
         let mut find = |entry: &str| {
             // SAFETY: the module was just loaded.
             let Function { handle, max_group_threads, .. } = unsafe { self.backend.function(module, entry) }?;
             rules.max_threads = rules.max_threads.min(max_group_threads);
             self.check_declared_group(kernel, &rules).map(|()| handle)
         };
-        let Emitted { entry, small_entry, dynamic_shared_bytes, .. } = emitted;
         let found = find(&entry).and_then(|function| Ok((function, small_entry.as_deref().map(find).transpose()?)));
         // SAFETY: nothing has launched from the module, and nothing else has its handle.
         let (function, small_function) = found.inspect_err(|_| unsafe { self.backend.unload(module) })?;
