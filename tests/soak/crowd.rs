@@ -10,6 +10,7 @@ use ambidex::{Error, prelude::*};
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use parking_lot::{Mutex, RwLock};
+use std::iter::repeat_n;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Instant;
 
@@ -140,7 +141,10 @@ impl Crowd {
     /// Takes all the memory that is left, of both kinds.
     fn hoard(&self) -> (Vec<Buffer<u8>>, Vec<Pinned<u8>>) {
         fn all<T>(allocate: impl Fn(usize) -> ambidex::Result<T>) -> Vec<T> {
-            let of_size = |power: u32| std::iter::repeat(1 << power).map_while(|bytes| allocate(bytes).ok());
+            // Memory that another hoard gives up midway would all go in the smallest pieces. The books grow to hold the
+            // most buffers there ever were, and so late a peak would pass for a leak.
+            const MOST_OF_A_SIZE: usize = 16;
+            let of_size = |power: u32| repeat_n(1 << power, MOST_OF_A_SIZE).map_while(|bytes| allocate(bytes).ok());
             (8..=MEMORY_BYTES.ilog2()).rev().flat_map(of_size).collect()
         }
         (all(|bytes| self.device.zeros(bytes)), all(|bytes| self.device.pinned(bytes)))

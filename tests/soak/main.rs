@@ -16,6 +16,7 @@ mod support {
     pub mod kernels;
 }
 
+mod bursts;
 mod cell;
 mod crowd;
 mod memory;
@@ -29,5 +30,5 @@ fn operations() -> anyhow::Result<usize> {
 }
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
-    support::harness::run(&[crowd::CASES, scaling::CASES])
+    support::harness::run(&[crowd::CASES, scaling::CASES, bursts::CASES])
 }
