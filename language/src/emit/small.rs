@@ -8,8 +8,8 @@
 use super::Emitter;
 use crate::abi::SmallGrid;
 use crate::analysis::affine_checks;
-use crate::ir::{self, Expr, Node, SiteId, Stmt};
-use std::{collections::HashSet, slice};
+use crate::ir::{Expr, Node, SiteId, Stmt};
+use std::collections::HashSet;
 
 impl Emitter<'_> {
     /// A kernel that asks for nothing along y or z is nearly always launched on a row.
@@ -50,6 +50,6 @@ fn find_unavoidable_checks(body: &[Stmt], sites: &mut HashSet<SiteId>) -> bool {
             true
         }
         Stmt::Block(_, body) => find_unavoidable_checks(body, sites),
-        _ => !ir::any(slice::from_ref(statement), &|part| matches!(part, Stmt::Break(_))),
+        _ => !statement.any(&|part| matches!(part, Stmt::Break(_))),
     })
 }
