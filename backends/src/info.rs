@@ -56,6 +56,8 @@ pub struct Limits {
     pub launch_threads: usize,
     /// The most shared memory that a kernel can declare, in bytes.
     pub shared_bytes: usize,
+    /// The most bytes that the variables of a group's threads can take together. A GPU has no such limit.
+    pub private_bytes: usize,
     /// The most bytes that a kernel's arguments can take.
     pub argument_bytes: usize,
 }
@@ -71,6 +73,7 @@ impl Default for Limits {
             launch_groups: [i32::MAX as usize, 65_535, 65_535],
             launch_threads: usize::MAX,
             shared_bytes: 48 << 10,
+            private_bytes: usize::MAX,
             argument_bytes: 4096,
         }
     }

@@ -1,6 +1,7 @@
 //! The types that buffers hold.
 
 use crate::shape::{Describe, Kind, Shape, Value};
+use crate::twin::Sampler;
 
 /// A type that buffers can hold and kernels can take by value. Derive it with `#[derive(Element)]`.
 ///
@@ -24,6 +25,10 @@ pub unsafe trait Element: Describe + Copy + Send + Sync + 'static {
     /// Writes the value over the start of `bytes` and leaves its padding as it was, so that padding is never read.
     #[doc(hidden)]
     fn pack(&self, bytes: &mut [u8]);
+
+    /// Some value, to try its `Clone` on.
+    #[doc(hidden)]
+    fn sample(sampler: &mut Sampler) -> Self;
 }
 
 const _: () = assert!(
@@ -32,8 +37,9 @@ const _: () = assert!(
 );
 
 macro_rules! scalar_elements {
-    ($($scalar:ty: $kind:ident, |$value:ident| $bits:expr;)*) => {$(
-        impl Describe for $scalar {
+    ($($scalar:ty: $kind:ident, |$value:ident| $bits:expr, $from:expr;)*) => {$(
+        // SAFETY: that is its shape.
+        unsafe impl Describe for $scalar {
             const SHAPE: &'static Shape = &Shape::Scalar(Kind::$kind);
 
             fn value(&self) -> Value {
@@ -49,33 +55,43 @@ macro_rules! scalar_elements {
                 let $value = *self;
                 bytes[..size_of::<Self>()].copy_from_slice(&$bits.to_ne_bytes());
             }
+
+            fn sample(sampler: &mut Sampler) -> Self {
+                let $value = sampler.bits();
+                $from
+            }
         }
     )*};
 }
 
 scalar_elements! {
-    bool: Bool, |x| u8::from(x);
-    u8: U8, |x| x;
-    u16: U16, |x| x;
-    u32: U32, |x| x;
-    u64: U64, |x| x;
-    usize: U64, |x| x;
-    i8: I8, |x| x;
-    i16: I16, |x| x;
-    i32: I32, |x| x;
-    i64: I64, |x| x;
-    isize: I64, |x| x;
-    half::f16: F16, |x| x.to_bits();
-    f32: F32, |x| x.to_bits();
-    f64: F64, |x| x.to_bits();
+    bool: Bool, |x| u8::from(x), x % 2 == 1;
+    u8: U8, |x| x, x as Self;
+    u16: U16, |x| x, x as Self;
+    u32: U32, |x| x, x as Self;
+    u64: U64, |x| x, x as Self;
+    usize: U64, |x| x, x as Self;
+    i8: I8, |x| x, x as Self;
+    i16: I16, |x| x, x as Self;
+    i32: I32, |x| x, x as Self;
+    i64: I64, |x| x, x as Self;
+    isize: I64, |x| x, x as Self;
+    half::f16: F16, |x| x.to_bits(), Self::from_f32(x as i16 as f32);
+    f32: F32, |x| x.to_bits(), x as i32 as f32;
+    f64: F64, |x| x.to_bits(), x as i64 as f64;
 }
 
-impl<T: Describe, const N: usize> Describe for [T; N] {
+// SAFETY: that is its shape.
+unsafe impl<T: Describe, const N: usize> Describe for [T; N] {
     const SHAPE: &'static Shape = &Shape::Array(T::SHAPE, N);
     const HAS_INVALID_BITS: bool = T::HAS_INVALID_BITS;
 
     fn value(&self) -> Value {
         Value::Parts(self.iter().map(T::value).collect())
+    }
+
+    fn clone_is_a_copy() -> bool {
+        T::clone_is_a_copy()
     }
 }
 
@@ -87,5 +103,9 @@ unsafe impl<T: Element, const N: usize> Element for [T; N] {
         for (index, element) in self.iter().enumerate() {
             element.pack(&mut bytes[index * size_of::<T>()..]);
         }
+    }
+
+    fn sample(sampler: &mut Sampler) -> Self {
+        std::array::from_fn(|_| T::sample(sampler))
     }
 }

@@ -66,8 +66,8 @@ impl Fault {
 /// A line of kernel code.
 #[derive(Clone, Copy, Debug)]
 pub struct Site {
-    pub function: &'static Function,
-    pub line: u32,
+    pub(crate) function: &'static Function,
+    pub(crate) line: u32,
 }
 
 impl PartialEq for Site {
@@ -103,6 +103,7 @@ pub enum Cause {
     UnwrapNone,
     UnwrapErr,
     Divergence,
+    Stalled,
     OutOfStacks,
     HostPanic,
     Panic(Message),
@@ -137,6 +138,9 @@ impl Cause {
             Self::UnwrapNone => "called `Option::unwrap()` on a `None` value",
             Self::UnwrapErr => "called `Result::unwrap()` on an `Err` value",
             Self::Divergence => "only some threads of a group reach a barrier or another group operation",
+            Self::Stalled => {
+                "this loop waits for a thread that cannot run meanwhile, as the device has no `forward_progress`"
+            }
             Self::OutOfStacks => "the host has no memory for the stacks of a group's threads",
             Self::HostPanic => "code that runs on the host for the kernel panicked",
         };

@@ -9,7 +9,7 @@ use std::any::TypeId;
 
 /// A kernel with its generics chosen, as `name::kernel()` or `name::kernel::<f32>()` returns it.
 #[derive(Clone, Copy)]
-pub struct Kernel(#[doc(hidden)] pub &'static Definition);
+pub struct Kernel(pub(crate) &'static Definition);
 
 /// What `#[kernel]` writes.
 pub struct Definition {
@@ -41,6 +41,15 @@ pub enum Passing {
 }
 
 impl Kernel {
+    /// # Safety
+    ///
+    /// The definition is all of one function, as `#[kernel]` writes it.
+    #[doc(hidden)]
+    #[inline]
+    pub const unsafe fn new(definition: &'static Definition) -> Self {
+        Self(definition)
+    }
+
     /// The function's name.
     pub fn name(self) -> &'static str {
         self.0.name
@@ -92,7 +101,7 @@ pub struct TranslateError {
 }
 
 impl TranslateError {
-    pub(crate) fn new(kernel: Kernel, site: Site, reason: String) -> Self {
-        Self { kernel: kernel.name(), file: site.function.file, line: site.line, reason }
+    pub(crate) fn new(kernel: &'static str, site: Site, reason: String) -> Self {
+        Self { kernel, file: site.function.file, line: site.line, reason }
     }
 }

@@ -9,6 +9,8 @@
 // Modules that allow missing docs are public only through `__private`.
 #[doc(hidden)]
 pub mod abi;
+#[allow(missing_docs)]
+mod ambient;
 mod analysis;
 mod api;
 mod check;
@@ -30,6 +32,7 @@ mod message;
 mod program;
 #[allow(missing_docs)]
 mod shape;
+mod stack;
 #[allow(missing_docs)]
 mod syntax;
 #[allow(missing_docs)]
@@ -44,6 +47,7 @@ pub use fault::Fault;
 pub use kernel::{Kernel, TranslateError};
 #[doc(hidden)]
 pub use {
+    ambient::Readings,
     emit::{Emitted, Target},
     program::{GroupUse, Needs, Program},
 };
@@ -51,12 +55,12 @@ pub use {
 /// What the macros' output names.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::api::{Floats, Integers};
+    pub use crate::api::{Atomic, Floats, Integers};
     pub use crate::element::Element;
     pub use crate::emit::Dialect;
     pub use crate::host::{Arguments, Row};
     pub use crate::kernel::{Definition, Kernel, Parameter, Passing};
-    pub use crate::message::{Message, Piece, Style, shown};
+    pub use crate::message::{Message, Piece, Style, print, shown};
     pub use crate::shape::{Describe, Field, Shape, Struct, Value};
     pub use crate::twin::*;
 

@@ -1,7 +1,9 @@
 //! The format strings of `panic!` and `println!`, which are taken apart when the kernel is compiled.
 
 use crate::shape::{Describe, Kind, Shape, Value};
+use parking_lot::Mutex;
 use std::fmt::{Debug, Display};
+use std::io::Write;
 
 /// Text and placeholders in order. The n-th placeholder shows the n-th value.
 pub type Message = &'static [Piece];
@@ -44,6 +46,15 @@ pub fn format(message: Message, values: &[Shown]) -> String {
         },
     };
     message.iter().map(text).collect()
+}
+
+/// Writes straight to the standard output, as a GPU's `printf` does. The thread that waits for the kernel may be holding
+/// the lock that `print!` takes.
+pub fn print(message: Message, values: &[Shown]) {
+    static WHOLE_MESSAGES: Mutex<()> = Mutex::new(());
+    let (text, _turn) = (format(message, values), WHOLE_MESSAGES.lock());
+    // As in C, text that cannot be written is lost.
+    _ = os_pipe::dup_stdout().and_then(|mut stdout| stdout.write_all(text.as_bytes()));
 }
 
 fn format_scalar(kind: Kind, bits: u64, style: Style) -> String {

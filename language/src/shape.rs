@@ -1,5 +1,7 @@
 //! How a Rust type tells the translator what it looks like.
 
+use std::any::TypeId;
+
 /// A number or a `bool`. `usize` and `isize` are the 64-bit kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Kind {
@@ -105,6 +107,16 @@ impl Shape {
         self
     }
 
+    /// The bytes that its numbers take, if it holds nothing else.
+    pub(crate) fn bytes_of_numbers(&self) -> Option<usize> {
+        match self {
+            Self::Scalar(kind) => Some(kind.size()),
+            Self::Array(element, len) => Some(element.bytes_of_numbers()? * len),
+            Self::Struct(layout) => layout.fields.iter().map(|field| field.shape.bytes_of_numbers()).sum(),
+            _ => None,
+        }
+    }
+
     /// Whether a value can lead to a `Thread`, and whether it can to a reference that is not to a slice.
     pub(crate) const fn holds_thread_and_reference(&self) -> (bool, bool) {
         let parts = match self {
@@ -128,6 +140,9 @@ impl Shape {
 #[derive(Debug)]
 pub struct Struct {
     pub name: &'static str,
+    pub id: TypeId,
+    /// The path of the module that declares it.
+    pub module: &'static str,
     pub size: usize,
     pub align: usize,
     pub fields: &'static [Field],
@@ -138,6 +153,25 @@ pub struct Field {
     pub name: &'static str,
     pub offset: usize,
     pub shape: &'static Shape,
+    /// The path in `pub(...)`, which is `self` for a private field, or `None` for a public one.
+    pub visible_in: Option<&'static [&'static str]>,
+}
+
+impl Struct {
+    /// Whether code in `module` can name a field. If not, rustc looks for one of that name through `Deref`.
+    pub(crate) fn shows(&self, field: &Field, module: &str) -> bool {
+        let Some(path) = field.visible_in.filter(|_| module != self.module) else { return true };
+        let mut scope: Vec<_> = self.module.split("::").collect();
+        for &segment in path {
+            match segment {
+                "self" => {}
+                "super" => drop(scope.pop()),
+                "crate" => scope.truncate(1),
+                name => scope.push(name),
+            }
+        }
+        module.split("::").collect::<Vec<_>>().starts_with(&scope)
+    }
 }
 
 /// The contents of a constant.
@@ -151,15 +185,24 @@ pub enum Value {
 }
 
 /// A type that kernel code can hold.
+///
+/// # Safety
+///
+/// The shape and the value are true of the type, which has no destructor.
 #[diagnostic::on_unimplemented(
     message = "kernel code cannot hold a `{Self}`",
     label = "not available in a kernel",
     note = "kernels have numbers, `bool`, arrays, tuples, `Option`, references, slices, and types with `#[derive(Element)]`"
 )]
-pub trait Describe {
+pub unsafe trait Describe {
     const SHAPE: &'static Shape;
     /// Whether some bytes are no value of it, as with a `bool` or an enum.
     const HAS_INVALID_BITS: bool = matches!(Self::SHAPE, Shape::Scalar(Kind::Bool));
 
     fn value(&self) -> Value;
+
+    /// False if its `Clone` is seen to do more than copy.
+    fn clone_is_a_copy() -> bool {
+        true
+    }
 }

@@ -16,8 +16,13 @@ pub struct Function {
     pub name: &'static str,
     pub file: &'static str,
     pub line: u32,
-    /// Whether its crate has debug assertions, which make overflow a fault.
+    pub module: &'static str,
+    /// Whether its crate is built with `overflow-checks`, which make overflow a fault.
     pub checks_overflow: bool,
+    /// Each slot's line.
+    pub slot_lines: &'static [u32],
+    /// The slots that have a watch, in the order in which the twin lists them.
+    pub watched: &'static [SlotId],
     pub parameters: &'static [Pattern],
     /// A block labelled [`RETURN`].
     pub body: Expr,
@@ -31,6 +36,8 @@ pub enum Expr {
     Literal(SlotId, Literal),
     Constant(SlotId),
     Local(LocalId),
+    /// A variable, unless the slot saw an item that hides it.
+    LocalOrItem(SlotId, LocalId),
     Tuple(&'static [Expr]),
     Array(&'static [Expr]),
     Repeat(SlotId, Node),
@@ -41,7 +48,8 @@ pub enum Expr {
     Index(SlotId, Node, Node),
     SubSlice(SlotId, Node, Range<Node>),
     Deref(Node),
-    Borrow(Node),
+    /// The flag is set for `&mut`.
+    Borrow(Node, bool),
     Unary(SlotId, Unary, Node),
     Binary(SlotId, Binary, Node, Node),
     And(Node, Node),
@@ -52,9 +60,7 @@ pub enum Expr {
     Assign(Node, Node),
     /// `place op= value`. The second slot is there when it could matter which side goes first.
     Compound(SlotId, Option<SlotId>, Binary, Node, Node),
-    Call(SlotId, &'static str, &'static [Expr]),
-    /// The receiver is the first argument. The flag is set if the twin evaluates the other arguments before it.
-    Method(SlotId, &'static str, &'static [Expr], bool),
+    Call(&'static Call),
     /// The last statement gives the value.
     Block(Option<LabelId>, &'static [Statement]),
     If(Node, Node, Option<Node>),
@@ -67,6 +73,26 @@ pub enum Expr {
     Continue(LabelId),
     Panic(SlotId, Message, &'static [Expr]),
     Print(Message, &'static [Expr]),
+}
+
+#[derive(Debug)]
+pub struct Call {
+    pub slot: SlotId,
+    pub name: &'static str,
+    /// A method's receiver is the first.
+    pub arguments: &'static [Expr],
+    pub receiver: Receiver,
+    /// The slots that saw what rustc resolves the name to.
+    pub proofs: &'static [SlotId],
+}
+
+/// When a call's twin reads its receiver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Receiver {
+    Absent,
+    First,
+    /// After the arguments, which is the same unless they change it.
+    Last,
 }
 
 #[derive(Debug)]
@@ -154,10 +180,11 @@ pub enum Iteration {
     /// An array by value, or a reference to an array or a slice.
     Into(Expr),
     /// `iter()` or `iter_mut()`.
-    Borrowed(Expr),
+    Borrowed(&'static Call),
     Rev(&'static Iteration),
     Enumerate(&'static Iteration),
     Copied(&'static Iteration),
+    Cloned(SlotId, &'static Iteration),
     StepBy(SlotId, &'static Iteration, Expr),
     Skip(&'static Iteration, Expr),
     Take(&'static Iteration, Expr),

@@ -34,6 +34,8 @@ fn report(thread: Thread, least: i64, byte: i8, float: f32, phase: Phase) {
 
 pub fn child(selector: &str) -> Result<ExitCode> {
     let stream = Device::open(selector)?.stream()?;
+    // A kernel must not need this lock.
+    let _held = std::io::stdout().lock();
     stream.launch(4, report(i64::MIN, -2, 1.25, Phase::Finish))?;
     stream.synchronize()?;
     println!("waited");

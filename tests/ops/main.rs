@@ -14,15 +14,18 @@ mod scans;
 mod sorts;
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
-    support::harness::run(&[
-        reductions::CASES,
-        scans::CASES,
-        compaction::CASES,
-        sorts::CASES,
-        matmul::CASES,
-        convolution::CASES,
-        graphs::CASES,
-        refusals::CASES,
-        faults::CASES,
-    ])
+    support::harness::run(
+        support::harness::Pace::SideBySide,
+        &[
+            reductions::CASES,
+            scans::CASES,
+            compaction::CASES,
+            sorts::CASES,
+            matmul::CASES,
+            convolution::CASES,
+            graphs::CASES,
+            refusals::CASES,
+            faults::CASES,
+        ],
+    )
 }

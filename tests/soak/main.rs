@@ -30,5 +30,5 @@ fn operations() -> anyhow::Result<usize> {
 }
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
-    support::harness::run(&[crowd::CASES, scaling::CASES, bursts::CASES])
+    support::harness::run(support::harness::Pace::OneAtATime, &[crowd::CASES, scaling::CASES, bursts::CASES])
 }

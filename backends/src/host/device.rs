@@ -20,7 +20,10 @@ pub(crate) fn open(number: usize) -> BackendResult<Box<dyn Backend>> {
 /// The launch limits are CUDA's, so that what runs here also runs there.
 fn describe() -> DeviceInfo {
     let memory = total_memory();
-    let limits = Limits { memory_bytes: memory, buffer_bytes: memory, pinned_bytes: memory, ..Limits::default() };
+    // Each core holds a group, and unoptimized code keeps several copies of each variable.
+    let private_bytes = memory / cores() / 4;
+    let limits =
+        Limits { memory_bytes: memory, buffer_bytes: memory, pinned_bytes: memory, private_bytes, ..Limits::default() };
     let capabilities = Capabilities { f64: true, atomics_64: true, exact_f32: true, ..Capabilities::of_nvidia(None) };
     let name = format!("{}-core {}", cores(), std::env::consts::ARCH);
     DeviceInfo::new("host", name, DeviceKind::Cpu, KernelForm::Native)

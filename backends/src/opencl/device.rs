@@ -159,12 +159,12 @@ impl Device {
             return Err(BackendError::new(ErrorKind::Unavailable, format!("{name} has {version}, and 1.2 is needed")));
         }
         let info = DeviceInfo::new(format!("opencl:{number}"), name, kind, KernelForm::OpenClC)
-            .with_limits(self.limits()?)
+            .with_limits(self.limits(kind)?)
             .with_capabilities(self.capabilities()?);
         Ok(info.with_identity(self.identity()))
     }
 
-    fn limits(self) -> BackendResult<Limits> {
+    fn limits(self, kind: DeviceKind) -> BackendResult<Limits> {
         let size = |name| query::value::<usize>(self.property(name));
         let group_size: Vec<usize> = query::list(self.property(ffi::CL_DEVICE_MAX_WORK_ITEM_SIZES))?;
         Ok(Limits {
@@ -180,6 +180,8 @@ impl Device {
                 Some(90) => HOPPER_SHARED_BYTES,
                 _ => size(ffi::CL_DEVICE_LOCAL_MEM_SIZE)?,
             },
+            // A CPU's driver keeps a whole group on the stack of one of its threads, and needs some of that itself.
+            private_bytes: if kind == DeviceKind::Cpu { thread_stack_bytes() / 4 * 3 } else { usize::MAX },
             argument_bytes: size(ffi::CL_DEVICE_MAX_PARAMETER_SIZE)?,
         })
     }
@@ -210,6 +212,26 @@ impl Device {
     pub(super) fn f32_config(self) -> u64 {
         query::value(self.property(ffi::CL_DEVICE_SINGLE_FP_CONFIG)).unwrap_or(0)
     }
+}
+
+/// What a thread gets that asks for no size. With glibc that follows `ulimit -s`.
+#[cfg(unix)]
+fn thread_stack_bytes() -> usize {
+    let (mut attributes, mut bytes) = (std::mem::MaybeUninit::uninit(), 0);
+    // SAFETY: the attributes are used only between their initialization and their end.
+    unsafe {
+        if libc::pthread_attr_init(attributes.as_mut_ptr()) == 0 {
+            libc::pthread_attr_getstacksize(attributes.as_ptr(), &mut bytes);
+            libc::pthread_attr_destroy(attributes.as_mut_ptr());
+        }
+    }
+    bytes
+}
+
+/// The linker's default.
+#[cfg(not(unix))]
+fn thread_stack_bytes() -> usize {
+    1 << 20
 }
 
 /// A context, and the device in it that is used.

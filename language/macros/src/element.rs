@@ -5,7 +5,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Data, DataEnum, DeriveInput, Fields, Member, parse_quote};
+use syn::{Data, DataEnum, DeriveInput, Fields, Member, Visibility, parse_quote};
 
 const INTEGERS: [&str; 10] = ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize"];
 /// What every driver aligns a buffer to.
@@ -49,7 +49,13 @@ fn empty(input: &DeriveInput) -> TokenStream {
         ::core::assert!(::core::mem::align_of::<Self>() == 1, "a struct with no fields cannot have `align`");
         &::ambidex::__private::Shape::Unit
     });
-    impls(&quote!(#parameters), &quote!(#name #arguments #bounds), &shape, &quote!(false), &quote!(_ = bytes;))
+    let bodies = Bodies {
+        shape,
+        has_invalid_bits: quote!(false),
+        pack: quote!(_ = bytes;),
+        sample: quote!(_ = sampler; Self {}),
+    };
+    impls(&quote!(#parameters), &quote!(#name #arguments #bounds), &bodies)
 }
 
 fn structure(input: &DeriveInput, fields: &Fields, reprs: &[Ident]) -> TokenStream {
@@ -70,9 +76,9 @@ fn structure(input: &DeriveInput, fields: &Fields, reprs: &[Ident]) -> TokenStre
             let ty = &field.ty;
             let element = quote_spanned!(ty.span()=> <#ty as ::ambidex::__private::Element>);
             let offset = quote!(::core::mem::offset_of!(Self, #member));
-            let name = member_name(&member);
+            let (name, visible_in) = (member_name(&member), visible_in(&field.vis));
             (
-                quote!(::ambidex::__private::Field { name: #name, offset: #offset, shape: #element::ELEMENT_SHAPE.of_a_part() }),
+                quote!(::ambidex::__private::Field { name: #name, offset: #offset, shape: #element::ELEMENT_SHAPE.of_a_part(), visible_in: #visible_in }),
                 quote!(#element::pack(&self.#member, &mut bytes[#offset..]);),
             )
         })
@@ -81,16 +87,31 @@ fn structure(input: &DeriveInput, fields: &Fields, reprs: &[Ident]) -> TokenStre
     let shape = quote! {
         &::ambidex::__private::Shape::Struct(&::ambidex::__private::Struct {
             name: #text,
+            id: ::core::any::TypeId::of::<Self>(),
+            module: ::core::module_path!(),
             size: ::core::mem::size_of::<Self>(),
             align: ::core::mem::align_of::<Self>(),
             fields: &[#(#described),*],
         })
     };
     let is_choosy = fields.iter().map(|syn::Field { ty, .. }| quote_spanned!(ty.span()=> <#ty as ::ambidex::__private::Element>::ELEMENT_HAS_INVALID_BITS));
-    let is_choosy = quote!(#(#is_choosy)|*);
-    let impls =
-        impls(&quote!(#parameters), &quote!(#name #arguments #bounds), &shape, &is_choosy, &quote!(#(#packed)*));
+    let samples = fields.iter().zip(fields.members()).map(|(syn::Field { ty, .. }, member)| {
+        quote_spanned!(ty.span()=> #member: <#ty as ::ambidex::__private::Element>::sample)
+    });
+    let sample = quote!(Self { #(#samples(sampler)),* });
+    let bodies = Bodies { shape, has_invalid_bits: quote!(#(#is_choosy)|*), pack: quote!(#(#packed)*), sample };
+    let impls = impls(&quote!(#parameters), &quote!(#name #arguments #bounds), &bodies);
     quote!(#mistake #impls)
+}
+
+fn visible_in(visibility: &Visibility) -> TokenStream {
+    let path = match visibility {
+        Visibility::Public(_) => return quote!(::core::option::Option::None),
+        Visibility::Restricted(scope) => scope.path.segments.iter().map(|segment| segment.ident.to_string()).collect(),
+        Visibility::Inherited => vec!["self".to_owned()],
+    };
+    let path = path.iter().map(|segment| segment.trim_start_matches('$'));
+    quote!(::core::option::Option::Some(&[#(#path),*]))
 }
 
 pub fn member_name(member: &Member) -> String {
@@ -113,13 +134,9 @@ fn enumeration(input: &DeriveInput, data: &DataEnum, reprs: &[Ident]) -> syn::Re
     let has_zero =
         quote_spanned!(name.span()=> ::core::assert!(false #(|| #name::#variants as #integer == 0)*, #no_zero););
     let shape = quote!(<#integer as ::ambidex::__private::Describe>::SHAPE);
-    let impls = impls(
-        &quote!(),
-        &quote!(#name),
-        &shape,
-        &quote!(true),
-        &quote!(::ambidex::__private::Element::pack(&(*self as #integer), bytes);),
-    );
+    let (pack, count) = (quote!(::ambidex::__private::Element::pack(&(*self as #integer), bytes);), variants.len());
+    let sample = quote!([#(Self::#variants),*][sampler.bits() as usize % #count]);
+    let impls = impls(&quote!(), &quote!(#name), &Bodies { shape, has_invalid_bits: quote!(true), pack, sample });
     let agree = |operators: &[TokenStream]| {
         let all = quote!(&[#(Self::#variants),*]);
         quote!(#(::ambidex::__private::agrees(#all, |a, b| a #operators b, |a, b| a #operators b))&&*)
@@ -133,36 +150,46 @@ fn enumeration(input: &DeriveInput, data: &DataEnum, reprs: &[Ident]) -> syn::Re
         #allow
         const _: () = {
             #has_zero
+            // Kernels know it as its integer, and could not tell a reference to it from one that `Deref` gave.
+            use ::ambidex::__private::DerefsToNothing as _;
+            ::core::assert!(!::ambidex::__private::DerefProbe::<#name>::REACHES_DATA, "an `Element` enum cannot `Deref` to a type that kernels hold: write a method instead");
             ::core::assert!(::core::mem::size_of::<#name>() == ::core::mem::size_of::<#integer>(), "an `Element` enum cannot have `align`");
 
             // The binder makes rustc weigh each bound where it is needed, and not here.
-            impl ::ambidex::__private::Structural for #name where for<'a> #name: ::core::cmp::PartialEq {
+            unsafe impl ::ambidex::__private::Structural for #name where for<'a> #name: ::core::cmp::PartialEq {
                 fn equality_is_derived() -> bool { #equality }
             }
 
-            impl ::ambidex::__private::Ordered for #name where for<'a> #name: ::core::cmp::PartialOrd {
+            unsafe impl ::ambidex::__private::Ordered for #name where for<'a> #name: ::core::cmp::PartialOrd {
                 fn order_is_derived() -> bool { #order }
             }
         };
     })
 }
 
-/// `is_choosy` says whether some bytes are no value of the type.
-fn impls(
-    parameters: &TokenStream,
-    target: &TokenStream,
-    shape: &TokenStream,
-    is_choosy: &TokenStream,
-    pack: &TokenStream,
-) -> TokenStream {
+/// What the impls of `Describe` and `Element` hold.
+struct Bodies {
+    shape: TokenStream,
+    has_invalid_bits: TokenStream,
+    pack: TokenStream,
+    sample: TokenStream,
+}
+
+fn impls(parameters: &TokenStream, target: &TokenStream, bodies: &Bodies) -> TokenStream {
+    let Bodies { shape, has_invalid_bits, pack, sample } = bodies;
     quote! {
         #[automatically_derived]
-        impl #parameters ::ambidex::__private::Describe for #target {
+        unsafe impl #parameters ::ambidex::__private::Describe for #target {
             const SHAPE: &'static ::ambidex::__private::Shape = #shape;
-            const HAS_INVALID_BITS: bool = #is_choosy;
+            const HAS_INVALID_BITS: bool = #has_invalid_bits;
 
             fn value(&self) -> ::ambidex::__private::Value {
                 ::ambidex::__private::element_value(self)
+            }
+
+            #[inline]
+            fn clone_is_a_copy() -> bool {
+                ::ambidex::__private::clone_is_a_copy::<Self>()
             }
         }
 
@@ -171,6 +198,9 @@ fn impls(
         unsafe impl #parameters ::ambidex::__private::Element for #target {
             #[inline]
             fn pack(&self, bytes: &mut [u8]) { #pack }
+
+            #[inline]
+            fn sample(sampler: &mut ::ambidex::__private::Sampler) -> Self { #sample }
         }
     }
 }

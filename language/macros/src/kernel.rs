@@ -1,6 +1,7 @@
 //! `#[kernel]`.
 
 use crate::body;
+use crate::marker::Marker;
 use crate::signature::{self, Parameter, TwinSignature, as_slice, generic_names, is_named, plain};
 use crate::tokens::{allow_lints, generated, idents, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -116,8 +117,9 @@ fn kernel(options: &Options, function: &ItemFn) -> syn::Result<TokenStream> {
     body::strip_hints(&mut original.block);
     let check = function.sig.generics.params.is_empty().then(|| gate(&mut twin, &mut original, &arguments));
     let body = body::twin(&twin, &format_ident!("__body"), &function.block, false);
-    let (marker, id) = twin.marker(&format_ident!("__Marker"), &Generics::default(), &quote!(), &quote!(__body));
-    let launcher = launcher(function, &generics, &arguments, &twin.gate);
+    let marker = Marker::new(&twin, format_ident!("__Marker"), &Generics::default());
+    let (id, marker) = (marker.ty(), marker.definition());
+    let launcher = launcher(function, &generics, &arguments, &twin.gate());
     let definition = definition(options, &twin, &arguments, &id);
     let (parameters, _, bounds) = generics.split_for_impl();
     Ok(quote! {
@@ -138,15 +140,16 @@ fn kernel(options: &Options, function: &ItemFn) -> syn::Result<TokenStream> {
 
         #allow
         const _: () = {
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             #body
 
-            #(#marker)*
+            #marker
 
             impl #name {
                 /// The kernel, apart from any arguments.
                 pub fn kernel #parameters() -> ::ambidex::__private::Kernel #bounds {
-                    ::ambidex::__private::Kernel(const { &#definition })
+                    let definition = const { &#definition };
+                    unsafe { ::ambidex::__private::Kernel::new(definition) }
                 }
             }
         };
@@ -158,7 +161,7 @@ fn kernel(options: &Options, function: &ItemFn) -> syn::Result<TokenStream> {
 fn gate(twin: &mut TwinSignature, original: &mut ItemFn, arguments: &[Argument]) -> TokenStream {
     let (name, safety, allow) = (&original.sig.ident, original.sig.unsafety, allow_lints());
     original.sig.output = parse_quote!(-> impl ::core::marker::Sized + use<>);
-    twin.gate = quote!(::ambidex::__private::Gate::<{ #name::CHECKED }>);
+    twin.gate = Some(quote!(::ambidex::__private::Gate::<{ #name::CHECKED }>));
     let elements = arguments.iter().filter(|argument| argument.passing != "Thread").map(|Argument { element, .. }| {
         quote_spanned!(element.span()=> let _ = <#element as ::ambidex::__private::Element>::ELEMENT_SHAPE;)
     });
@@ -217,7 +220,8 @@ fn launcher(function: &ItemFn, generics: &Generics, arguments: &[Argument], gate
         #vis #safety fn #name #parameters(#(#inputs),*) -> ::ambidex::__private::Launch<'launch> #bounds {
             #[allow(unused_mut)]
             let mut #launch = #gate.pass(unsafe { ::ambidex::__private::Launch::new(#name::kernel::<#(#names),*>()) });
-            #(#steps)*
+            #[allow(unused_unsafe)]
+            unsafe { #(#steps)* }
             #launch
         }
     }
@@ -244,11 +248,16 @@ fn definition(options: &Options, twin: &TwinSignature, arguments: &[Argument], i
             match *passing {
                 "Thread" => (quote!(), quote!(__thread)),
                 "Value" => (quote!(let #name = unsafe { __block.value::<#element>() };), quote!(#name)),
+                // The launch took a slice of numbers, so a type of the user's with this name must not pass.
+                "Atomic" => (
+                    quote!(let #name = unsafe { __block.slice::<::ambidex::__private::Atomic<#element>>() };),
+                    quote!(&mut *#name),
+                ),
                 _ => (quote!(let #name = unsafe { __block.slice() };), quote!(&mut *#name)),
             }
         })
         .unzip();
-    let (names, fast_math, gate) = (generic_names(&twin.generics), options.fast_math, &twin.gate);
+    let (names, fast_math, gate) = (generic_names(&twin.generics), options.fast_math, twin.gate());
     let flags = &options.flags;
     quote! {
         ::ambidex::__private::Definition {
@@ -258,12 +267,16 @@ fn definition(options: &Options, twin: &TwinSignature, arguments: &[Argument], i
             fast_math: #fast_math,
             options: &[#(#flags),*],
             parameters: &[#(#parameters),*],
-            describe: || ::ambidex::__private::described(__body::<false, #(#names),*>(::core::option::Option::None)),
+            describe: || {
+                let __start = ::ambidex::__private::Path::START;
+                ::ambidex::__private::described(unsafe { __body::<#(#names),*>(__start, ::core::option::Option::None) })
+            },
             run: |__block, __row| {
                 let mut __block = #gate.pass(__block);
                 #(#reads)*
                 __row.for_each(|__thread| {
-                    ::ambidex::__private::ran(__body::<true, #(#names),*>(::core::option::Option::Some((#(#passed,)*))))
+                    let __start = ::ambidex::__private::Path::START;
+                    ::ambidex::__private::ran(unsafe { __body::<#(#names),*>(__start, ::core::option::Option::Some((#(#passed,)*))) })
                 });
             },
         }

@@ -4,15 +4,24 @@
 //! which `ambidex_language::twin` explains. The output names only `::ambidex::__private`.
 
 mod body;
+mod compiler;
 mod device;
 mod element;
 mod kernel;
+mod marker;
 mod signature;
 mod tokens;
 
 use proc_macro::TokenStream;
 use syn::parse_macro_input;
 use tokens::with_visible_groups;
+
+/// Syntax is walked by recursion, and a sum of thousands of terms is that deep. Pages that stay unused cost nothing.
+const STACK_BYTES: usize = 256 << 20;
+
+fn on_a_deep_stack(expand: impl FnOnce() -> TokenStream) -> TokenStream {
+    corosensei::on_stack(corosensei::stack::DefaultStack::new(STACK_BYTES).expect("no memory for a stack"), expand)
+}
 
 /// Marks a kernel: a function that each thread of a launch runs.
 ///
@@ -25,16 +34,20 @@ use tokens::with_visible_groups;
 /// | `fast_math` | Floats may be fused and approximated, so their bits may differ between devices |
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
-    let item = with_visible_groups(item.into()).into();
-    kernel::expand(with_visible_groups(options.into()), parse_macro_input!(item)).into()
+    on_a_deep_stack(|| {
+        let item = with_visible_groups(item.into()).into();
+        kernel::expand(with_visible_groups(options.into()), parse_macro_input!(item)).into()
+    })
 }
 
 /// Marks a function, a trait or an `impl` block that kernels may call. Host code can still call it.
 #[proc_macro_attribute]
 pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
     parse_macro_input!(options as syn::parse::Nothing);
-    let item = with_visible_groups(item.into()).into();
-    device::expand(parse_macro_input!(item)).into()
+    on_a_deep_stack(|| {
+        let item = with_visible_groups(item.into()).into();
+        device::expand(parse_macro_input!(item)).into()
+    })
 }
 
 /// Lets buffers and kernels hold a `#[repr(C)]` struct of elements, or a fieldless enum with an integer `repr` and a

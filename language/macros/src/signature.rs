@@ -1,6 +1,6 @@
 //! A function's signature as its twin has it: slices are views, and generics can describe themselves.
 
-use crate::tokens::{generated, idents, last_name, private, refuse, replace_self};
+use crate::tokens::{idents, last_name, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::punctuated::Punctuated;
@@ -74,8 +74,11 @@ pub fn is_named(ty: &Type, name: &str) -> bool {
 }
 
 pub fn type_arguments(ty: &Type) -> Vec<&Type> {
-    let Type::Path(path) = plain(ty) else { return Vec::new() };
-    let Some(PathArguments::AngleBracketed(arguments)) = path.path.segments.last().map(|last| &last.arguments) else {
+    if let Type::Path(path) = plain(ty) { path_arguments(&path.path) } else { Vec::new() }
+}
+
+pub fn path_arguments(path: &syn::Path) -> Vec<&Type> {
+    let Some(PathArguments::AngleBracketed(arguments)) = path.segments.last().map(|last| &last.arguments) else {
         return Vec::new();
     };
     arguments
@@ -115,11 +118,9 @@ pub fn add_twin_bounds(bounds: &mut Punctuated<TypeParamBound, syn::Token![+]>) 
 
 /// `DeviceAdd<R>` for `Add<R, Output = O>`, and so on.
 pub fn twin_operator(path: &syn::Path) -> Option<TokenStream> {
-    let name = last_name(path);
-    let twin = format_ident!("Device{name}");
-    let ty = parse_quote!(#path);
-    let arguments = type_arguments(&ty);
-    OPERATORS.contains(&name.as_str()).then(|| quote!(::ambidex::__private::#twin<#(#arguments),*>))
+    let name = Some(last_name(path)).filter(|name| OPERATORS.contains(&name.as_str()))?;
+    let (twin, arguments) = (format_ident!("Device{name}"), path_arguments(path));
+    Some(quote!(::ambidex::__private::#twin<#(#arguments),*>))
 }
 
 pub fn with_twin_bounds(generics: &Generics) -> Generics {
@@ -156,7 +157,7 @@ pub struct TwinSignature {
     /// The function's own.
     pub generics: Generics,
     /// A `Gate`, which keeps the twin from repeating the user's mistakes if it depends on their copy.
-    pub gate: TokenStream,
+    pub gate: Option<TokenStream>,
 }
 
 impl TwinSignature {
@@ -187,19 +188,14 @@ impl TwinSignature {
         }
         let types = || parameters.iter().map(|parameter| &parameter.ty).chain([&result]);
         types().try_for_each(crate::body::check_type)?;
+        crate::body::check_bounds(&signature.generics)?;
         let open: Vec<_> = generic_names(outer).into_iter().chain(generic_names(&generics)).collect();
         for leaf in types().flat_map(leaves) {
             if idents(leaf).iter().any(|name| name == "Self" || open.contains(name)) {
                 generics.make_where_clause().predicates.push(parse_quote!(#leaf: ::ambidex::__private::Describe));
             }
         }
-        Ok(Self {
-            original: signature.clone(),
-            parameters,
-            result,
-            generics,
-            gate: quote!(::ambidex::__private::Gate::<0>),
-        })
+        Ok(Self { original: signature.clone(), parameters, result, generics, gate: None })
     }
 
     /// The types that the parameters and the result are made of.
@@ -207,15 +203,19 @@ impl TwinSignature {
         self.parameters.iter().map(|parameter| &parameter.ty).chain([&self.result]).flat_map(leaves)
     }
 
-    /// The head of the function that holds the twin's body.
+    pub fn gate(&self) -> TokenStream {
+        self.gate.clone().unwrap_or_else(|| quote!(::ambidex::__private::Gate::<0>))
+    }
+
+    /// The head of the function that holds the twin's body. It is `unsafe` so that safe code cannot write one.
     pub fn body_head(&self, name: &Ident) -> TokenStream {
-        let (lifetimes, others) =
-            (self.generics.lifetimes(), self.generics.params.iter().skip(self.generics.lifetimes().count()));
-        let types = self.parameters.iter().map(|parameter| with_views(&parameter.ty));
-        let (result, bounds) = (with_views(&self.result), &self.generics.where_clause);
-        let arguments = Ident::new("__arguments", Span::mixed_site());
+        let (parameters, _, bounds) = self.generics.split_for_impl();
+        let (types, result) =
+            (self.parameters.iter().map(|parameter| with_views(&parameter.ty)), with_views(&self.result));
+        let [path, arguments] = ["__path", "__arguments"].map(|name| Ident::new(name, Span::mixed_site()));
         quote! {
-            fn #name<#(#lifetimes,)* const __RUN: bool, #(#others),*>(
+            unsafe fn #name #parameters(
+                #path: ::ambidex::__private::Path,
                 #arguments: ::core::option::Option<(#(#types,)*)>,
             ) -> ::ambidex::__private::Outcome<#result> #bounds
         }
@@ -241,52 +241,19 @@ impl TwinSignature {
         }
         let (parameters, _, bounds) = self.generics.split_for_impl();
         let (names, result, safety) = (generic_names(&self.generics), with_views(&self.result), self.original.unsafety);
+        let mut this = self.original.receiver().map_or(parse_quote!(()), |receiver| Type::clone(&receiver.ty));
+        if let Type::Reference(reference) = &mut this {
+            // The slot must not keep the receiver borrowed.
+            reference.lifetime = None;
+        }
         quote! {
-            #safety fn #name #parameters(#(#inputs,)* _: ::ambidex::__private::Slot<#marker>) -> #result #bounds {
-                ::ambidex::__private::ran(#body::<true, #(#names),*>(::core::option::Option::Some((#(#arguments,)*))))
+            #safety fn #name #parameters(
+                #(#inputs,)* __slot: ::ambidex::__private::Slot<::ambidex::__private::Call<#marker, #this>>,
+            ) -> #result #bounds {
+                let __arguments = ::core::option::Option::Some((#(#arguments,)*));
+                ::ambidex::__private::ran(unsafe { #body::<#(#names),*>(__slot.path(), __arguments) })
             }
         }
-    }
-
-    /// A type that stands for the function with its generics chosen: its two items, and its name with those generics.
-    pub fn marker(
-        &self,
-        name: &Ident,
-        outer: &Generics,
-        owner: &TokenStream,
-        body: &TokenStream,
-    ) -> ([TokenStream; 2], TokenStream) {
-        let both = || outer.params.iter().chain(&self.generics.params);
-        let lifetimes = both().filter(|parameter| matches!(parameter, GenericParam::Lifetime(_)));
-        let mut all = Generics::default();
-        all.params.extend(
-            lifetimes.chain(both().filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_)))).cloned(),
-        );
-        let clauses = outer.where_clause.iter().chain(&self.generics.where_clause);
-        all.make_where_clause().predicates.extend(clauses.flat_map(|clause| clause.predicates.clone()));
-
-        let bare = all.params.iter().filter_map(|parameter| match parameter {
-            GenericParam::Type(syn::TypeParam { ident, .. }) => Some(quote!(#ident)),
-            GenericParam::Const(syn::ConstParam { ident, ty, .. }) => Some(quote!(const #ident: #ty)),
-            GenericParam::Lifetime(_) => None,
-        });
-        let (types, names, own) =
-            (all.type_params().map(|parameter| &parameter.ident), generic_names(&all), generic_names(&self.generics));
-        let (parameters, _, bounds) = all.split_for_impl();
-        let (parameters, bounds) = (replace_self(parameters, owner), replace_self(bounds, owner));
-        let private = private(generated(name.span()));
-        let definition = quote! {
-            pub struct #name<#(#bare),*>(::core::marker::PhantomData<fn() -> (#(#types,)*)>);
-        };
-        let evidence = quote! {
-            impl #parameters #private::Evidence for #name<#(#names),*> #bounds {
-                fn fact() -> #private::Fact {
-                    #private::Fact::Callee(|| #private::described(#body::<false, #(#own),*>(::core::option::Option::None)))
-                }
-            }
-        };
-        let allow = crate::tokens::allow_lints();
-        ([quote!(#[doc(hidden)] #allow #definition), quote!(#allow #evidence)], quote!(#name<#(#names),*>))
     }
 }
 
@@ -315,7 +282,7 @@ fn name_elided_lifetimes(receiver: &mut Type, result: &mut Type, generics: &mut 
 }
 
 /// The types inside a type's references, arrays, tuples and options.
-fn leaves(ty: &Type) -> Vec<&Type> {
+pub fn leaves(ty: &Type) -> Vec<&Type> {
     match plain(ty) {
         Type::Reference(syn::TypeReference { elem, .. })
         | Type::Slice(syn::TypeSlice { elem, .. })

@@ -1,7 +1,7 @@
 //! Small things that all the macros' output needs.
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 
 /// A span for generated code: errors in it show at `user`, and lints leave it alone.
@@ -9,8 +9,25 @@ pub fn generated(user: Span) -> Span {
     Span::mixed_site().located_at(user)
 }
 
-pub fn private(span: Span) -> TokenStream {
-    quote_spanned!(span=> ::ambidex::__private)
+/// How many early-bound lifetimes mark a method of a `#[device]` trait.
+pub const MARKING_LIFETIMES: usize = 4;
+
+/// Whether a built-in method that takes type or const arguments may have this name.
+pub fn may_be_a_generic_builtin(name: &Ident) -> bool {
+    let starts = ["cast", "copy_async", "dot4", "load_wide", "shared", "store_wide", "subgroup_", "swizzle"];
+    starts.iter().any(|start| name.to_string().starts_with(start))
+}
+
+/// `'l0: 'l0, ...`, which mark a method that has no others.
+pub fn marking_lifetimes() -> TokenStream {
+    let lifetimes =
+        (0..MARKING_LIFETIMES).map(|number| syn::Lifetime::new(&format!("'__{number}"), Span::mixed_site()));
+    lifetimes.map(|lifetime| quote!(#lifetime: #lifetime,)).collect()
+}
+
+/// A statement whose code has its types inferred, but is neither checked for borrows nor compiled.
+pub fn dead(statements: TokenStream) -> TokenStream {
+    quote!(if false { loop {} #statements })
 }
 
 /// The lints have already seen the user's own copy.
@@ -19,6 +36,7 @@ pub fn allow_lints() -> TokenStream {
         #[allow(
             warnings, unused, nonstandard_style, missing_docs, missing_debug_implementations, unreachable_pub,
             private_bounds, private_interfaces, arithmetic_overflow, unconditional_panic, unsafe_op_in_unsafe_fn,
+            static_mut_refs,
             clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
         )]
     }
@@ -57,14 +75,21 @@ pub fn idents(tokens: impl ToTokens) -> Vec<Ident> {
 }
 
 pub fn replace_self(tokens: impl ToTokens, with: &TokenStream) -> TokenStream {
-    let replace = |tree| match tree {
-        TokenTree::Ident(ident) if ident == "Self" => with.clone(),
-        TokenTree::Group(group) => {
-            Group::new(group.delimiter(), replace_self(group.stream(), with)).into_token_stream()
-        }
-        other => other.into_token_stream(),
+    let mut trees = tokens.into_token_stream().into_iter().peekable();
+    let replace = || {
+        let (tree, next) = (trees.next()?, trees.peek());
+        let starts_a_path =
+            matches!(next, Some(TokenTree::Punct(mark)) if mark.as_char() == ':' && mark.spacing() == Spacing::Joint);
+        Some(match tree {
+            TokenTree::Ident(ident) if ident == "Self" && starts_a_path => quote!(<#with>),
+            TokenTree::Ident(ident) if ident == "Self" => with.clone(),
+            TokenTree::Group(group) => {
+                Group::new(group.delimiter(), replace_self(group.stream(), with)).into_token_stream()
+            }
+            other => other.into_token_stream(),
+        })
     };
-    tokens.into_token_stream().into_iter().map(replace).collect()
+    std::iter::from_fn(replace).collect()
 }
 
 pub fn refuse<T>(tokens: impl ToTokens, message: impl std::fmt::Display) -> syn::Result<T> {

@@ -7,10 +7,14 @@ mod affine;
 mod aliasing;
 mod converge;
 mod known;
+mod private;
 mod span;
 mod uniform;
+mod waits;
 
 pub use affine::{AffineCheck, affine_checks};
 pub use aliasing::reads_written_memory;
 pub use converge::converge;
 pub use known::use_what_is_known;
+pub use private::private_bytes;
+pub use waits::find_waits;

@@ -4,7 +4,7 @@ use super::thread::SharedElement;
 use super::{Number, Scalar};
 use crate::host;
 use crate::shape::{Describe, Shape, Value};
-use crate::twin::builtins;
+use crate::twin::{Point, builtins};
 use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
@@ -31,8 +31,6 @@ macro_rules! atomic_scalars {
         impl AtomicScalar for $scalar {
             #[inline]
             fn update(atomic: &Atomic<Self>, change: impl Fn(Self) -> Option<Self>) -> Result<Self, Self> {
-                // A thread that spins here may be waiting for one that has faulted.
-                host::leave_if_faulted();
                 // SAFETY: the cell has the number's size and alignment, and is only ever used atomically.
                 let cell = unsafe { <$cell>::from_ptr(atomic.0.get().cast()) };
                 let number = |bits: $bits| Self::from_ne_bytes(bits.to_ne_bytes());
@@ -52,12 +50,25 @@ macro_rules! operations {
             #[inline]
             pub fn $name(&$this, $($parameter: T),*) -> $result $body
 
-            builtins!(site; pub fn $name(&$this $(, $parameter: T)*) -> $result { $this.$name($($parameter),*) });
+            builtins!(Self, slot; pub fn $name(&$this $(, $parameter: T)*) -> $result {
+                $this.in_a_kernel(slot.point(), || $this.$name($($parameter),*))
+            });
         )*}
     };
 }
 
 impl<T: AtomicScalar> Atomic<T> {
+    /// A thread that has gone round a loop for long may be waiting for another, and must let that one run.
+    #[inline(always)]
+    fn in_a_kernel<R>(&self, point: Point, operation: impl FnOnce() -> R) -> R {
+        if point.path.all_rounds >= host::ROUNDS_IN_A_TURN {
+            let mut bytes = [0; 8];
+            self.load().pack(&mut bytes);
+            host::spin(point, u64::from_le_bytes(bytes));
+        }
+        operation()
+    }
+
     #[inline]
     fn replace(&self, change: impl Fn(T) -> T) -> T {
         let (Ok(before) | Err(before)) = T::update(self, |value| Some(change(value)));
@@ -110,7 +121,8 @@ operations! { AtomicInteger: self;
     fn compare_exchange(current, new) -> Result<T, T> { T::update(self, |old| (old == current).then_some(new)) }
 }
 
-impl<T: AtomicScalar> Describe for Atomic<T> {
+// SAFETY: that is its shape.
+unsafe impl<T: AtomicScalar> Describe for Atomic<T> {
     const SHAPE: &'static Shape = T::SHAPE;
 
     fn value(&self) -> Value {

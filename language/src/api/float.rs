@@ -1,6 +1,7 @@
 //! The bound that makes a kernel generic over floats.
 
 use super::{Floats, Scalar};
+use crate::twin::InScope;
 use half::f16;
 use std::ops::Neg;
 
@@ -98,6 +99,11 @@ pub trait Float: Scalar<Family = Floats> + Neg<Output = Self> {
     fn mul_add(self, factor: Self, addend: Self) -> Self;
 
     float_functions!(declare);
+
+    #[doc(hidden)]
+    fn is_float_in_scope(&self) -> InScope<true> {
+        InScope
+    }
 }
 
 macro_rules! constants {

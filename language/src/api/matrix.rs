@@ -4,7 +4,7 @@ use super::thread::only_in_a_kernel;
 use super::{Scalar, Thread};
 use crate::fault::Site;
 use crate::host;
-use crate::twin::{AsView, Builtin, Slot, View, builtins};
+use crate::twin::{AsView, BuiltinSlot, Point, View, builtins};
 use half::f16;
 
 /// The bytes of shared memory that take one of each bank.
@@ -128,7 +128,12 @@ impl Thread {
     /// Its slot tells the translator `T`, where another's tells the result's type.
     #[doc(hidden)]
     #[inline]
-    pub fn swizzle_in_a_device_impl<T: MatrixElement>(self, index: usize, stride: usize, _: Slot<Builtin<T>>) -> usize {
+    pub fn swizzle_in_a_device_impl<T: MatrixElement>(
+        self,
+        index: usize,
+        stride: usize,
+        _: BuiltinSlot<Self, T>,
+    ) -> usize {
         self.swizzle::<T>(index, stride)
     }
 
@@ -138,7 +143,7 @@ impl Thread {
         position(self.lane(), sum)
     }
 
-    builtins! { site;
+    builtins! { Self, slot;
         pub fn dot4[A: MatrixElement<Sum = i32>, B: MatrixElement<Sum = i32>](
             self, left: [A; 4], right: [B; 4], sum: i32
         ) -> i32 {
@@ -154,9 +159,9 @@ impl Thread {
             right: &(impl AsView<Item = B> + ?Sized),
             right_strides: [usize; 2]
         ) -> () {
-            let left = self.matrix(left.as_twin_view(), None, [16 * M, depth], left_strides, site);
-            let right = self.matrix(right.as_twin_view(), None, [depth, 16 * N], right_strides, site);
-            self.multiply(sums, depth, left, right, site);
+            let left = self.matrix(left.as_twin_view(), None, [16 * M, depth], left_strides, slot.site());
+            let right = self.matrix(right.as_twin_view(), None, [depth, 16 * N], right_strides, slot.site());
+            self.multiply(sums, depth, left, right, slot.point());
         }
         pub fn subgroup_matmul_swizzled[A: MatrixElement, B: MatrixElement<Sum = A::Sum>, const M: usize, const N: usize](
             self,
@@ -169,9 +174,9 @@ impl Thread {
             right_start: usize,
             right_strides: [usize; 2]
         ) -> () {
-            let left = self.matrix(left.as_twin_view(), Some(left_start), [16 * M, depth], left_strides, site);
-            let right = self.matrix(right.as_twin_view(), Some(right_start), [depth, 16 * N], right_strides, site);
-            self.multiply(sums, depth, left, right, site);
+            let left = self.matrix(left.as_twin_view(), Some(left_start), [16 * M, depth], left_strides, slot.site());
+            let right = self.matrix(right.as_twin_view(), Some(right_start), [depth, 16 * N], right_strides, slot.site());
+            self.multiply(sums, depth, left, right, slot.point());
         }
     }
 
@@ -201,9 +206,9 @@ impl Thread {
         depth: usize,
         left: impl Fn(usize, usize) -> A,
         right: impl Fn(usize, usize) -> B,
-        site: Site,
+        point: Point,
     ) {
-        host::barrier(site);
+        host::barrier(point);
         let lane = self.lane();
         for (at, sum) in sums.as_flattened_mut().as_flattened_mut().iter_mut().enumerate() {
             let [row, column] = position(lane, at);

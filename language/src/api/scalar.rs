@@ -1,7 +1,7 @@
 //! The bound that makes a kernel generic over numbers.
 
 use crate::element::Element;
-use crate::twin::{Arithmetic, Ordered, Structural};
+use crate::twin::{Arithmetic, InScope, Ordered, Structural};
 use half::f16;
 use std::fmt::{Debug, Display};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Rem, RemAssign, Sub, SubAssign};
@@ -50,6 +50,11 @@ pub trait Scalar:
     fn wrapping_sub(self, other: Self) -> Self;
     /// A product that wraps if the type is an integer, and so never faults.
     fn wrapping_mul(self, other: Self) -> Self;
+
+    #[doc(hidden)]
+    fn is_scalar_in_scope(&self) -> InScope<true> {
+        InScope
+    }
 }
 
 /// Seals [`Scalar`]. It is never in scope, so its methods reach generic code without clashing with `Ord`'s.

@@ -1,10 +1,9 @@
 //! Memory that a group shares.
 
 use super::thread::SharedElement;
-use crate::fault::Site;
 use crate::host;
 use crate::shape::{Describe, Shape, Value};
-use crate::twin::{AsView, AsViewMut, View, views};
+use crate::twin::{AsView, AsViewMut, Point, View, views};
 use std::alloc::Layout;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 use std::slice::SliceIndex;
@@ -23,8 +22,8 @@ pub struct Shared<T, const N: usize> {
 struct Aligned<T>(T);
 
 impl<T: SharedElement, const N: usize> Shared<T, N> {
-    pub(super) fn allocate(site: Site) -> Self {
-        Self { elements: host::shared(site, Layout::new::<Aligned<[T; N]>>()).cast() }
+    pub(super) fn allocate(point: Point) -> Self {
+        Self { elements: host::shared(point, Layout::new::<Aligned<[T; N]>>()).cast() }
     }
 }
 
@@ -68,7 +67,8 @@ impl<T, I: SliceIndex<[T]>, const N: usize> IndexMut<I> for Shared<T, N> {
     }
 }
 
-impl<T: Describe, const N: usize> Describe for Shared<T, N> {
+// SAFETY: that is its shape.
+unsafe impl<T: Describe, const N: usize> Describe for Shared<T, N> {
     const SHAPE: &'static Shape = &Shape::Shared(T::SHAPE, N, T::HAS_INVALID_BITS);
 
     fn value(&self) -> Value {

@@ -2,15 +2,14 @@
 
 use super::thread::only_in_a_kernel;
 use super::{Number, Scalar, Thread};
-use crate::fault::Site;
 use crate::host;
-use crate::twin::builtins;
+use crate::twin::{Point, builtins};
 
 /// The number of threads in a subgroup, on every backend.
 pub const SUBGROUP_SIZE: usize = 32;
 
 macro_rules! operations {
-    ($this:ident, $site:ident; $(
+    ($this:ident, $slot:ident; $(
         $(#[$doc:meta])* fn $name:ident $([$($generics:tt)*])? ($($parameter:ident: $type:ty),*) -> $result:ty $body:block
     )*) => {
         /// A subgroup is 32 threads with consecutive local indices. The whole *group* must reach each of these
@@ -22,62 +21,62 @@ macro_rules! operations {
                 only_in_a_kernel()
             }
 
-            builtins!($site; pub fn $name $([$($generics)*])? ($this $(, $parameter: $type)*) -> $result $body);
+            builtins!(Self, $slot; pub fn $name $([$($generics)*])? ($this $(, $parameter: $type)*) -> $result $body);
         )*}
     };
 }
 
-operations! { self, site;
+operations! { self, slot;
     /// The `value` of lane `lane % 32`.
-    fn subgroup_shuffle[T: Scalar](value: T, lane: usize) -> T { self.gather(value, site)[lane % SUBGROUP_SIZE] }
+    fn subgroup_shuffle[T: Scalar](value: T, lane: usize) -> T { self.gather(value, slot.point())[lane % SUBGROUP_SIZE] }
     /// The `value` of the lane whose number is this one's `^ (mask % 32)`.
     fn subgroup_shuffle_xor[T: Scalar](value: T, mask: usize) -> T {
-        self.gather(value, site)[(self.lane() ^ mask) % SUBGROUP_SIZE]
+        self.gather(value, slot.point())[(self.lane() ^ mask) % SUBGROUP_SIZE]
     }
     /// The `value` of the lane `distance` below this one, or this one's if there is none.
     fn subgroup_shuffle_up[T: Scalar](value: T, distance: usize) -> T {
-        self.gather(value, site)[self.lane().checked_sub(distance).unwrap_or(self.lane())]
+        self.gather(value, slot.point())[self.lane().checked_sub(distance).unwrap_or(self.lane())]
     }
     /// The `value` of the lane `distance` above this one, or this one's if there is none.
     fn subgroup_shuffle_down[T: Scalar](value: T, distance: usize) -> T {
-        *self.gather(value, site).get(self.lane().saturating_add(distance)).unwrap_or(&value)
+        *self.gather(value, slot.point()).get(self.lane().saturating_add(distance)).unwrap_or(&value)
     }
     /// Bit `n` is lane `n`'s `vote`.
-    fn subgroup_ballot(vote: bool) -> u32 { self.ballot(vote, site) }
+    fn subgroup_ballot(vote: bool) -> u32 { self.ballot(vote, slot.point()) }
     /// Bit `n` is whether lane `n` has the same byte as this one.
     fn subgroup_match(byte: u8) -> u32 {
-        self.gather(byte, site).into_iter().rfold(0, |lanes, other| lanes << 1 | u32::from(other == byte))
+        self.gather(byte, slot.point()).into_iter().rfold(0, |lanes, other| lanes << 1 | u32::from(other == byte))
     }
     /// Whether any lane votes true.
-    fn subgroup_any(vote: bool) -> bool { self.ballot(vote, site) != 0 }
+    fn subgroup_any(vote: bool) -> bool { self.ballot(vote, slot.point()) != 0 }
     /// Whether every lane votes true.
-    fn subgroup_all(vote: bool) -> bool { self.ballot(vote, site) == u32::MAX }
+    fn subgroup_all(vote: bool) -> bool { self.ballot(vote, slot.point()) == u32::MAX }
     /// The sum over the lanes. Integers wrap; floats add lanes 16 apart, then 8, 4, 2 and 1.
-    fn subgroup_sum[T: Scalar](value: T) -> T { reduce_lanes(self.gather(value, site), T::wrapping_add) }
+    fn subgroup_sum[T: Scalar](value: T) -> T { reduce_lanes(self.gather(value, slot.point()), T::wrapping_add) }
     /// The least value among the lanes.
-    fn subgroup_min[T: Scalar](value: T) -> T { reduce_lanes(self.gather(value, site), Number::min) }
+    fn subgroup_min[T: Scalar](value: T) -> T { reduce_lanes(self.gather(value, slot.point()), Number::min) }
     /// The greatest value among the lanes.
-    fn subgroup_max[T: Scalar](value: T) -> T { reduce_lanes(self.gather(value, site), Number::max) }
+    fn subgroup_max[T: Scalar](value: T) -> T { reduce_lanes(self.gather(value, slot.point()), Number::max) }
     /// The sum over this lane and those below. Integers wrap; floats add the lane 1 below, then 2, 4, 8 and 16.
-    fn subgroup_inclusive_sum[T: Scalar](value: T) -> T { scan_lanes(self.gather(value, site), T::wrapping_add)[self.lane()] }
+    fn subgroup_inclusive_sum[T: Scalar](value: T) -> T { scan_lanes(self.gather(value, slot.point()), T::wrapping_add)[self.lane()] }
     /// The inclusive sum of the lane below, and zero in lane 0.
     fn subgroup_exclusive_sum[T: Scalar](value: T) -> T {
-        let sums = scan_lanes(self.gather(value, site), T::wrapping_add);
+        let sums = scan_lanes(self.gather(value, slot.point()), T::wrapping_add);
         self.lane().checked_sub(1).map_or(T::ZERO, |below| sums[below])
     }
 }
 
 impl Thread {
-    fn gather<T: Scalar>(self, value: T, site: Site) -> [T; SUBGROUP_SIZE] {
+    fn gather<T: Scalar>(self, value: T, point: Point) -> [T; SUBGROUP_SIZE] {
         let mut bytes = [0; 8];
         value.pack(&mut bytes);
         // SAFETY: every lane packed a `T` at this site, and any bytes are a valid number.
-        host::exchange(site, self.local_index(), bytes)
+        host::exchange(point, self.local_index(), bytes)
             .map(|lane| unsafe { lane.as_ptr().cast::<T>().read_unaligned() })
     }
 
-    fn ballot(self, vote: bool, site: Site) -> u32 {
-        self.gather(u32::from(vote) << self.lane(), site).into_iter().sum()
+    fn ballot(self, vote: bool, point: Point) -> u32 {
+        self.gather(u32::from(vote) << self.lane(), point).into_iter().sum()
     }
 }
 

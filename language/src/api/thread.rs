@@ -5,7 +5,7 @@ use crate::element::Element;
 use crate::host;
 use crate::ir::Quantity;
 use crate::shape::{Describe, Shape, Value};
-use crate::twin::{Builtin, Slot, builtins};
+use crate::twin::builtins;
 use std::sync::atomic::{Ordering, fence};
 
 /// The thread that is running a kernel: its first parameter, which a launch supplies.
@@ -70,7 +70,7 @@ macro_rules! positions {
             $value
         }
 
-        builtins!(site; pub fn $name($this) -> usize { $value });
+        builtins!(Self, slot; pub fn $name($this) -> usize { $value });
     )*};
 }
 
@@ -148,21 +148,13 @@ impl Thread {
         only_in_a_kernel()
     }
 
-    builtins! { site;
-        pub fn barrier(self) -> () { host::barrier(site) }
+    builtins! { Self, slot;
+        pub fn barrier(self) -> () { host::barrier(slot.point()) }
         pub fn fence(self) -> () { self.fence() }
-        pub fn shared[T: SharedElement, const N: usize](self) -> Shared<T, N> { Shared::allocate(site) }
-    }
-
-    /// # Safety
-    ///
-    /// None beyond that of the method it stands for: the host zeroes the memory all the same.
-    #[doc(hidden)]
-    pub unsafe fn shared_uninit_in_a_device_impl<T: SharedElement, const N: usize>(
-        self,
-        slot: Slot<Builtin<Shared<T, N>>>,
-    ) -> Shared<T, N> {
-        Shared::allocate(slot.site)
+        pub fn shared[T: SharedElement, const N: usize](self) -> Shared<T, N> { Shared::allocate(slot.point()) }
+        #[unsafe] pub fn shared_uninit[T: SharedElement, const N: usize](self) -> Shared<T, N> {
+            Shared::allocate(slot.point())
+        }
     }
 
     #[inline(always)]
@@ -172,7 +164,8 @@ impl Thread {
     }
 }
 
-impl Describe for Thread {
+// SAFETY: that is its shape.
+unsafe impl Describe for Thread {
     const SHAPE: &'static Shape = &Shape::Thread;
 
     fn value(&self) -> Value {

@@ -5,7 +5,7 @@ use super::thread::only_in_a_kernel;
 use crate::element::Element;
 use crate::fault::Cause;
 use crate::host;
-use crate::twin::{AsView, AsViewMut, Builtin, Slot, builtins};
+use crate::twin::{AsView, AsViewMut, BuiltinSlot, InScope, builtins};
 
 /// Loads and stores of several elements of a slice at once. It is sealed.
 ///
@@ -35,6 +35,11 @@ pub trait Wide<T: Element>: sealed::Slice {
     /// As for [`load_wide_unchecked`](Self::load_wide_unchecked).
     unsafe fn store_wide_unchecked<const N: usize>(&mut self, start: usize, values: [T; N]) {
         self.store_wide(start, values);
+    }
+
+    #[doc(hidden)]
+    fn is_wide_in_scope(&self) -> InScope<true> {
+        InScope
     }
 }
 
@@ -120,8 +125,9 @@ impl Thread {
         source: &(impl AsView<Item = T> + ?Sized),
         start: usize,
         is_wanted: bool,
-        Slot { site, .. }: Slot<Builtin<[(); N]>>,
+        slot: BuiltinSlot<Self, [(); N]>,
     ) {
+        let site = slot.site();
         let aligned = |run: *mut T| {
             host::require(run.addr().is_multiple_of(copy_alignment(N * size_of::<T>())), site, Cause::Misaligned);
             run
@@ -149,10 +155,10 @@ impl Thread {
         source: &(impl AsView<Item = T> + ?Sized),
         start: usize,
         is_wanted: bool,
-        slot: Slot<Builtin<[(); N]>>,
+        slot: BuiltinSlot<Self, [(); N]>,
     ) {
         self.copy_async_in_a_device_impl(tile, at, source, start, is_wanted, slot);
     }
 
-    builtins!(site; pub fn await_copies(self, _pending: usize) -> () {});
+    builtins!(Self, slot; pub fn await_copies(self, _pending: usize) -> () {});
 }

@@ -6,7 +6,7 @@ use super::memory::{Area, Pointer, RegionPlan};
 use super::numbers;
 use super::order::AtomicUse;
 use crate::fault::{Fault, Site};
-use crate::ir::{self, Expr, Instruction, Label, Native, Operation, Program, Stmt, Type, VariableId};
+use crate::ir::{self, Expr, Instruction, Label, Native, Operation, Program, Stmt, Type, VariableId, Wait};
 use crate::kernel::Passing;
 use crate::message;
 use crate::shape::Kind;
@@ -19,6 +19,8 @@ pub(super) enum Step {
     Do(Action),
     Jump(Label),
     JumpUnless(Scalar, Label),
+    /// A round of a loop that may be waiting, and if it surely is, the line that it waits at.
+    Poll(Option<Site>),
     /// The thread waits here for its group.
     Meet(Site, Meeting),
 }
@@ -64,6 +66,8 @@ pub(super) struct Compiler<'a> {
     pub variables: Vec<Pointer>,
     pub tables: Vec<Pointer>,
     pub site: Site,
+    /// Where the loop that was begun last waits, if it is a wait.
+    wait: Option<Site>,
 }
 
 impl Code {
@@ -79,7 +83,8 @@ impl Code {
             tiles: Vec::new(),
             sites: Vec::new(),
         };
-        let mut compiler = Compiler { program, code, variables: Vec::new(), tables: Vec::new(), site: program.entry };
+        let mut compiler =
+            Compiler { program, code, variables: Vec::new(), tables: Vec::new(), site: program.entry, wait: None };
         compiler.lay_out();
         compiler.body(&program.body);
         compiler.code
@@ -147,6 +152,14 @@ impl Compiler<'_> {
             Stmt::Loop(inner) => {
                 let start = self.new_label();
                 self.mark(start);
+                self.wait = None;
+                ir::visit(&inner.body, &mut |statement| {
+                    if let (Stmt::Atomic(Operation { site, wait: Wait::Decides(_), .. }), true) =
+                        (statement, inner.is_a_wait)
+                    {
+                        self.wait = Some(*site);
+                    }
+                });
                 self.body(&inner.body);
                 self.push(Step::Jump(start));
                 return self.mark(inner.label);
@@ -157,17 +170,17 @@ impl Compiler<'_> {
             Stmt::Check(check) => Step::Do(self.check(check)),
             Stmt::Atomic(operation) => Step::Do(self.atomic(operation)),
             Stmt::Fence => Step::Do(Box::new(|machine| machine.order.fence())),
-            Stmt::Poll => Step::Do(Box::new(|machine| machine.stop_if_faulted())),
+            Stmt::Poll => Step::Poll(self.wait),
             Stmt::Print(text, values) => {
                 let (text, shown) = (*text, self.shown(values.iter().map(|value| (value.ty.kind(), value))));
-                Step::Do(Box::new(move |machine| print!("{}", message::format(text, &shown(machine)))))
+                Step::Do(Box::new(move |machine| message::print(text, &shown(machine))))
             }
             Stmt::Barrier => Step::Meet(self.site, Meeting::Barrier),
             Stmt::Meet => Step::Meet(self.site, Meeting::Idle),
             Stmt::Vote(ir::Vote { variable, site: Some(site) }) => {
                 Step::Meet(self.program.sites[*site].site, Meeting::Vote(self.scalar(&self.program.read(*variable))))
             }
-            Stmt::Subgroup(Operation { name, result, operands }) => {
+            Stmt::Subgroup(Operation { name, result, operands, .. }) => {
                 let combine = numbers::subgroup(name, operands[0].kind());
                 let operands = operands.iter().map(|operand| self.scalar(operand)).collect();
                 let (result, size) = self.variable(*result);
@@ -229,7 +242,7 @@ impl Compiler<'_> {
         })
     }
 
-    fn atomic(&mut self, Operation { name, result, operands }: &Operation) -> Action {
+    fn atomic(&mut self, Operation { name, result, operands, .. }: &Operation) -> Action {
         let (update, (result, size)) = (numbers::atomic(name, operands[0].deref().kind()), self.variable(*result));
         let operands: Vec<_> = operands.iter().map(|operand| self.scalar(operand)).collect();
         let (reads, site) = (*name != "store", self.site_of(None));
@@ -237,6 +250,7 @@ impl Compiler<'_> {
             let [place, first, second] = std::array::from_fn(|at| operands.get(at).map_or(0, |value| value(machine)));
             let before = machine.memory.load(Pointer(place), size);
             let after = update(before, first, second);
+            machine.changes += u64::from(after.is_some_and(|after| after != before));
             machine.note_atomic(Pointer(place), AtomicUse { reads, writes: after.is_some() }, site);
             machine.memory.store(Pointer(place), size, after.unwrap_or(before));
             machine.memory.store(result, size, before);

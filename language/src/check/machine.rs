@@ -8,7 +8,7 @@ use super::shadow::{Access, Effect, Shadow, SiteIndex};
 use crate::abi::Header;
 use crate::api::{Geometry, SUBGROUP_SIZE};
 use crate::fault::{Cause, Fault};
-use crate::host::FaultCell;
+use crate::host::{FaultCell, ROUNDS_IN_A_TURN};
 use crate::ir::Quantity;
 use std::ptr::slice_from_raw_parts_mut;
 
@@ -21,6 +21,8 @@ pub struct Machine<'a> {
     pub(super) flights: Flights,
     faults: &'a FaultCell,
     has_stopped: bool,
+    /// How many atomic operations have changed memory.
+    pub(super) changes: u64,
     /// A read of unwritten shared memory. It waits for the next barrier, as a write before that makes it a race.
     suspicion: Option<Fault>,
     frames: Vec<u8>,
@@ -74,6 +76,7 @@ impl<'a> Machine<'a> {
             flights: Flights::default(),
             faults,
             has_stopped: false,
+            changes: 0,
             suspicion: None,
             frames: vec![0; frame_count * code.frame_bytes],
             tiles,
@@ -108,14 +111,12 @@ impl<'a> Machine<'a> {
         let (code, mut start) = (self.code, 0);
         loop {
             let mut stops = Vec::new();
-            for thread in self.order.group.clone() {
-                self.switch_to(thread);
-                let stop = self.run_thread(start);
+            // Without group operations the threads share a frame, and each must end before the next starts.
+            let at_once = if code.cooperates { self.order.group.len() } else { 1 };
+            for first in self.order.group.clone().step_by(at_once) {
+                self.run_in_turns((first..first + at_once).map(|thread| (thread, start)).collect(), &mut stops);
                 if self.has_stopped {
                     return;
-                }
-                if stops.last() != Some(&stop) {
-                    stops.push(stop);
                 }
             }
             let first = stops.iter().copied().min().expect("a group has threads");
@@ -127,12 +128,41 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Returns the meeting at which the thread waits, or the end.
+    /// Runs threads from their next steps to a meeting or the end, and adds each such step that differs from the last.
+    fn run_in_turns(&mut self, mut threads: Vec<(ThreadId, usize)>, stops: &mut Vec<usize>) {
+        let (code, mut wait) = (self.code, None);
+        while !threads.is_empty() && !self.has_stopped {
+            let (changes, were_waiting, mut all_wait) = (self.changes, wait.take(), true);
+            threads.retain_mut(|(thread, next)| {
+                let stop = self.switch_to(*thread).run_thread(*next);
+                let Some(&Step::Poll(site)) = code.steps.get(stop) else {
+                    stops.extend((stops.last() != Some(&stop)).then_some(stop));
+                    all_wait = false;
+                    return false;
+                };
+                (*next, all_wait, wait) = (stop + 1, all_wait && site.is_some(), site);
+                true
+            });
+            wait = wait.filter(|_| all_wait && changes == self.changes);
+            if let Some(site) = wait.filter(|_| were_waiting == wait) {
+                self.stop(Fault::new(code.kernel, site, Cause::Stalled, &[]));
+            }
+            self.stop_if_faulted();
+        }
+    }
+
+    /// Returns the meeting at which the thread waits, the poll at which its turn is over, or the end.
     fn run_thread(&mut self, mut next: usize) -> usize {
-        let code = self.code;
+        let (code, mut rounds) = (self.code, (next, 0));
         while !self.has_stopped {
             next = match code.steps.get(next) {
                 None | Some(Step::Meet(..)) => break,
+                Some(Step::Poll(_)) if rounds == (next, ROUNDS_IN_A_TURN) => break,
+                Some(Step::Poll(_)) => {
+                    rounds = (next, if rounds.0 == next { rounds.1 + 1 } else { 0 });
+                    self.stop_if_faulted();
+                    next + 1
+                }
                 Some(Step::Jump(label)) => code.labels[*label],
                 Some(Step::JumpUnless(test, label)) if test(self) == 0 => code.labels[*label],
                 Some(Step::JumpUnless(..)) => next + 1,
@@ -196,7 +226,7 @@ impl<'a> Machine<'a> {
         self.has_stopped = true;
     }
 
-    pub(super) fn stop_if_faulted(&mut self) {
+    fn stop_if_faulted(&mut self) {
         self.has_stopped |= self.faults.is_raised();
     }
 

@@ -1,5 +1,6 @@
 //! The kernel function around the body: its arguments, its shared memory and its threads' state.
 
+use super::flat::hoist_deep_variables;
 use super::text::Text;
 use super::{Emitted, Emitter, Leaving};
 use crate::abi::FAULT_VALUES;
@@ -76,6 +77,7 @@ impl Emitter<'_> {
     fn hoist(&mut self) {
         let variables = self.program.variables.iter().enumerate();
         self.hoisted = variables.filter(|(_, variable)| variable.outlives_block).map(|(id, _)| id).collect();
+        hoist_deep_variables(&self.program.body, 0, &mut self.hoisted);
         ir::visit(&self.program.body, &mut |statement| {
             if let (Stmt::Segment(body), Leaving::WithTheGroup) = (statement, self.leaving) {
                 self.hoisted.extend(body.iter().filter_map(|statement| match statement {
@@ -198,6 +200,7 @@ impl Emitter<'_> {
         if self.has(|statement| matches!(statement, Stmt::Poll)) {
             self.body.unmarked("u32 rounds = 0;");
         }
+        self.declare_waits();
         for variable in self.hoisted.iter().copied().collect::<BTreeSet<_>>() {
             let Some(ty) = &self.program.variables[variable].ty else { continue };
             // A thread that skipped the assignment still passes scalars to its group's operations.

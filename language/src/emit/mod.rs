@@ -5,6 +5,7 @@ mod dialect;
 mod doubles;
 mod entry;
 mod expr;
+mod flat;
 mod lanes;
 mod library;
 mod lockstep;
@@ -17,6 +18,7 @@ mod small;
 mod stmt;
 mod text;
 mod types;
+mod wait;
 
 pub use dialect::{Dialect, Target};
 
@@ -58,6 +60,9 @@ struct Emitter<'a> {
     /// Each label's number in the C. It gets a new one whenever its statement is printed.
     label_numbers: HashMap<Label, usize>,
     labels_printed: usize,
+    jumped_to: HashSet<Label>,
+    /// How many branches, blocks and loops are around the statement that is being printed.
+    nesting: usize,
     /// Whether every way to this point has made sure that no lane of the subgroup has ended.
     has_all_lanes: bool,
     /// Checks that were made before the body.
@@ -103,6 +108,8 @@ pub fn emit(program: &Program, target: &Target) -> Emitted {
         leaving,
         label_numbers: HashMap::new(),
         labels_printed: 0,
+        jumped_to: HashSet::new(),
+        nesting: 0,
         has_all_lanes: false,
         made_already: HashSet::new(),
         group_labels: HashSet::new(),

@@ -1,6 +1,8 @@
-//! C statements. Every `goto` jumps forward, to just past a closing brace, so none skips a declaration in its scope.
+//! C statements. But for those of `flat`, every `goto` jumps forward,
+//! to just past a closing brace, so none skips a declaration in its scope.
 
 use super::checks::run_of_checks;
+use super::flat::MOST_NESTING;
 use super::lockstep::destination;
 use super::{Emitter, Leaving};
 use crate::ir::{self, Branch, Counting, Label, Loop, Operation, Quantity, Stmt, Type, VariableId, Vote};
@@ -28,10 +30,15 @@ impl Emitter<'_> {
 
     pub(super) fn write(&mut self, statement: &Stmt, innermost: Option<Label>) {
         let had_all_lanes = self.has_all_lanes;
-        if let Some(line) = self.statement(statement, innermost) {
+        let is_compound = matches!(statement, Stmt::If(_) | Stmt::Block(..) | Stmt::Loop(_));
+        self.nesting += usize::from(is_compound);
+        if is_compound && self.nesting > MOST_NESTING + 1 {
+            self.flat(statement);
+        } else if let Some(line) = self.statement(statement, innermost) {
             self.body.line(&line);
         }
-        if matches!(statement, Stmt::If(_) | Stmt::Block(..) | Stmt::Loop(_)) {
+        if is_compound {
+            self.nesting -= 1;
             self.has_all_lanes = had_all_lanes && !statement.any(&Stmt::can_fault);
         }
     }
@@ -87,28 +94,33 @@ impl Emitter<'_> {
         }
     }
 
-    fn label(&self, label: Label) -> String {
+    pub(super) fn label(&self, label: Label) -> String {
         let name = self.program.labels[label].replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
         format!("exit{}_{name}", self.label_numbers[&label])
     }
 
-    fn number_label(&mut self, label: Label) {
+    pub(super) fn number_label(&mut self, label: Label) {
         self.labels_printed += 1;
         self.label_numbers.insert(label, self.labels_printed);
     }
 
-    fn jump(&self, label: Label, innermost: Option<Label>) -> String {
+    fn jump(&mut self, label: Label, innermost: Option<Label>) -> String {
         if self.group_labels.contains(&label) {
             return self.skip_to(destination(label));
         }
-        if innermost == Some(label) { "break;".to_owned() } else { format!("goto {};", self.label(label)) }
+        if innermost == Some(label) {
+            return "break;".to_owned();
+        }
+        self.jumped_to.insert(label);
+        format!("goto {};", self.label(label))
     }
 
     fn branch(&mut self, branch: &Branch, innermost: Option<Label>) {
         self.body.site = Some(branch.site);
         let head = format!("if ({}) ", self.bare(&branch.condition));
         if let ([Stmt::Break(label)], []) = (&*branch.then, &*branch.otherwise) {
-            return self.body.line(&(head + &self.jump(*label, innermost)));
+            let jump = self.jump(*label, innermost);
+            return self.body.line(&(head + &jump));
         }
         self.body.open(&head);
         self.statements(&branch.then, innermost);
@@ -122,6 +134,7 @@ impl Emitter<'_> {
 
     fn repeat(&mut self, inner: &Loop) {
         self.number_label(inner.label);
+        self.begin_wait(inner);
         self.count_lanes_before(inner);
         match inner.unroll {
             // NVIDIA's OpenCL compiler does not unroll a loop around a subgroup's instructions.
@@ -145,8 +158,7 @@ impl Emitter<'_> {
         self.body.unmarked(&format!("for ({head}) {{"));
         self.body.depth += 1;
         self.statements(body, Some(inner.label));
-        let breaks_out = |statement: &Stmt| matches!(statement, Stmt::Break(label) if *label == inner.label);
-        let needs_label = ir::any(&inner.body, &|nested| matches!(nested, Stmt::Loop(_)) && nested.any(&breaks_out));
+        let needs_label = self.jumped_to.remove(&inner.label);
         self.body.close(&if needs_label { format!(" {}:;", self.label(inner.label)) } else { String::new() });
     }
 
@@ -167,14 +179,14 @@ impl Emitter<'_> {
         self.body.line(&format!("if (!{agree}({}, (u32){size})) {{ {fault} }}", self.variables[vote.variable]));
     }
 
-    fn atomic(&mut self, Operation { name, result, operands }: &Operation) -> Option<String> {
+    fn atomic(&mut self, operation @ Operation { name, result, operands, .. }: &Operation) -> Option<String> {
         let Type::Pointer(_, space) = operands[0].ty else { unreachable!("an atomic operation takes a pointer") };
         let function = self.library(name, operands[0].deref().kind(), Some(self.program.spaces.resolve(space)));
         let call = format!("{function}({})", self.list(operands));
-        self.definition(*result, Some(call))
+        Some(self.definition(*result, Some(call))? + &self.note_sighting(operation))
     }
 
-    fn subgroup(&mut self, Operation { name, result, operands }: &Operation) -> Option<String> {
+    fn subgroup(&mut self, Operation { name, result, operands, .. }: &Operation) -> Option<String> {
         let function = self.library(&format!("subgroup_{name}"), operands[0].kind(), None);
         let lanes = if self.leaving == Leaving::WithTheGroup { ", lanes" } else { "" };
         let call = format!("{function}({}, (u32){}{lanes})", self.list(operands), self.position(Quantity::Local, None));

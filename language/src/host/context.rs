@@ -1,14 +1,19 @@
 //! How running kernel code reaches the launch that it belongs to.
 
 use super::group::GroupMemory;
+use super::spin::{Sightings, Turn, Waits};
+use crate::ambient::Readings;
 use crate::api::SUBGROUP_SIZE;
 use crate::fault::{Cause, Fault, Site};
 use crate::message::Shown;
 use crate::shape::Kind;
+use crate::twin::{Point, Sample};
 use corosensei::Yielder;
 use parking_lot::Mutex;
 use std::alloc::Layout;
+use std::any::TypeId;
 use std::cell::{Cell, RefCell};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Where a device's kernels leave their first fault. They stop early while it holds one.
@@ -43,22 +48,38 @@ impl FaultCell {
 }
 
 /// Why a coroutine stopped before its end.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Pause {
     /// It waits for its group.
-    At(Site),
+    At(Point),
+    /// It lets the others in its group run.
+    After(Turn),
     /// It must not be resumed.
     Abandoned,
+}
+
+/// What all the threads of a launch have in common.
+pub(super) struct Common {
+    pub kernel: &'static str,
+    pub faults: Arc<FaultCell>,
+    pub readings: Arc<Readings>,
+    pub waits: Arc<Waits>,
+}
+
+impl Common {
+    pub fn fault(&self, site: Site, cause: Cause, values: &[Shown]) {
+        self.faults.set(Fault::new(self.kernel, site, cause, values));
+    }
 }
 
 /// One coroutine's view of its launch.
 pub(super) struct Context<'a> {
     pub yielder: &'a Yielder<(), Pause>,
-    pub kernel: &'static str,
-    pub faults: &'a FaultCell,
+    pub launch: &'a Common,
     pub memory: &'a RefCell<GroupMemory>,
     pub allocations: Cell<usize>,
     pub exchanges: Cell<usize>,
+    pub sightings: RefCell<Sightings>,
 }
 
 thread_local! {
@@ -95,7 +116,7 @@ fn current<'a>() -> &'a Context<'a> {
 #[cold]
 pub fn raise(site: Site, cause: Cause, values: &[Shown]) -> ! {
     let context = current();
-    context.faults.set(Fault::new(context.kernel, site, cause, values));
+    context.launch.fault(site, cause, values);
     context.abandon()
 }
 
@@ -111,31 +132,37 @@ pub fn require(holds: bool, site: Site, cause: Cause) {
     }
 }
 
-pub fn leave_if_faulted() {
+/// An atomic in a long loop holds `bits`. The thread may be waiting for one that has faulted, or has yet to run.
+#[cold]
+pub fn spin(point: Point, bits: u64) {
     let context = current();
-    if context.faults.is_raised() {
-        context.abandon();
-    }
+    let turn = context.sightings.borrow_mut().note(&context.launch.waits, point, bits);
+    turn.into_iter().for_each(|turn| context.pause(Pause::After(turn)));
 }
 
-pub fn barrier(site: Site) {
-    current().pause(Pause::At(site));
+/// Lends an ambient value as the launch found it.
+pub fn with_sample<R>(identity: TypeId, site: Site, read: impl FnOnce(&Sample) -> R) -> R {
+    read(current().launch.readings.find(identity).unwrap_or_else(|| raise(site, Cause::HostPanic, &[])))
+}
+
+pub fn barrier(point: Point) {
+    current().pause(Pause::At(point));
 }
 
 /// The zeroed memory that every thread of the group gets from this call.
-pub fn shared(site: Site, layout: Layout) -> *mut u8 {
-    barrier(site);
+pub fn shared(point: Point, layout: Layout) -> *mut u8 {
+    barrier(point);
     let context = current();
     let ordinal = context.allocations.replace(context.allocations.get() + 1);
     let memory = context.memory.borrow_mut().allocation(ordinal, layout);
-    memory.unwrap_or_else(|| raise(site, Cause::Divergence, &[]))
+    memory.unwrap_or_else(|| raise(point.site, Cause::Divergence, &[]))
 }
 
 /// Gives `value` to the subgroup of the thread at `local_index`, and returns what each of its lanes gave.
-pub fn exchange(site: Site, local_index: usize, value: [u8; 8]) -> [[u8; 8]; SUBGROUP_SIZE] {
+pub fn exchange(point: Point, local_index: usize, value: [u8; 8]) -> [[u8; 8]; SUBGROUP_SIZE] {
     let context = current();
     let round = context.exchanges.replace(context.exchanges.get() + 1);
     context.memory.borrow_mut().lanes(round, local_index)[local_index % SUBGROUP_SIZE] = value;
-    barrier(site);
+    barrier(point);
     *context.memory.borrow_mut().lanes(round, local_index)
 }

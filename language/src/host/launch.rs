@@ -1,18 +1,20 @@
 //! Walks a range of a launch's groups.
 
-use super::context::FaultCell;
+use super::context::{Common, FaultCell};
 use super::group::run_together;
-use super::stacks::Stacks;
+use super::spin::Worker;
+use super::stacks::StackPool;
 use super::{Arguments, Row};
 use crate::abi::Block;
 use crate::api::{Geometry, Thread};
 use crate::check::{Code, Machine};
-use crate::fault::{Cause, Fault, Site};
+use crate::fault::{Cause, Site};
 use crate::kernel::Kernel;
 use crate::program::Program;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 /// A kernel that cannot tell its group is cut into at least this many tiles, if it has the threads, to spread it.
 const FEWEST_TILES: usize = 256;
@@ -20,6 +22,7 @@ const FEWEST_TILES: usize = 256;
 const LARGEST_TILE: usize = 4096;
 /// Unoptimized code keeps several copies of each variable, and a fault's message needs room too.
 const STACK_PER_VARIABLE_BYTE: usize = 16;
+const STACK_PER_SLOT: usize = 256;
 const STACK_BASE: usize = 192 * 1024;
 
 /// A launch on the host's cores.
@@ -31,7 +34,9 @@ pub struct HostLaunch {
     block: Block,
     buffers: Vec<*mut u8>,
     geometry: Geometry,
-    faults: Arc<FaultCell>,
+    common: Common,
+    stacks: Arc<StackPool>,
+    busy_workers: AtomicUsize,
     checker: Option<Arc<Code>>,
 }
 
@@ -54,6 +59,7 @@ impl HostLaunch {
         extent: [usize; 3],
         group: Option<[usize; 3]>,
         faults: Arc<FaultCell>,
+        stacks: Arc<StackPool>,
     ) -> Self {
         let group_size = group.unwrap_or_else(|| if program.checker.is_some() { [1; 3] } else { tile(extent) });
         let group_count = std::array::from_fn(|axis| extent[axis].div_ceil(group_size[axis]));
@@ -61,11 +67,20 @@ impl HostLaunch {
             kernel: program.kernel(),
             entry: program.ir.entry,
             cooperates: program.ir.cooperates,
-            stack_size: STACK_BASE + STACK_PER_VARIABLE_BYTE * program.ir.variable_bytes,
+            stack_size: STACK_BASE
+                + STACK_PER_VARIABLE_BYTE * program.ir.variable_bytes
+                + STACK_PER_SLOT * program.ir.deepest_slots,
             block,
             buffers,
             geometry: Geometry { extent, group_size, group_count },
-            faults,
+            common: Common {
+                kernel: program.kernel().name(),
+                faults,
+                readings: program.readings.clone(),
+                waits: program.waits.clone(),
+            },
+            stacks,
+            busy_workers: AtomicUsize::new(0),
             checker: program.checker.clone(),
         }
     }
@@ -79,30 +94,30 @@ impl HostLaunch {
     pub fn run(&self, groups: Range<usize>) {
         let run = || self.checker.as_deref().map_or_else(|| self.run_on_stacks(groups), |code| self.check(code));
         if let Err(cause) = catch_unwind(AssertUnwindSafe(run)).unwrap_or(Err(Cause::HostPanic)) {
-            self.faults.set(Fault::new(self.kernel.name(), self.entry, cause, &[]));
+            self.common.fault(self.entry, cause, &[]);
         }
     }
 
     fn check(&self, code: &Code) -> Result<(), Cause> {
         // SAFETY: the caller of `new` vouched for the arguments.
-        unsafe { Machine::new(code, self.block.bytes(), &self.buffers, self.geometry, &self.faults) }.run();
+        unsafe { Machine::new(code, self.block.bytes(), &self.buffers, self.geometry, &self.common.faults) }.run();
         Ok(())
     }
 
     fn run_on_stacks(&self, groups: Range<usize>) -> Result<(), Cause> {
         let coroutines = if self.cooperates { self.geometry.group_size.iter().product() } else { 1 };
-        let mut stacks = Stacks::borrow(coroutines, self.stack_size).ok_or(Cause::OutOfStacks)?;
-        let groups = groups.take_while(|_| !self.faults.is_raised());
-        let name = self.kernel.name();
+        let mut stacks = self.stacks.borrow(coroutines, self.stack_size).ok_or(Cause::OutOfStacks)?;
+        let groups = groups.take_while(|_| !self.common.faults.is_raised());
+        let mut worker = Worker::join(&self.busy_workers);
         if self.cooperates {
             for group in groups {
                 let threads = self.rows(group).flat_map(|row| (0..row.len).map(move |step| row.thread(step)));
                 let bodies = threads.map(|first| move || self.run_row(Row { first, len: 1 }));
-                run_together(name, &self.faults, &mut stacks, bodies);
+                run_together(&self.common, &mut worker, &mut stacks, bodies);
             }
         } else {
             let body = || groups.flat_map(|group| self.rows(group)).for_each(|row| self.run_row(row));
-            run_together(name, &self.faults, &mut stacks, std::iter::once(body));
+            run_together(&self.common, &mut worker, &mut stacks, std::iter::once(body));
         }
         Ok(())
     }

@@ -8,9 +8,12 @@ mod arguments;
 mod context;
 mod group;
 mod launch;
+mod spin;
 mod stacks;
 
 pub use arguments::{Arguments, Row};
 pub use context::FaultCell;
-pub(crate) use context::{barrier, exchange, leave_if_faulted, raise, raise_with, require, shared};
+pub(crate) use context::{barrier, exchange, raise, raise_with, require, shared, spin, with_sample};
 pub use launch::HostLaunch;
+pub(crate) use spin::{ROUNDS_IN_A_TURN, Waits};
+pub use stacks::StackPool;

@@ -3,30 +3,46 @@
 use corosensei::stack::DefaultStack;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Each stack takes two of the process's memory mappings, of which Linux allows about 65,000.
 const MOST_KEPT: usize = 16 * 1024;
 
-static SPARE: Mutex<BTreeMap<usize, Vec<DefaultStack>>> = Mutex::new(BTreeMap::new());
+/// By all devices together.
+static KEPT: AtomicUsize = AtomicUsize::new(0);
+
+/// A device's spare stacks, by size. They hold on to the pages that kernels have used, and go with the device.
+#[derive(Default)]
+pub struct StackPool(Mutex<BTreeMap<usize, Vec<DefaultStack>>>);
+
+impl Drop for StackPool {
+    fn drop(&mut self) {
+        KEPT.fetch_sub(self.0.get_mut().values().map(Vec::len).sum(), Relaxed);
+    }
+}
 
 /// A loan of stacks of one size.
-pub(super) struct Stacks {
+pub(super) struct Stacks<'a> {
+    pool: &'a StackPool,
     size: usize,
     stacks: Vec<DefaultStack>,
 }
 
-impl Stacks {
+impl StackPool {
     /// `None` if the system has no more to give.
-    pub fn borrow(count: usize, size: usize) -> Option<Self> {
+    pub(super) fn borrow(&self, count: usize, size: usize) -> Option<Stacks<'_>> {
         let size = size.next_power_of_two();
-        let stacks = SPARE.lock().get_mut(&size).map(|spare| spare.split_off(spare.len().saturating_sub(count)));
-        let mut loan = Self { size, stacks: stacks.unwrap_or_default() };
+        let stacks = self.0.lock().get_mut(&size).map(|spare| spare.split_off(spare.len().saturating_sub(count)));
+        let mut loan = Stacks { pool: self, size, stacks: stacks.unwrap_or_default() };
+        KEPT.fetch_sub(loan.stacks.len(), Relaxed);
         while loan.stacks.len() < count {
             loan.stacks.push(DefaultStack::new(size).ok()?);
         }
         Some(loan)
     }
+}
 
+impl Stacks<'_> {
     pub fn take(&mut self) -> DefaultStack {
         self.stacks.pop().expect("the loan has a stack for each thread of a group")
     }
@@ -36,11 +52,11 @@ impl Stacks {
     }
 }
 
-impl Drop for Stacks {
+impl Drop for Stacks<'_> {
     fn drop(&mut self) {
-        let mut spare = SPARE.lock();
-        if spare.values().map(Vec::len).sum::<usize>() < MOST_KEPT {
-            spare.entry(self.size).or_default().append(&mut self.stacks);
+        if KEPT.load(Relaxed) < MOST_KEPT {
+            KEPT.fetch_add(self.stacks.len(), Relaxed);
+            self.pool.0.lock().entry(self.size).or_default().append(&mut self.stacks);
         }
     }
 }

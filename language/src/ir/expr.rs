@@ -13,6 +13,8 @@ pub struct Expr {
     pub operands: Arc<[Expr]>,
     /// Where a `Deref` was written, which may be before the statement that evaluates it.
     site: Option<Site>,
+    /// Of its deepest operand.
+    pub depth: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +65,9 @@ pub enum Quantity {
 
 impl Expr {
     pub fn new(ty: Type, node: Node, operands: impl IntoIterator<Item = Expr>) -> Self {
-        Self { ty, node, operands: operands.into_iter().collect(), site: None }
+        let operands: Arc<[Expr]> = operands.into_iter().collect();
+        let depth = operands.iter().map(|operand| operand.depth + 1).max().unwrap_or(0);
+        Self { ty, node, operands, site: None, depth }
     }
 
     pub fn zero(ty: Type) -> Self {
@@ -92,9 +96,8 @@ impl Expr {
     }
 
     pub fn record(role: Role, fields: impl IntoIterator<Item = Expr>) -> Self {
-        let operands: Arc<[Expr]> = fields.into_iter().collect();
-        let ty = Type::record(role, operands.iter().map(|field| field.ty.clone()));
-        Self { ty, node: Node::Build, operands, site: None }
+        let fields: Vec<_> = fields.into_iter().collect();
+        Self::new(Type::record(role, fields.iter().map(|field| field.ty.clone())), Node::Build, fields)
     }
 
     pub fn slice(start: Expr, len: Expr) -> Self {

@@ -32,6 +32,8 @@ pub struct Program {
     pub cooperates: bool,
     /// The size of all that a thread holds, on the host.
     pub variable_bytes: usize,
+    /// The most slots in one chain of calls. Each takes some of the host's stack in an unoptimized build.
+    pub deepest_slots: usize,
     pub parameters: Vec<Parameter>,
     pub variables: Vec<Variable>,
     pub tables: Vec<Table>,
@@ -135,6 +137,8 @@ pub struct Loop {
     pub counted: bool,
     /// Set by `analysis` where it can tell.
     pub most_rounds: Option<usize>,
+    /// Whether only another thread can end it. Set by `analysis`.
+    pub is_a_wait: bool,
     pub body: Vec<Stmt>,
 }
 
@@ -151,6 +155,17 @@ pub struct Operation {
     pub name: &'static str,
     pub result: VariableId,
     pub operands: Vec<Expr>,
+    pub site: Site,
+    pub wait: Wait,
+}
+
+/// An atomic operation's part in a loop that only another thread can end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wait {
+    Outside,
+    /// The loop leaves by what it reads, and faults here if that never changes.
+    Decides(SiteId),
+    Beside,
 }
 
 #[derive(Debug)]
@@ -167,6 +182,7 @@ impl Program {
             needs,
             cooperates: false,
             variable_bytes: 0,
+            deepest_slots: 0,
             parameters: Vec::new(),
             variables: Vec::new(),
             tables: Vec::new(),

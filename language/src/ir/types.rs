@@ -60,6 +60,8 @@ impl Type {
             (Self::Scalar(a), Self::Scalar(b)) => a == b,
             (Self::Array(a, m), Self::Array(b, n)) => m == n && a.resembles(b),
             (Self::Pointer(a, _), Self::Pointer(b, _)) => a.resembles(b),
+            (Self::Record(Role::Struct(a), _), Self::Record(Role::Struct(b), _)) => a.id == b.id,
+            (Self::Record(Role::Struct(_), _), _) | (_, Self::Record(Role::Struct(_), _)) => false,
             (Self::Record(r, a), Self::Record(s, b)) => {
                 r.name() == s.name() && a.len() == b.len() && a.iter().zip(&**b).all(|(a, b)| a.resembles(b))
             }

@@ -18,7 +18,7 @@ pub(super) struct Pending {
 
 impl Lowerer {
     pub(super) fn push(&mut self, statement: Stmt) {
-        self.statements += 1;
+        self.budget.statements += 1;
         if matches!(statement, Stmt::Assign(..) | Stmt::Atomic(_) | Stmt::Fence) || statement.is_group_operation() {
             self.effects += 1;
         }
@@ -39,10 +39,15 @@ impl Lowerer {
 
     /// A slot's fact. Whatever is lowered next is taken to be on the slot's line.
     pub(super) fn fact(&mut self, slot: SlotId) -> Lowered<Fact> {
-        let facts = &self.frame().facts;
-        let (line, fact) = facts.slots[slot].clone();
-        self.site = Site { function: facts.function, line };
+        self.at_slot(slot);
+        let fact = self.frame().facts.slots[slot];
+        let fact = if let Fact::Deferred(find_out) = fact { find_out() } else { fact };
         if let Fact::Refused(reason) = fact { self.refuse(reason) } else { Ok(fact) }
+    }
+
+    pub(super) fn at_slot(&mut self, slot: SlotId) {
+        let function = self.frame().facts.function;
+        self.site = Site { function, line: function.slot_lines[slot] };
     }
 
     pub(super) fn at_line(&mut self, line: u32) {

@@ -1,22 +1,31 @@
 //! Sends a built-in method to its receiver's table, and holds the tables for slices, `Option` and `Result`.
 
-use super::call::Receiver;
+use super::call::THROUGH_DEREF;
 use super::{Lowered, Lowerer};
 use crate::fault::Cause;
 use crate::ir::{Expr, Role, Type};
-use crate::shape::Shape;
-use crate::syntax::{self, Binary, SlotId, Unroll};
+use crate::shape::{Kind, Shape};
+use crate::syntax::{self, Binary, Call, Unroll};
+use crate::twin::Fact;
 use std::ops::Bound;
 
+/// Whether a method comes from `Scalar`, `Float` or `Wide`, and not from its receiver's own type.
+fn is_only_in_our_traits(name: &str, receiver: Option<Kind>, result: &Shape) -> bool {
+    const OF_F16: &str = "clamp copysign from from_bits into is_finite is_infinite is_nan is_sign_negative \
+        is_sign_positive max min signum to_bits to_f32 to_f64";
+    match (name, receiver) {
+        ("cast", _) => true,
+        ("from_f32", _) => !matches!(result, Shape::Scalar(Kind::F16)),
+        (_, Some(Kind::F16)) => OF_F16.split(' ').all(|own| own != name),
+        (_, Some(Kind::F32 | Kind::F64)) => name == "to_f32" || name.starts_with("wrapping_"),
+        _ => name.contains("_wide"),
+    }
+}
+
 impl Lowerer {
-    pub(super) fn builtin(
-        &mut self,
-        slot: SlotId,
-        name: &'static str,
-        arguments: &[syntax::Expr],
-        receiver: Receiver,
-        result: &'static Shape,
-    ) -> Lowered {
+    /// `is_in_scope` is whether the user's code can see the trait of ours that has a method of this name.
+    pub(super) fn builtin(&mut self, call: &Call, result: &'static Shape, is_in_scope: bool) -> Lowered {
+        let Call { slot, name, arguments, receiver, .. } = *call;
         let (first, rest) = arguments.split_first().expect("every built-in method has an argument");
         let first = match name {
             "mem::swap" => self.value(first)?,
@@ -28,9 +37,13 @@ impl Lowerer {
         };
         let arguments = self.after_receiver(first, receiver, rest)?;
         let arguments: Vec<_> = arguments.into_iter().map(|argument| self.share(argument)).collect();
-        self.fact(slot)?;
+        self.at_slot(slot);
+        if !is_in_scope && is_only_in_our_traits(name, arguments[0].ty.kind(), result) {
+            return self.refuse(format!("host code calls another trait's `{name}` here: import `ambidex::prelude::*`"));
+        }
         let value = match (&arguments[0].ty, name, result) {
             (_, "mem::swap", _) => Some(self.swap(arguments[0].deref(), arguments[1].deref())?),
+            (Type::Record(Role::Struct(_), _), ..) => return self.refuse(THROUGH_DEREF),
             (Type::Unit, ..) => self.thread_method(name, &arguments[1..], result)?,
             (Type::Pointer(..), ..) => Some(self.atomic(name, arguments.clone())),
             (_, "load_wide" | "load_wide_unchecked", _) => {
@@ -49,6 +62,29 @@ impl Lowerer {
             _ => self.integer_method(name, &arguments, result),
         };
         value.map_or_else(|| self.refuse(format!("the method `{name}` has no translation")), Ok)
+    }
+
+    /// `*found.unwrap_or(&0)` as a choice between values, since its two references may be into different kinds of memory.
+    pub(super) fn dereferenced_choice(&mut self, reference: &syntax::Expr) -> Lowered<Option<Expr>> {
+        let syntax::Expr::Call(call @ Call { name: "unwrap_or", arguments: [found, default], .. }) = reference else {
+            return Ok(None);
+        };
+        let (Fact::Builtin(Shape::Reference(target)), syntax::Expr::Borrow(default, false)) =
+            (self.callee(call)?.0, default)
+        else {
+            return Ok(None);
+        };
+        if matches!(target, Shape::Slice(_)) {
+            return Ok(None);
+        }
+        let found = self.autoderef(found)?.expr;
+        let found = self.share(found);
+        if !matches!(found.ty, Type::Record(Role::Option | Role::Result, _)) {
+            return self.refuse(THROUGH_DEREF);
+        }
+        let (payload, default) = (found.field(1).deref(), self.shared_value(default)?);
+        let default = self.coerce(default, &payload.ty)?;
+        Ok(Some(self.share(found.field(0).select(payload, default))))
     }
 
     fn swap(&mut self, first: Expr, second: Expr) -> Lowered {
@@ -103,6 +139,7 @@ impl Lowerer {
         Ok(Some(match (name, arguments) {
             ("is_some" | "is_ok", []) => present,
             ("is_none" | "is_err", []) => present.not(),
+            ("expect", []) => this.clone(),
             ("ok", []) => Expr::record(Role::Option, [present, payload]),
             ("copied", []) => {
                 let value = present.clone().select(payload.deref(), Expr::zero(payload.deref().ty));

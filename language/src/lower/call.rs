@@ -3,18 +3,11 @@
 use super::place::{Form, Operand};
 use super::{Frame, Lowered, Lowerer};
 use crate::ir::{self, Expr, Node, Stmt, Type, VariableId};
-use crate::syntax::{self, SlotId};
-use crate::twin::{Fact, Facts};
+use crate::syntax::{self, Call, Receiver};
+use crate::twin::{Ambient, Fact, Facts};
 use std::collections::HashMap;
 
-/// When a call's twin reads its receiver.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Receiver {
-    None,
-    First,
-    /// After the arguments, which is the same unless they change it.
-    Last,
-}
+pub(super) const THROUGH_DEREF: &str = "kernels cannot reach a method through a `Deref` impl: name the field instead";
 
 impl Lowerer {
     /// All of a call's arguments, of which the first has been computed.
@@ -40,27 +33,30 @@ impl Lowerer {
         Ok(arguments)
     }
 
-    pub(super) fn call(
-        &mut self,
-        slot: SlotId,
-        name: &'static str,
-        arguments: &[syntax::Expr],
-        receiver: Receiver,
-    ) -> Lowered {
-        let callee = match self.fact(slot)? {
-            Fact::Builtin(result) => return self.builtin(slot, name, arguments, receiver, result),
-            Fact::Callee(describe) => describe().expect("only operators are built in"),
+    /// Whom a call reaches, once its proofs hold. The flag is false if a trait of ours that has its name is out of scope.
+    pub(super) fn callee(&mut self, call: &Call) -> Lowered<(Fact, bool)> {
+        let mut is_in_scope = true;
+        for &proof in call.proofs {
+            is_in_scope &= !matches!(self.fact(proof)?, Fact::InScope(false));
+        }
+        Ok((self.fact(call.slot)?, is_in_scope))
+    }
+
+    pub(super) fn call(&mut self, call: &Call) -> Lowered {
+        let callee = match self.callee(call)? {
+            (Fact::Builtin(result), is_in_scope) => return self.builtin(call, result, is_in_scope),
+            (Fact::Callee(describe), _) => describe().expect("only operators are built in"),
             _ => unreachable!("the macro gave this slot a call"),
         };
-        let arguments = match arguments {
-            [first, rest @ ..] if receiver != Receiver::None => {
+        let arguments = match call.arguments {
+            [first, rest @ ..] if call.receiver != Receiver::Absent => {
                 let (first, ty) = (self.operand(first)?, self.type_of(callee.parameters[0]));
                 let first = self.adjust_receiver(first, &ty)?;
-                self.after_receiver(first, receiver, rest)?
+                self.after_receiver(first, call.receiver, rest)?
             }
-            _ => self.values(Vec::new(), arguments)?,
+            arguments => self.values(Vec::new(), arguments)?,
         };
-        self.fact(slot)?;
+        self.at_slot(call.slot);
         self.inline(callee, arguments)
     }
 
@@ -79,14 +75,12 @@ impl Lowerer {
                 _ if receiver.expr.ty.resembles(wanted) && receiver.form != Form::Unsized => return Ok(receiver.expr),
                 Type::Pointer(target, _) if receiver.expr.ty.resembles(target) => return Ok(self.borrow(receiver)),
                 _ if receiver.is_pointer() => receiver = self.dereference(receiver)?,
-                _ => {
-                    return self.refuse("kernels cannot reach a method through a `Deref` impl: name the field instead");
-                }
+                _ => return self.refuse(THROUGH_DEREF),
             }
         }
     }
 
-    pub(super) fn inline(&mut self, callee: Box<Facts>, arguments: Vec<Expr>) -> Lowered {
+    pub(super) fn inline_in_full(&mut self, callee: Box<Facts>, arguments: Vec<Expr>) -> Lowered {
         if let Some(first) = self.frames.iter().position(|frame| frame.facts.identity == callee.identity) {
             let cycle: Vec<_> = self.frames[first..].iter().map(|frame| frame.facts.function.name).collect();
             let (cycle, name) = (cycle.join("` calls `"), callee.function.name);
@@ -101,7 +95,9 @@ impl Lowerer {
         let result = self.type_of(callee.result);
         self.ir.variable_bytes += self.twin_bytes(&callee);
 
-        self.frames.push(Frame { facts: callee, locals: HashMap::new(), targets: HashMap::new() });
+        let slots_so_far = self.frames.last().map_or(0, |frame| frame.slots_so_far) + callee.slots.len() + 1;
+        self.ir.deepest_slots = self.ir.deepest_slots.max(slots_so_far);
+        self.frames.push(Frame { facts: callee, locals: HashMap::new(), targets: HashMap::new(), slots_so_far });
         self.at_line(function.line);
         let outcome = self.run(function, arguments, result);
         self.frames.pop();
@@ -113,10 +109,12 @@ impl Lowerer {
     /// What the host's twin holds besides the IR's variables: copies of constants, and values in branches left out.
     fn twin_bytes(&mut self, callee: &Facts) -> usize {
         let (mut values, mut largest_constant) = (0, 0);
-        for (_, fact) in &callee.slots {
+        for fact in &callee.slots {
             match fact {
                 Fact::Type(shape) | Fact::Builtin(shape) => values += self.type_of(shape).size(),
-                Fact::Constant(shape, _) => largest_constant = largest_constant.max(self.type_of(shape).size()),
+                Fact::Constant(shape, _) | Fact::Ambient(Ambient { shape, .. }) => {
+                    largest_constant = largest_constant.max(self.type_of(shape).size())
+                }
                 Fact::Callee(describe) => values += describe().map_or(0, |facts| self.type_of(facts.result).size()),
                 _ => {}
             }

@@ -1,6 +1,7 @@
 //! Types from shapes, and expressions from literals and constants.
 
-use super::{Lowered, Lowerer};
+use super::{Lowered, Lowerer, Stop};
+use crate::fault::Cause;
 use crate::ir::{self, Expr, Node, Role, Table, Type};
 use crate::shape::{Kind, Shape, Value};
 use crate::syntax::{Literal, SlotId};
@@ -55,8 +56,16 @@ impl Lowerer {
     }
 
     pub(super) fn constant(&mut self, slot: SlotId) -> Lowered {
-        let Fact::Constant(shape, value) = self.fact(slot)? else {
-            unreachable!("the macro gave this slot a constant")
+        let (shape, value) = match self.fact(slot)? {
+            Fact::Constant(shape, evaluate) => (shape, Some(evaluate())),
+            Fact::Ambient(ambient) => {
+                (ambient.shape, self.readings.read(ambient, self.site).map(|sample| sample.value.clone()))
+            }
+            _ => unreachable!("the macro gave this slot a constant"),
+        };
+        let Some(value) = value else {
+            self.check(Expr::bool(false), Cause::HostPanic, &[]);
+            return Err(Stop::Diverged);
         };
         self.constant_of(shape, &value)
     }

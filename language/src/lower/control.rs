@@ -5,12 +5,6 @@ use super::{Lowered, Lowerer, Stop, Target};
 use crate::ir::{self, Expr, Label, Loop, Node, Stmt, Type, VariableId};
 use crate::syntax::{self, Action, Arm, LabelId, Pattern, Statement, Unroll};
 
-/// Helpers are inlined, so a few levels of repeated calls can multiply into more code than a driver can compile.
-const MOST_STATEMENTS: usize = 1_000_000;
-
-/// CUDA's limit, which is the lowest that a backend states.
-const MOST_BYTES_IN_A_VARIABLE: usize = 512 * 1024;
-
 fn breaks_to(body: &[Stmt], label: Label) -> bool {
     ir::any(body, &|statement| matches!(statement, Stmt::Break(target) if *target == label))
 }
@@ -50,9 +44,7 @@ impl Lowerer {
         let mut value = Expr::unit();
         for Statement { line, action } in statements {
             self.at_line(*line);
-            if self.statements > MOST_STATEMENTS {
-                return self.refuse(format!("it has over {MOST_STATEMENTS} statements once its helpers are inlined"));
-            }
+            self.check_statements()?;
             let known = self.ir.variables.len();
             match action {
                 Action::Let(pattern, None, _) => self.declare_bindings(pattern),
@@ -60,13 +52,7 @@ impl Lowerer {
                 Action::Run(expr) => drop(self.operand(expr)?),
                 Action::Yield(expr) => value = self.value(expr)?,
             }
-            let sizes = self.ir.variables[known..].iter().filter_map(|variable| variable.ty.as_ref()).map(Type::size);
-            if let Some(size) = sizes.max().filter(|&size| size > MOST_BYTES_IN_A_VARIABLE) {
-                self.at_line(*line);
-                return self.refuse(format!(
-                    "a variable takes {size} bytes, and a thread has at most {MOST_BYTES_IN_A_VARIABLE}"
-                ));
-            }
+            self.check_variables(known, *line)?;
         }
         Ok(value)
     }
@@ -119,6 +105,7 @@ impl Lowerer {
         let result = self.declare(None, None);
         // A branch on a constant, such as a const generic, is left out: it may well be nonsense for this instance.
         if let Some(taken) = condition.as_bool() {
+            self.budget.pruned += 1;
             self.evaluate_into(result, if taken { Some(then) } else { otherwise })?;
             return self.result(result, true);
         }
@@ -233,7 +220,7 @@ impl Lowerer {
         let (body, _) = self.body(round)?;
         self.loop_depth -= 1;
         let ends = breaks_to(&body, label);
-        self.push(Stmt::Loop(Loop { label, unroll, counted, most_rounds: None, body }));
+        self.push(Stmt::Loop(Loop { label, unroll, counted, most_rounds: None, is_a_wait: false, body }));
         Ok(ends)
     }
 

@@ -6,6 +6,7 @@ use crate::fault::Cause;
 use crate::ir::{Expr, Label, Node, Role, Type};
 use crate::shape::Kind;
 use crate::syntax::{self, Binary, Binding, Iteration, LabelId, Pattern, Range, Unroll};
+use crate::twin::Fact;
 
 /// An array up to this long is walked by an unrolled loop, so that it can stay in registers.
 const LONGEST_UNROLLED: usize = 64;
@@ -144,7 +145,10 @@ impl Lowerer {
                     references(self.as_sequence(target)?)
                 }
             },
-            Iteration::Borrowed(source) => references(self.sequence(source)?),
+            Iteration::Borrowed(call) => match self.callee(call)? {
+                (Fact::Builtin(_), _) => references(self.sequence(&call.arguments[0])?),
+                _ => return self.refuse(format!("only the `{}` of an array or a slice can start a loop", call.name)),
+            },
             Iteration::Rev(inner) => {
                 let inner = self.items(inner)?;
                 let last = inner.last.clone();
@@ -153,10 +157,15 @@ impl Lowerer {
             Iteration::Enumerate(inner) => {
                 self.items(inner)?.map(|at, position| Expr::record(Role::Tuple, [position.clone(), at(position)]))
             }
-            Iteration::Copied(inner) => self.items(inner)?.map(|at, position| at(position).deref()),
+            Iteration::Copied(inner) | Iteration::Cloned(_, inner) => {
+                if let Iteration::Cloned(slot, _) = iteration {
+                    self.fact(*slot)?;
+                }
+                self.items(inner)?.map(|at, position| at(position).deref())
+            }
             Iteration::StepBy(slot, inner, step) => {
                 let (inner, step) = (self.items(inner)?, self.shared_value(step)?);
-                self.fact(*slot)?;
+                self.at_slot(*slot);
                 self.check(step.clone().equals(0).not(), Cause::ZeroStep, &[]);
                 let last = inner.last.clone().binary(Binary::Div, step.clone());
                 Items { last, ..inner }.map(move |at, position| at(position.binary(Binary::Mul, step.clone())))

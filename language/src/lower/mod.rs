@@ -3,6 +3,7 @@
 //! rustc has already checked the code, so types only flow upward here: from literals, constants, parameters and calls.
 
 mod assign;
+mod budget;
 mod builder;
 mod builtin;
 mod call;
@@ -21,6 +22,7 @@ mod value;
 
 pub use thread::is_atomic;
 
+use crate::ambient::Readings;
 use crate::fault::Site;
 use crate::ir::{self, Expr, Label, Node, Space, Stmt, Type, VariableId};
 use crate::kernel::{Kernel, Passing, TranslateError};
@@ -28,6 +30,7 @@ use crate::program::{GroupUse, Needs};
 use crate::shape::Kind;
 use crate::syntax::{LabelId, LocalId};
 use crate::twin::Facts;
+use budget::Budget;
 use std::collections::HashMap;
 
 /// Why lowering an expression gave no value.
@@ -48,7 +51,8 @@ struct Lowerer {
     site: Site,
     /// Counts the statements so far that could change what an earlier expression reads.
     effects: usize,
-    statements: usize,
+    budget: Budget,
+    readings: Readings,
     loop_depth: usize,
     /// Loop variables, each with the end of its range, which it is always below.
     below: HashMap<VariableId, VariableId>,
@@ -60,6 +64,8 @@ struct Frame {
     facts: Box<Facts>,
     locals: HashMap<LocalId, Local>,
     targets: HashMap<LabelId, Target>,
+    /// Its slots, and those of the calls that it is in.
+    slots_so_far: usize,
 }
 
 enum Local {
@@ -76,40 +82,60 @@ struct Target {
     result: VariableId,
 }
 
-pub fn lower(kernel: Kernel, checks_everything: bool) -> Result<ir::Program, TranslateError> {
-    let definition = kernel.0;
-    let facts = (definition.describe)().expect("a kernel is not a built-in operator");
-    let entry = Site { function: facts.function, line: facts.function.line };
-    let needs = Needs {
-        declared_group: definition.group,
-        group_use: if definition.group.is_some() { GroupUse::Observed } else { GroupUse::Unobserved },
-        fast_math: definition.fast_math,
-        ..Needs::default()
-    };
-    let mut lowerer = Lowerer {
-        ir: ir::Program::new(entry, needs),
-        out: Vec::new(),
-        frames: Vec::new(),
-        site: entry,
-        effects: 0,
-        statements: 0,
-        loop_depth: 0,
-        below: HashMap::new(),
-        checks_everything,
-    };
-    let parameters = definition.parameters.iter().zip(&facts.parameters);
-    let arguments = parameters.map(|(parameter, shape)| {
-        let ty = lowerer.type_of(shape);
-        lowerer.parameter(parameter.name, parameter.passing, ty)
-    });
-    let arguments = arguments.collect();
-    match lowerer.inline(facts, arguments) {
-        Err(Stop::Refused(site, reason)) => Err(TranslateError::new(kernel, site, reason)),
+/// Why a kernel was not lowered.
+pub struct Refusal {
+    pub error: TranslateError,
+    pub is_too_deep: bool,
+}
+
+/// `most_depth` is how many levels of nesting the stack has room for.
+pub fn lower(kernel: Kernel, checks_everything: bool, most_depth: usize) -> Result<(ir::Program, Readings), Refusal> {
+    let (mut lowerer, mut outcome) = Lowerer::run_on(kernel, checks_everything, Budget::new(most_depth, true));
+    if lowerer.budget.has_counted && !lowerer.budget.is_spent() {
+        (lowerer, outcome) = Lowerer::run_on(kernel, checks_everything, Budget::new(most_depth, false));
+    }
+    match outcome {
+        Err(Stop::Refused(site, reason)) => Err(Refusal {
+            error: TranslateError::new(kernel.name(), site, reason),
+            is_too_deep: lowerer.budget.is_too_deep(),
+        }),
         Ok(_) | Err(Stop::Diverged) => Ok(lowerer.finish()),
     }
 }
 
 impl Lowerer {
+    fn run_on(kernel: Kernel, checks_everything: bool, budget: Budget) -> (Self, Lowered) {
+        let definition = kernel.0;
+        let facts = (definition.describe)().expect("a kernel is not a built-in operator");
+        let entry = Site { function: facts.function, line: facts.function.line };
+        let needs = Needs {
+            declared_group: definition.group,
+            group_use: if definition.group.is_some() { GroupUse::Observed } else { GroupUse::Unobserved },
+            fast_math: definition.fast_math,
+            ..Needs::default()
+        };
+        let mut lowerer = Self {
+            ir: ir::Program::new(entry, needs),
+            out: Vec::new(),
+            frames: Vec::new(),
+            site: entry,
+            effects: 0,
+            budget,
+            readings: Readings::new(kernel.name()),
+            loop_depth: 0,
+            below: HashMap::new(),
+            checks_everything,
+        };
+        let parameters = definition.parameters.iter().zip(&facts.parameters);
+        let arguments = parameters.map(|(parameter, shape)| {
+            let ty = lowerer.type_of(shape);
+            lowerer.parameter(parameter.name, parameter.passing, ty)
+        });
+        let arguments = arguments.collect();
+        let outcome = lowerer.inline(facts, arguments);
+        (lowerer, outcome)
+    }
+
     fn parameter(&mut self, name: &str, passing: Passing, ty: Type) -> Expr {
         let (variable, len) = match (passing, &ty) {
             (_, Type::Unit) => return Expr::unit(),
@@ -127,7 +153,7 @@ impl Lowerer {
         len.map_or(value.clone(), |len| Expr::slice(value, self.ir.read(len)))
     }
 
-    fn finish(mut self) -> ir::Program {
+    fn finish(mut self) -> (ir::Program, Readings) {
         let (mut f64, mut f32) = (false, false);
         let mut note = |expr: &Expr| {
             f64 |= expr.ty.contains(&|ty| ty.kind() == Some(Kind::F64));
@@ -142,7 +168,7 @@ impl Lowerer {
         let sizes = self.ir.variables.iter().filter_map(|variable| variable.ty.as_ref()).map(Type::size);
         self.ir.variable_bytes += sizes.sum::<usize>();
         self.ir.body = self.out;
-        self.ir
+        (self.ir, self.readings)
     }
 
     fn frame(&mut self) -> &mut Frame {

@@ -2,7 +2,7 @@
 
 use super::place::{Form, Operand};
 use super::{Local, Lowered, Lowerer};
-use crate::ir::{Expr, Node, Type};
+use crate::ir::{Expr, Node, Role, Type};
 use crate::syntax::{self, Binary, Binding, Comparand, Pattern};
 
 /// A value to match, and whether bindings borrow from it because the pattern has passed through a reference.
@@ -75,7 +75,7 @@ impl Lowerer {
     fn test_subject(&mut self, pattern: &Pattern, subject: Subject) -> Lowered {
         let subject = peeled(pattern, subject);
         let value = &subject.operand.expr;
-        let mut holds = match pattern {
+        let holds = match pattern {
             Pattern::Equal(expected) => self.compare(value, Binary::Eq, Some(expected))?,
             Pattern::Range(range) => {
                 let below = if range.inclusive { Binary::Le } else { Binary::Lt };
@@ -88,16 +88,14 @@ impl Lowerer {
             Pattern::Variant(variant, _) if self.variant_layout(&value.ty, *variant)?.0 => value.field(0),
             Pattern::Variant(..) => value.field(0).not(),
             Pattern::Or(alternatives) => {
-                return alternatives.iter().try_fold(Expr::bool(false), |any, alternative| {
-                    Ok(any.or(self.test_subject(alternative, subject.clone())?))
-                });
+                let tests = alternatives.iter().map(|alternative| self.test_subject(alternative, subject.clone()));
+                return Ok(joined(&tests.collect::<Lowered<Vec<_>>>()?, Expr::bool(false), Expr::or));
             }
             _ => Expr::bool(true),
         };
-        for (pattern, part) in self.parts(pattern, subject)? {
-            holds = holds.and(self.test_subject(pattern, part)?);
-        }
-        Ok(holds)
+        self.budget.pruned += usize::from(value.as_integer().is_some());
+        let tests = self.parts(pattern, subject)?.into_iter().map(|(pattern, part)| self.test_subject(pattern, part));
+        Ok(joined(&tests.collect::<Lowered<Vec<_>>>()?, holds, Expr::and))
     }
 
     fn compare(&mut self, value: &Expr, operator: Binary, bound: Option<&Comparand>) -> Lowered {
@@ -160,6 +158,9 @@ impl Lowerer {
                 let field = |(name, _): &(&str, _)| Ok(operand.field(self.field_index(&value.ty, name)?));
                 fields.iter().map(field).collect::<Lowered<_>>()?
             }
+            Pattern::Tuple(..) if matches!(value.ty, Type::Record(Role::Option | Role::Result, _)) => {
+                return self.refuse("write this variant by its own name: `Some`, `Ok` or `Err`");
+            }
             Pattern::Tuple(front, back) if let Type::Record(_, fields) = &value.ty => {
                 (0..front.len()).chain(fields.len() - back.len()..fields.len()).map(|at| operand.field(at)).collect()
             }
@@ -173,6 +174,16 @@ impl Lowerer {
         let subjects = parts.into_iter().map(|operand| Subject { operand, by_reference });
         Ok(pattern.children().into_iter().zip(subjects).collect())
     }
+}
+
+/// `first` and then the tests in their order. Many make a balanced tree, which C compilers can take.
+fn joined(tests: &[Expr], first: Expr, join: fn(Expr, Expr) -> Expr) -> Expr {
+    const LONGEST_CHAIN: usize = 16;
+    if tests.len() <= LONGEST_CHAIN {
+        return tests.iter().cloned().fold(first, join);
+    }
+    let (front, back) = tests.split_at(tests.len() / 2);
+    join(joined(front, first, join), joined(&back[1..], back[0].clone(), join))
 }
 
 /// What a reference points to. It reads the reference each time, as the reference may only be valid once tested.

@@ -4,6 +4,7 @@ use super::{Local, Lowered, Lowerer};
 use crate::fault::Cause;
 use crate::ir::{Expr, Node, Role, Type};
 use crate::syntax::{self, Binary, Range, SlotId};
+use crate::twin::Fact;
 use std::ops::Bound;
 
 /// An expression before it is known whether it is read, written or borrowed.
@@ -38,8 +39,15 @@ impl Operand {
 
 impl Lowerer {
     pub(super) fn operand(&mut self, expr: &syntax::Expr) -> Lowered<Operand> {
+        self.nested(|this| this.operand_of(expr))
+    }
+
+    fn operand_of(&mut self, expr: &syntax::Expr) -> Lowered<Operand> {
         match expr {
-            syntax::Expr::Local(id) => {
+            syntax::Expr::LocalOrItem(slot, _) if !matches!(self.fact(*slot)?, Fact::Site) => {
+                Ok(Operand { expr: self.constant(*slot)?, form: Form::Place })
+            }
+            syntax::Expr::Local(id) | syntax::Expr::LocalOrItem(_, id) => {
                 let expr = match self.frames.last().and_then(|frame| frame.locals.get(id)) {
                     Some(Local::Variable(variable)) => self.ir.read(*variable),
                     Some(Local::Alias(value)) => value.clone(),
@@ -48,6 +56,9 @@ impl Lowerer {
                 Ok(Operand { expr, form: Form::Place })
             }
             syntax::Expr::Constant(slot) => Ok(Operand { expr: self.constant(*slot)?, form: Form::Place }),
+            syntax::Expr::Deref(pointer) if let Some(value) = self.dereferenced_choice(pointer)? => {
+                Ok(Operand::value(value))
+            }
             syntax::Expr::Deref(pointer) => {
                 let pointer = self.operand(pointer)?;
                 self.dereference(pointer)
@@ -60,13 +71,13 @@ impl Lowerer {
             syntax::Expr::Index(slot, base, index) => {
                 let base = self.sequence(base)?;
                 let index = self.value(index)?;
-                self.fact(*slot)?;
+                self.at_slot(*slot);
                 Ok(Operand { expr: self.checked_element(&base, index), form: Form::Place })
             }
             syntax::Expr::SubSlice(slot, base, range) => {
                 Ok(Operand { expr: self.sub_slice(*slot, base, range)?, form: Form::Unsized })
             }
-            _ => self.value(expr).map(Operand::value),
+            _ => self.value_of(expr).map(Operand::value),
         }
     }
 
@@ -129,7 +140,10 @@ impl Lowerer {
 
     pub(super) fn field_index(&self, ty: &Type, name: &str) -> Lowered<usize> {
         let index = match ty {
-            Type::Record(Role::Struct(layout), _) => layout.fields.iter().position(|field| field.name == name),
+            Type::Record(Role::Struct(layout), _) => {
+                let module = self.frames.last().map_or("", |frame| frame.facts.function.module);
+                layout.fields.iter().position(|field| field.name == name && layout.shows(field, module))
+            }
             Type::Record(Role::Tuple, _) => name.parse().ok(),
             _ => None,
         };
@@ -153,7 +167,7 @@ impl Lowerer {
             Some(last) if range.inclusive => Bound::Included(last),
             end => end.map_or(Bound::Unbounded, Bound::Excluded),
         };
-        self.fact(slot)?;
+        self.at_slot(slot);
         Ok(self.checked_part(&whole, start, end))
     }
 

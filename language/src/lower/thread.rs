@@ -2,7 +2,7 @@
 
 use super::{Lowered, Lowerer};
 use crate::api::SUBGROUP_SIZE;
-use crate::ir::{Expr, Operation, Quantity, Role, Space, Stmt, Tile, Type};
+use crate::ir::{Expr, Operation, Quantity, Role, Space, Stmt, Tile, Type, Wait};
 use crate::program::GroupUse;
 use crate::shape::{Kind, Shape};
 use crate::syntax::Binary;
@@ -111,7 +111,7 @@ impl Lowerer {
 
     fn exchange(&mut self, name: &'static str, result: Kind, operands: Vec<Expr>) -> Expr {
         let result = self.ir.variable(None, Some(Type::Scalar(result)), false);
-        self.push(Stmt::Subgroup(Operation { name, result, operands }));
+        self.push(Stmt::Subgroup(Operation { name, result, operands, site: self.site, wait: Wait::Outside }));
         self.ir.read(result)
     }
 
@@ -128,7 +128,7 @@ impl Lowerer {
             _ => name,
         };
         let result = self.ir.variable(None, Some(ty), false);
-        self.push(Stmt::Atomic(Operation { name: operation, result, operands }));
+        self.push(Stmt::Atomic(Operation { name: operation, result, operands, site: self.site, wait: Wait::Outside }));
         let before = self.ir.read(result);
         match (name, expected) {
             ("store", _) => Expr::unit(),

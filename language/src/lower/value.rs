@@ -1,16 +1,29 @@
 //! Lowers an expression for its value.
 
-use super::call::Receiver;
 use super::place::Form;
 use super::{Lowered, Lowerer, Stop};
 use crate::fault::Cause;
 use crate::ir::{Expr, Node, Role, Stmt, Type};
 use crate::syntax::{self, Expr as Syntax, SlotId, Variant};
 
+/// A deeper expression is put in a temporary. Each level takes up to three brackets in C, of which clang allows 256.
+const DEEPEST_EXPRESSION: u32 = 32;
+
 impl Lowerer {
     pub(super) fn value(&mut self, expr: &Syntax) -> Lowered {
+        self.nested(|this| this.value_of(expr))
+    }
+
+    /// As [`value`](Self::value), for a caller that has counted the level of nesting.
+    pub(super) fn value_of(&mut self, expr: &Syntax) -> Lowered {
+        let value = self.compute(expr)?;
+        Ok(if value.depth > DEEPEST_EXPRESSION { self.share(value) } else { value })
+    }
+
+    fn compute(&mut self, expr: &Syntax) -> Lowered {
         match expr {
             Syntax::Local(_)
+            | Syntax::LocalOrItem(..)
             | Syntax::Constant(_)
             | Syntax::Field(..)
             | Syntax::Index(..)
@@ -40,7 +53,7 @@ impl Lowerer {
                 let ty = self.slot_type(*slot)?;
                 self.variant(ty, *variant, payload)
             }
-            Syntax::Borrow(place) => {
+            Syntax::Borrow(place, _) => {
                 let place = self.operand(place)?;
                 Ok(self.borrow(place))
             }
@@ -64,9 +77,7 @@ impl Lowerer {
             Syntax::Compound(slot, order, operator, target, value) => {
                 self.compound(*slot, *order, *operator, target, value).map(|()| Expr::unit())
             }
-            Syntax::Call(slot, name, arguments) => self.call(*slot, name, arguments, Receiver::None),
-            Syntax::Method(slot, name, arguments, false) => self.call(*slot, name, arguments, Receiver::First),
-            Syntax::Method(slot, name, arguments, true) => self.call(*slot, name, arguments, Receiver::Last),
+            Syntax::Call(call) => self.call(call),
             Syntax::Block(label, statements) => self.block(*label, "block", None, statements),
             Syntax::If(condition, then, otherwise) => self.conditional(condition, then, *otherwise),
             Syntax::Matches(..) => unreachable!("rustc allows `let` only in a condition"),
@@ -79,7 +90,7 @@ impl Lowerer {
             Syntax::Continue(label) => self.next_round(*label),
             Syntax::Panic(slot, message, values) => {
                 let values = self.shown(values)?;
-                self.fact(*slot)?;
+                self.at_slot(*slot);
                 self.check(Expr::bool(false), Cause::Panic(message), &values.iter().collect::<Vec<_>>());
                 Err(Stop::Diverged)
             }

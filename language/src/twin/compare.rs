@@ -4,29 +4,37 @@
 //! comparisons are tried on every pair of its variants before they are translated as its discriminant's.
 
 use super::describe::for_tuples;
-use super::{Evidence, Fact, Outcome, Slot, described, ran};
+use super::{Evidence, Fact, Outcome, Path, Watch, described, ran};
 use crate::shape::{Describe, Shape, Value};
 use std::marker::PhantomData;
 
 const NOT_DERIVED: &str = "an enum is compared by a hand-written `impl`, which kernels cannot run: use `match`";
 
 /// A type whose `==` compares part by part.
+///
+/// # Safety
+///
+/// It does, unless the method says otherwise.
 #[diagnostic::on_unimplemented(
     message = "kernels cannot compare `{Self}` with `==`",
     label = "compare its parts one by one; a struct on its own can also have a `#[device] impl PartialEq`"
 )]
-pub trait Structural {
+pub unsafe trait Structural {
     fn equality_is_derived() -> bool {
         true
     }
 }
 
 /// A type whose `<` is an integer's or a float's.
+///
+/// # Safety
+///
+/// It is, unless the method says otherwise.
 #[diagnostic::on_unimplemented(
     message = "kernels cannot order values of `{Self}`",
     label = "compare numbers or fieldless enums"
 )]
-pub trait Ordered {
+pub unsafe trait Ordered {
     fn order_is_derived() -> bool {
         true
     }
@@ -34,15 +42,18 @@ pub trait Ordered {
 
 macro_rules! scalars {
     ($($scalar:ty)*) => {$(
-        impl Structural for $scalar {}
-        impl Ordered for $scalar {}
+        // SAFETY: it is a scalar.
+        unsafe impl Structural for $scalar {}
+        // SAFETY: it is a scalar.
+        unsafe impl Ordered for $scalar {}
     )*};
 }
 scalars!(bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize half::f16 f32 f64);
 
 macro_rules! containers {
     ($([$($generics:tt)*] $container:ty: $($part:ident)*;)*) => {$(
-        impl<$($part: Structural,)* $($generics)*> Structural for $container {
+        // SAFETY: the standard library compares its parts.
+        unsafe impl<$($part: Structural,)* $($generics)*> Structural for $container {
             fn equality_is_derived() -> bool {
                 $($part::equality_is_derived())&&*
             }
@@ -61,7 +72,8 @@ macro_rules! tuple {
 }
 for_tuples!(tuple);
 
-impl<T: Ordered> Ordered for &T {
+// SAFETY: the standard library compares its target.
+unsafe impl<T: Ordered> Ordered for &T {
     fn order_is_derived() -> bool {
         T::order_is_derived()
     }
@@ -77,62 +89,77 @@ pub fn agrees<T: Describe>(variants: &[T], compare: fn(&T, &T) -> bool, expect: 
     numbered.iter().all(|(a, m)| numbered.iter().all(|(b, n)| compare(a, b) == expect(m, n)))
 }
 
+/// # Safety
+///
+/// It is written by `#[device]`, from the `PartialEq` impl.
 #[diagnostic::on_unimplemented(
     message = "kernels cannot compare `{Self}` with `==`",
     label = "compare its parts one by one; a struct on its own can also have a `#[device] impl PartialEq`"
 )]
-pub trait DevicePartialEq<R = Self>: PartialEq<R> + Sized {
-    fn twin_body<const RUN: bool>(arguments: Option<(&Self, &R)>) -> Outcome<bool>;
+pub unsafe trait DevicePartialEq<R = Self>: PartialEq<R> + Sized {
+    // SAFETY: a twin that is given no arguments only describes itself.
+    const TWIN: Fact = Fact::Callee(|| described(unsafe { Self::twin_body(Path::START, None) }));
 
-    fn twin_fact() -> Fact {
-        Fact::Callee(|| described(Self::twin_body::<false>(None)))
-    }
+    /// # Safety
+    ///
+    /// As for [`DeviceFrom`](super::DeviceFrom).
+    unsafe fn twin_body(path: Path, arguments: Option<(&Self, &R)>) -> Outcome<bool>;
 }
 
+fn built_in_if(is_derived: bool) -> Fact {
+    if is_derived { Fact::Callee(|| None) } else { Fact::Refused(NOT_DERIVED) }
+}
+
+// SAFETY: the translator compares part by part.
 #[diagnostic::do_not_recommend]
-impl<T: Structural + PartialEq> DevicePartialEq for T {
+unsafe impl<T: Structural + PartialEq> DevicePartialEq for T {
+    const TWIN: Fact = Fact::Deferred(|| built_in_if(T::equality_is_derived()));
+
     #[inline(always)]
-    fn twin_body<const RUN: bool>(arguments: Option<(&T, &T)>) -> Outcome<bool> {
+    unsafe fn twin_body(_: Path, arguments: Option<(&T, &T)>) -> Outcome<bool> {
         match arguments {
             Some((left, right)) => Ok(left == right),
             None => Err(None),
         }
     }
-
-    fn twin_fact() -> Fact {
-        if T::equality_is_derived() { Fact::Callee(|| None) } else { Fact::Refused(NOT_DERIVED) }
-    }
 }
 
 pub struct EqualityOf<L, R>(PhantomData<(L, R)>);
 
-impl<L: DevicePartialEq<R>, R> Evidence for EqualityOf<L, R> {
-    fn fact() -> Fact {
-        L::twin_fact()
-    }
+// SAFETY: the trait vouches for it.
+unsafe impl<L: DevicePartialEq<R>, R> Evidence for EqualityOf<L, R> {
+    const FACT: Fact = L::TWIN;
 }
 
-impl<L, R> Slot<EqualityOf<L, R>> {
-    #[inline(always)]
+impl<L, R> Watch<EqualityOf<L, R>> {
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn twin_eq(self, left: L, right: R) -> bool
     where
         L: DevicePartialEq<R>,
     {
-        ran(L::twin_body::<true>(Some((&left, &right))))
+        // SAFETY: it asks nothing.
+        ran(unsafe { L::twin_body(Path::START, Some((&left, &right))) })
     }
 }
 
-pub struct OrderOf<T>(PhantomData<T>);
+pub struct OrderOf<L, R>(PhantomData<(L, R)>);
 
-impl<T: Ordered> Evidence for OrderOf<T> {
-    fn fact() -> Fact {
-        if T::order_is_derived() { Fact::Callee(|| None) } else { Fact::Refused(NOT_DERIVED) }
-    }
+/// An order between two types is always written by hand.
+#[diagnostic::on_unimplemented(
+    message = "kernels cannot order a `{Self}` and a `{R}`",
+    label = "compare two numbers, or two values of one fieldless enum"
+)]
+pub trait SameType<R> {}
+
+#[diagnostic::do_not_recommend]
+impl<T> SameType<T> for T {}
+
+// SAFETY: `Ordered` vouches for it.
+unsafe impl<L: Ordered + SameType<R>, R> Evidence for OrderOf<L, R> {
+    const FACT: Fact = Fact::Deferred(|| built_in_if(L::order_is_derived()));
 }
 
-impl<T> Slot<OrderOf<T>> {
-    #[inline(always)]
-    pub fn ordered(self, value: T) -> T {
-        value
-    }
+impl<L, R> Watch<OrderOf<L, R>> {
+    pub fn orders(self, _: L, _: R) {}
 }

@@ -37,7 +37,8 @@ fn read(shape: &Shape, bytes: &[u8]) -> (Value, usize) {
     }
 }
 
-impl Describe for () {
+// SAFETY: that is its shape.
+unsafe impl Describe for () {
     const SHAPE: &'static Shape = &Shape::Unit;
 
     fn value(&self) -> Value {
@@ -47,7 +48,8 @@ impl Describe for () {
 
 macro_rules! references {
     ($($reference:ty),*) => {$(
-        impl<T: Describe + ?Sized> Describe for $reference {
+        // SAFETY: that is its shape.
+        unsafe impl<T: Describe + ?Sized> Describe for $reference {
             const SHAPE: &'static Shape = &Shape::Reference(T::SHAPE);
 
             fn value(&self) -> Value {
@@ -58,7 +60,8 @@ macro_rules! references {
 }
 references!(&T, &mut T);
 
-impl<T: Describe> Describe for [T] {
+// SAFETY: that is its shape.
+unsafe impl<T: Describe> Describe for [T] {
     const SHAPE: &'static Shape = &Shape::Slice(T::SHAPE);
 
     fn value(&self) -> Value {
@@ -66,7 +69,8 @@ impl<T: Describe> Describe for [T] {
     }
 }
 
-impl<T: Describe> Describe for View<T> {
+// SAFETY: that is its shape.
+unsafe impl<T: Describe> Describe for View<T> {
     const SHAPE: &'static Shape = <[T]>::SHAPE;
 
     /// No constant is a view, and messages do not show one.
@@ -75,15 +79,21 @@ impl<T: Describe> Describe for View<T> {
     }
 }
 
-impl<T: Describe> Describe for Option<T> {
+// SAFETY: that is its shape.
+unsafe impl<T: Describe> Describe for Option<T> {
     const SHAPE: &'static Shape = &Shape::Option(T::SHAPE);
 
     fn value(&self) -> Value {
         Value::Parts(vec![self.is_some().value(), self.as_ref().map_or(Value::Zero, T::value)])
     }
+
+    fn clone_is_a_copy() -> bool {
+        T::clone_is_a_copy()
+    }
 }
 
-impl<T: Describe, E: Describe> Describe for Result<T, E> {
+// SAFETY: that is its shape.
+unsafe impl<T: Describe, E: Describe> Describe for Result<T, E> {
     const SHAPE: &'static Shape = &Shape::Result(T::SHAPE, E::SHAPE);
 
     fn value(&self) -> Value {
@@ -91,6 +101,10 @@ impl<T: Describe, E: Describe> Describe for Result<T, E> {
             Ok(value) => vec![true.value(), value.value(), Value::Zero],
             Err(error) => vec![false.value(), Value::Zero, error.value()],
         })
+    }
+
+    fn clone_is_a_copy() -> bool {
+        T::clone_is_a_copy() && E::clone_is_a_copy()
     }
 }
 
@@ -109,11 +123,16 @@ pub(super) use for_tuples;
 
 macro_rules! tuple {
     ($($name:ident $index:tt)*) => {
-        impl<$($name: Describe),*> Describe for ($($name,)*) {
+        // SAFETY: that is its shape.
+        unsafe impl<$($name: Describe),*> Describe for ($($name,)*) {
             const SHAPE: &'static Shape = &Shape::Tuple(&[$($name::SHAPE),*]);
 
             fn value(&self) -> Value {
                 Value::Parts(vec![$(self.$index.value()),*])
+            }
+
+            fn clone_is_a_copy() -> bool {
+                $($name::clone_is_a_copy())&&*
             }
         }
     };

@@ -1,13 +1,13 @@
 //! Twins of the floats' methods. None of them can fault.
 
-use super::{Builtin, Slot, builtins};
+use super::{BuiltinSlot, builtins};
 use crate::api::{Float, float_functions};
 use half::f16;
 
 macro_rules! forward {
     ($($(#[$doc:meta])* $name:ident($($parameter:ident: $type:ty),*) -> $result:tt;)*) => { pastey::paste! {$(
         #[inline(always)]
-        fn [<$name _in_a_device_impl>](self, $($parameter: $type,)* _: Slot<Builtin<$result>>) -> $result {
+        fn [<$name _in_a_device_impl>](self, $($parameter: $type,)* _: BuiltinSlot<Self, $result>) -> $result {
             Float::$name(self, $($parameter),*)
         }
     )*}};
@@ -16,7 +16,7 @@ macro_rules! forward {
 pub trait FloatMethods: Float {
     float_functions!(forward);
 
-    builtins! { site;
+    builtins! { Self, slot;
         fn mul_add(self, factor: Self, addend: Self) -> Self { Float::mul_add(self, factor, addend) }
         fn sin_cos(self) -> (Self, Self) { Float::sin_cos(self) }
         fn from_f32(value: f32) -> Self { Float::from_f32(value) }
@@ -26,13 +26,13 @@ pub trait FloatMethods: Float {
 
 impl<T: Float> FloatMethods for T {}
 
-pub trait HalfMethods {
-    fn to_f64_in_a_device_impl(self, _: Slot<Builtin<f64>>) -> f64;
+pub trait HalfMethods: Sized {
+    fn to_f64_in_a_device_impl(self, _: BuiltinSlot<Self, f64>) -> f64;
 }
 
 impl HalfMethods for f16 {
     #[inline(always)]
-    fn to_f64_in_a_device_impl(self, _: Slot<Builtin<f64>>) -> f64 {
+    fn to_f64_in_a_device_impl(self, _: BuiltinSlot<Self, f64>) -> f64 {
         self.to_f64()
     }
 }
@@ -40,8 +40,8 @@ impl HalfMethods for f16 {
 pub trait BitsMethods: Sized {
     type Bits;
 
-    fn to_bits_in_a_device_impl(self, _: Slot<Builtin<Self::Bits>>) -> Self::Bits;
-    fn from_bits_in_a_device_impl(bits: Self::Bits, _: Slot<Builtin<Self>>) -> Self;
+    fn to_bits_in_a_device_impl(self, _: BuiltinSlot<Self, Self::Bits>) -> Self::Bits;
+    fn from_bits_in_a_device_impl(bits: Self::Bits, _: BuiltinSlot<Self::Bits, Self>) -> Self;
 }
 
 macro_rules! bits {
@@ -49,7 +49,7 @@ macro_rules! bits {
         impl BitsMethods for $float {
             type Bits = $bits;
 
-            builtins! { site;
+            builtins! { Self, slot;
                 fn to_bits(self) -> $bits { self.to_bits() }
                 fn from_bits(bits: $bits) -> Self { Self::from_bits(bits) }
             }

@@ -1,7 +1,7 @@
 //! Twins of the integers' methods: Rust's own, with a fault where those would panic.
 
 use super::operators::{divided, settle};
-use super::{Arithmetic, Builtin, Slot};
+use super::{Arithmetic, BuiltinSlot};
 use crate::fault::Cause;
 use crate::host;
 use crate::syntax::Binary;
@@ -18,7 +18,7 @@ macro_rules! integer_methods {
             pub trait $trait: Sized {
                 type Unsigned;
 
-                $(fn [<$name _in_a_device_impl>](self, $($parameter: $type,)* _: Slot<Builtin<$result>>) -> $result;)*
+                $(fn [<$name _in_a_device_impl>](self, $($parameter: $type,)* _: BuiltinSlot<Self, $result>) -> $result;)*
             }
         }
     };
@@ -30,12 +30,12 @@ macro_rules! integer_methods {
                 type Unsigned = $partner;
 
                 $(
-                    #[inline(always)]
+                    #[cfg_attr(not(debug_assertions), inline(always))]
                     fn [<$name _in_a_device_impl>](
-                        $this, $($parameter: $type,)* slot: Slot<Builtin<$result>>,
+                        $this, $($parameter: $type,)* slot: BuiltinSlot<Self, $result>,
                     ) -> $result {
                         #[allow(unused_variables)]
-                        let $site = slot.site;
+                        let $site = slot.site();
                         integer_methods!(@first $($body,)? $this.$name($($parameter),*))
                     }
                 )*

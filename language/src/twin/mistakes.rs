@@ -1,8 +1,9 @@
 //! Makes a mistake one error, in words that say what to do.
 
-use super::{Held, Slot};
+use super::{Call, Callee, Evidence, Fact, Held, Open, Signature, Slot, Watch};
 use crate::shape::Describe;
-use crate::syntax::Function;
+use std::any::TypeId;
+use std::marker::PhantomData;
 
 /// Every value in a twin comes through one of these. Where `CHECKED` depends on the user's own copy of the function, a
 /// mistake there makes it an error, and with it each of those values' types, about which rustc says nothing more.
@@ -16,8 +17,8 @@ impl<const CHECKED: usize> Gate<CHECKED> {
     }
 
     #[inline(always)]
-    pub fn slot<E>(self, function: &'static Function, line: u32) -> Slot<E> {
-        Slot::new(function, line)
+    pub fn watch<E>(self) -> Watch<E> {
+        Watch(PhantomData)
     }
 
     #[inline(always)]
@@ -32,9 +33,9 @@ pub const fn checked<R>(_: &impl Fn() -> R) -> usize {
     size_of::<R>()
 }
 
-/// An argument for a call that is only ever type-checked.
+/// A value for code that is only ever type-checked.
 pub fn any<T>() -> T {
-    unreachable!("nothing calls the closure that `checked` is given")
+    unreachable!("this code is only type-checked")
 }
 
 /// Compiles only if a path that looks like one of the standard library's functions is that function.
@@ -50,15 +51,31 @@ pub trait MarkedDevice {}
 /// Stands in for the type that `#[device]` declares beside a function, with a twin for each number of arguments.
 pub enum Unmarked {}
 
+// SAFETY: nothing compiles that calls it.
+unsafe impl Evidence for Unmarked {
+    const FACT: Fact = Fact::Site;
+}
+
+impl Callee for Unmarked {
+    fn identity() -> Option<TypeId> {
+        None
+    }
+}
+
 impl Unmarked {
-    pub fn infer_generics<S, F>(_: S, _: F) {}
+    pub fn path_signature(&self, (): ()) -> Signature<Open, Open> {
+        any()
+    }
 }
 
 macro_rules! unmarked {
     ($($count:literal: $($argument:ident)*;)*) => { pastey::paste! {
         #[allow(clippy::too_many_arguments)]
         impl Unmarked {$(
-            pub fn [<twin_of_ $count>]<$($argument,)* Result>($(_: $argument,)* _: impl MarkedDevice) -> Result {
+            pub fn [<twin_of_ $count>]<$($argument,)* Result>($(_: $argument,)* _: Slot<Call<Self, ()>>) -> Result
+            where
+                for<'a> Self: MarkedDevice,
+            {
                 unreachable!("no type implements `MarkedDevice`")
             }
         )*}

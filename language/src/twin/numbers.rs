@@ -1,18 +1,22 @@
 //! Twins of the methods that every number has, and of conversions.
 
-use super::{Builtin, Evidence, Fact, Outcome, Primitive, Slot, builtins, described, ran};
+use super::{
+    Builtin, BuiltinSlot, Call, Callee, Cons, Evidence, Fact, Open, Outcome, Path, Primitive, Signature, Slot,
+};
+use super::{Unshadowed, any, builtins, described, identity_of, ran};
 use crate::api::{Number, Scalar};
 use crate::fault::Cause;
 use crate::host;
 use crate::shape::Describe;
+use std::any::TypeId;
 use std::marker::PhantomData;
 
 pub trait NumberMethods: Scalar {
-    builtins! { site;
+    builtins! { Self, slot;
         fn min(self, other: Self) -> Self { Number::min(self, other) }
         fn max(self, other: Self) -> Self { Number::max(self, other) }
         fn clamp(self, min: Self, max: Self) -> Self {
-            host::require(min <= max, site, Cause::ClampBounds);
+            host::require(min <= max, slot.site(), Cause::ClampBounds);
             Number::clamp(self, min, max)
         }
         fn wrapping_add(self, other: Self) -> Self { Scalar::wrapping_add(self, other) }
@@ -26,55 +30,81 @@ impl<T: Scalar> NumberMethods for T {}
 
 /// The twin of `std::mem::swap`.
 #[inline(always)]
-pub fn swap<T>(first: &mut T, second: &mut T, _: Slot<Builtin<()>>) {
+pub fn swap<T>(first: &mut T, second: &mut T, _: BuiltinSlot<(), ()>) {
     std::mem::swap(first, second);
 }
 
+/// # Safety
+///
+/// It is written by `#[device]`, from the `From` impl.
 #[diagnostic::on_unimplemented(
     message = "the conversion from `{T}` to `{Self}` is not available in kernels",
     label = "add `#[device]` to its `impl From` block"
 )]
-pub trait DeviceFrom<T>: From<T> {
-    fn twin_body<const RUN: bool>(arguments: Option<(T,)>) -> Outcome<Self>;
+pub unsafe trait DeviceFrom<T>: From<T> {
+    // SAFETY: a twin that is given no arguments only describes itself.
+    const TWIN: Fact = Fact::Callee(|| described(unsafe { Self::twin_body(Path::START, None) }));
 
-    fn twin_fact() -> Fact {
-        Fact::Callee(|| described(Self::twin_body::<false>(None)))
-    }
+    /// # Safety
+    ///
+    /// None: every twin's body is `unsafe`, so that safe code cannot write one.
+    unsafe fn twin_body(path: Path, arguments: Option<(T,)>) -> Outcome<Self>;
 }
 
-impl<T: Primitive, U: Primitive + Describe + From<T>> DeviceFrom<T> for U {
+// SAFETY: the translator converts numbers as Rust does.
+unsafe impl<T: Primitive, U: Primitive + Describe + From<T>> DeviceFrom<T> for U {
+    const TWIN: Fact = Builtin::<U>::FACT;
+
     #[inline(always)]
-    fn twin_body<const RUN: bool>(arguments: Option<(T,)>) -> Outcome<U> {
-        arguments.map(|(value,)| U::from(value)).ok_or(None)
-    }
-
-    fn twin_fact() -> Fact {
-        Fact::Builtin(U::SHAPE)
+    unsafe fn twin_body(_: Path, arguments: Option<(T,)>) -> Outcome<U> {
+        match arguments {
+            Some((value,)) => Ok(U::from(value)),
+            None => Err(None),
+        }
     }
 }
 
-pub struct Conversion<T, U>(PhantomData<(T, U)>);
+/// `U::from`, or `T::into` if `IS_INTO`.
+pub struct Conversion<T, U, const IS_INTO: bool>(PhantomData<(T, U)>);
 
-impl<T, U: DeviceFrom<T>> Evidence for Conversion<T, U> {
-    fn fact() -> Fact {
-        U::twin_fact()
+// SAFETY: `DeviceFrom` vouches for it.
+unsafe impl<T, U: DeviceFrom<T>, const IS_INTO: bool> Evidence for Conversion<T, U, IS_INTO> {
+    const FACT: Fact = U::TWIN;
+}
+
+impl<T, U: DeviceFrom<T>, const IS_INTO: bool> Callee for Conversion<T, U, IS_INTO> {
+    fn identity() -> Option<TypeId> {
+        if IS_INTO { identity_of(<T as Into<U>>::into) } else { identity_of(<U as From<T>>::from) }
+    }
+}
+
+impl<T, U, const IS_INTO: bool> Conversion<T, U, IS_INTO> {
+    pub fn path_signature(self, _: T) -> Signature<Cons<T, Open>, Cons<U, Open>> {
+        any()
+    }
+
+    /// An inherent `into` could not give this type.
+    pub fn method_signature<Inert>(self, _: Inert) -> Signature<Cons<T, Open>, Cons<Unshadowed<T>, Open>> {
+        any()
     }
 }
 
 pub trait FromMethod: Sized {
     #[inline(always)]
-    fn from_in_a_device_impl<T>(value: T, _: Slot<Conversion<T, Self>>) -> Self
+    fn from_in_a_device_impl<T>(value: T, slot: Slot<Call<Conversion<T, Self, false>, T>>) -> Self
     where
         Self: DeviceFrom<T>,
     {
-        ran(Self::twin_body::<true>(Some((value,))))
+        // SAFETY: it asks nothing.
+        ran(unsafe { Self::twin_body(slot.path(), Some((value,))) })
     }
 }
 
 pub trait IntoMethod: Sized {
     #[inline(always)]
-    fn into_in_a_device_impl<U: DeviceFrom<Self>>(self, slot: Slot<Conversion<Self, U>>) -> U {
-        U::from_in_a_device_impl(self, slot)
+    fn into_in_a_device_impl<U: DeviceFrom<Self>>(self, slot: Slot<Call<Conversion<Self, U, true>, Self>>) -> U {
+        // SAFETY: it asks nothing.
+        ran(unsafe { U::twin_body(slot.path(), Some((self,))) })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Twins of the arithmetic operators. Numbers get theirs here; `#[device] impl Add` writes one for another type.
 
-use super::{Description, Evidence, Fact, Outcome, Slot, described, ran};
+use super::{Evidence, Fact, Outcome, Path, Watch, described, ran};
 use crate::fault::{Cause, Site};
 use crate::host;
 use crate::syntax::Binary;
@@ -76,7 +76,7 @@ impl<T: Primitive<Value = T>> Primitive for &T {
 /// Methods that each take `self`, further parameters and the site, and are one expression.
 macro_rules! inline {
     ($this:ident, $site:ident; $($name:ident($($parameter:ident: $type:ty)?) = $body:expr;)*) => {$(
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn $name($this, $($parameter: $type,)? $site: Site) -> Self {
             $body
         }
@@ -136,27 +136,35 @@ floats!(half::f16 f32 f64);
 /// A twin trait, the evidence that its slot leaves, and the slot's method that calls it.
 macro_rules! operator {
     ($trait:ident $(<$right:ident>)?, $method:ident($left:ty) -> $output:ty) => { pastey::paste! {
+        /// # Safety
+        ///
+        /// It is written by `#[device]`, from the operator's impl.
         #[diagnostic::on_unimplemented(
             message = "this operator of `{Self}` is not available in kernels",
             label = "add `#[device]` to the operator's `impl` block"
         )]
-        pub trait [<Device $trait>] $(<$right = Self>)?: ops::$trait $(<$right>)? + Sized {
-            fn twin_body<const RUN: bool>(_: Option<($left, $($right,)?)>) -> Outcome<$output> {
+        pub unsafe trait [<Device $trait>] $(<$right = Self>)?: ops::$trait $(<$right>)? + Sized {
+            /// # Safety
+            ///
+            /// As for [`DeviceFrom`](super::DeviceFrom).
+            unsafe fn twin_body(_: Path, _: Option<($left, $($right,)?)>) -> Outcome<$output> {
                 Err(None)
             }
 
-            #[inline(always)]
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn twin_run(left: $left, $([<$right:lower>]: $right,)? _: Site) -> $output {
-                ran(Self::twin_body::<true>(Some((left, $([<$right:lower>],)?))))
+                // SAFETY: it asks nothing.
+                ran(unsafe { Self::twin_body(Path::START, Some((left, $([<$right:lower>],)?))) })
             }
         }
 
         pub struct [<$trait Of>]<L, $($right)?>(PhantomData<(L, $($right)?)>);
 
-        impl<L: [<Device $trait>] $(<$right>)?, $($right)?> Evidence for [<$trait Of>]<L, $($right)?> {
-            fn fact() -> Fact {
-                Fact::Callee(|| -> Description { described(L::twin_body::<false>(None)) })
-            }
+        // SAFETY: the trait vouches for it, and a twin that is given no arguments only describes itself.
+        unsafe impl<L: [<Device $trait>] $(<$right>)?, $($right)?> Evidence for [<$trait Of>]<L, $($right)?> {
+            // SAFETY: as above.
+            const FACT: Fact = Fact::Callee(|| described(unsafe { L::twin_body(Path::START, None) }));
         }
     }};
 }
@@ -166,43 +174,49 @@ macro_rules! binary_operators {
         operator!($trait<R>, $method(Self) -> Self::Output);
         operator!([<$trait Assign>]<R>, [<$method _assign>](&mut Self) -> ());
 
+        // SAFETY: the translator has this operator built in.
         #[diagnostic::do_not_recommend]
-        impl<L, R, V> [<Device $trait>]<R> for L
+        unsafe impl<L, R, V> [<Device $trait>]<R> for L
         where
             L: Primitive<Value = V> + ops::$trait<R, Output = V>,
             $($bounds)*
         {
-            #[inline(always)]
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn twin_run(left: L, right: R, $site: Site) -> V {
                 let ($left, $right) = (left.primitive(), right.primitive());
                 $body
             }
         }
 
+        // SAFETY: the translator has this operator built in.
         #[diagnostic::do_not_recommend]
-        impl<V, R> [<Device $trait Assign>]<R> for V
+        unsafe impl<V, R> [<Device $trait Assign>]<R> for V
         where
             V: Primitive<Value = V> + ops::[<$trait Assign>]<R>,
             $($bounds)*
         {
-            #[inline(always)]
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn twin_run(place: &mut V, right: R, $site: Site) {
                 let ($left, $right) = (*place, right.primitive());
                 *place = $body;
             }
         }
 
-        impl<L, R> Slot<[<$trait Of>]<L, R>> {
-            #[inline(always)]
-            pub fn [<twin_ $method>](self, left: L, right: R) -> L::Output where L: [<Device $trait>]<R> {
-                L::twin_run(left, right, self.site)
+        impl<L, R> Watch<[<$trait Of>]<L, R>> {
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            pub fn [<twin_ $method>](self, left: L, right: R, site: Site) -> L::Output where L: [<Device $trait>]<R> {
+                L::twin_run(left, right, site)
             }
         }
 
-        impl<L, R> Slot<[<$trait AssignOf>]<L, R>> {
-            #[inline(always)]
-            pub fn [<twin_ $method _assign>](self, left: &mut L, right: R) where L: [<Device $trait Assign>]<R> {
-                L::twin_run(left, right, self.site)
+        impl<L, R> Watch<[<$trait AssignOf>]<L, R>> {
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            pub fn [<twin_ $method _assign>](self, left: &mut L, right: R, site: Site) where L: [<Device $trait Assign>]<R> {
+                L::twin_run(left, right, site)
             }
         }
     )*}};
@@ -225,18 +239,21 @@ macro_rules! unary_operators {
     ($($trait:ident $method:ident [$($bounds:tt)*] |$operand:ident, $site:tt| $body:expr;)*) => { pastey::paste! {$(
         operator!($trait, $method(Self) -> Self::Output);
 
+        // SAFETY: the translator has this operator built in.
         #[diagnostic::do_not_recommend]
-        impl<L: Primitive<Value = V> + ops::$trait<Output = V>, V: $($bounds)*> [<Device $trait>] for L {
-            #[inline(always)]
+        unsafe impl<L: Primitive<Value = V> + ops::$trait<Output = V>, V: $($bounds)*> [<Device $trait>] for L {
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn twin_run($operand: L, $site: Site) -> V {
                 $body
             }
         }
 
-        impl<L> Slot<[<$trait Of>]<L>> {
-            #[inline(always)]
-            pub fn [<twin_ $method>](self, operand: L) -> L::Output where L: [<Device $trait>] {
-                L::twin_run(operand, self.site)
+        impl<L> Watch<[<$trait Of>]<L>> {
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            pub fn [<twin_ $method>](self, operand: L, site: Site) -> L::Output where L: [<Device $trait>] {
+                L::twin_run(operand, site)
             }
         }
     )*}};

@@ -1,6 +1,6 @@
 //! Twins of the methods of slices and arrays.
 
-use super::{AsView, AsViewMut, Builtin, Part, Slot, View, builtins};
+use super::{AsView, AsViewMut, Call, CloneOf, Part, Slot, View, builtins};
 use crate::fault::{Cause, Site};
 use crate::host;
 use std::cell::UnsafeCell;
@@ -8,110 +8,78 @@ use std::ops::Bound;
 use std::slice;
 
 pub trait SliceMethods: AsView {
-    builtins! { site;
+    builtins! { [Self::Item], slot;
         fn len(&self) -> usize { self.as_twin_view().len() }
         fn is_empty(&self) -> bool { self.as_twin_view().len() == 0 }
-        fn get(&self, index: usize) -> Option<&Self::Item> { self.twin_iter().nth(index) }
-        fn first(&self) -> Option<&Self::Item> { self.twin_iter().next() }
-        fn last(&self) -> Option<&Self::Item> { self.twin_iter().next_back() }
-        fn load_wide[const N: usize](&self, start: usize) -> [Self::Item; N] {
-            // SAFETY: the run lies inside the view, and the method that this stands for needs `Copy`.
-            unsafe { self.as_twin_view().run(start, N, site).cast::<[Self::Item; N]>().read() }
-        }
+        fn get(&self, index: usize) -> Option<&Self::Item> { self.as_twin_view().into_iter().nth(index) }
+        fn first(&self) -> Option<&Self::Item> { self.as_twin_view().into_iter().next() }
+        fn last(&self) -> Option<&Self::Item> { self.as_twin_view().into_iter().next_back() }
+        // The macros allow it only at the head of a `for`, where a slice is walked as its iterator would be.
+        fn iter(&self) -> &View<Self::Item> { self.as_twin_view() }
         fn split_at(&self, middle: usize) -> (&View<Self::Item>, &View<Self::Item>) {
-            let (front, back) = halves(self.as_twin_view(), middle, site);
+            let (front, back) = halves(self.as_twin_view(), middle, slot.site());
             // SAFETY: both lie inside the view.
             unsafe { (&*front, &*back) }
         }
-    }
-
-    /// # Safety
-    ///
-    /// The index is in bounds.
-    #[inline(always)]
-    unsafe fn get_unchecked_in_a_device_impl(&self, index: usize, _: Slot<Builtin<&Self::Item>>) -> &Self::Item {
-        // SAFETY: the caller's promise.
-        unsafe { &*self.as_twin_view().start().add(index) }
-    }
-
-    /// # Safety
-    ///
-    /// None beyond that of the method it stands for: the host checks the bounds all the same.
-    #[inline(always)]
-    unsafe fn load_wide_unchecked_in_a_device_impl<const N: usize>(
-        &self,
-        start: usize,
-        slot: Slot<Builtin<[Self::Item; N]>>,
-    ) -> [Self::Item; N] {
-        self.load_wide_in_a_device_impl(start, slot)
-    }
-
-    #[inline(always)]
-    fn twin_iter(&self) -> <&View<Self::Item> as IntoIterator>::IntoIter {
-        self.as_twin_view().into_iter()
+        #[unsafe] fn get_unchecked(&self, index: usize) -> &Self::Item {
+            // SAFETY: the caller's promise.
+            unsafe { &*self.as_twin_view().start().add(index) }
+        }
+        fn load_wide[const N: usize](&self, start: usize) -> [Self::Item; N] where [Self::Item: Copy] {
+            // SAFETY: the run lies inside the view.
+            unsafe { self.as_twin_view().run(start, N, slot.site()).cast::<[Self::Item; N]>().read() }
+        }
+        #[unsafe] fn load_wide_unchecked[const N: usize](&self, start: usize) -> [Self::Item; N] where [Self::Item: Copy] {
+            self.load_wide_in_a_device_impl(start, slot)
+        }
     }
 }
 
 pub trait SliceMutMethods: AsViewMut {
-    builtins! { site;
-        fn get_mut(&mut self, index: usize) -> Option<&mut Self::Item> { self.twin_iter_mut().nth(index) }
+    builtins! { [Self::Item], slot;
+        fn get_mut(&mut self, index: usize) -> Option<&mut Self::Item> { self.as_twin_view_mut().into_iter().nth(index) }
+        fn iter_mut(&mut self) -> &mut View<Self::Item> { self.as_twin_view_mut() }
         fn split_at_mut(&mut self, middle: usize) -> (&mut View<Self::Item>, &mut View<Self::Item>) {
-            let (front, back) = halves(self.as_twin_view_mut(), middle, site);
+            let (front, back) = halves(self.as_twin_view_mut(), middle, slot.site());
             // SAFETY: both lie inside the view, and they do not overlap.
             unsafe { (&mut *front, &mut *back) }
         }
+        #[unsafe] fn get_unchecked_mut(&mut self, index: usize) -> &mut Self::Item {
+            // SAFETY: the caller's promise.
+            unsafe { &mut *self.as_twin_view_mut().start().add(index) }
+        }
         fn store_wide[const N: usize](&mut self, start: usize, values: [Self::Item; N]) -> () {
             // SAFETY: the run lies inside a view that may be written.
-            unsafe { self.as_twin_view_mut().run(start, N, site).cast::<[Self::Item; N]>().write(values) }
+            unsafe { self.as_twin_view_mut().run(start, N, slot.site()).cast::<[Self::Item; N]>().write(values) }
+        }
+        #[unsafe] fn store_wide_unchecked[const N: usize](&mut self, start: usize, values: [Self::Item; N]) -> () {
+            self.store_wide_in_a_device_impl(start, values, slot);
         }
         fn swap(&mut self, first: usize, second: usize) -> () {
-            let view = self.as_twin_view_mut();
+            let (view, site) = (self.as_twin_view_mut(), slot.site());
             // SAFETY: both are elements of a view that may be written.
             unsafe { std::ptr::swap(view.element(first, site), view.element(second, site)) }
         }
-        fn fill(&mut self, value: Self::Item) -> () {
-            // SAFETY: kernels hold no type that both has `Clone` and is not plain bytes.
-            self.twin_iter_mut().for_each(|element| *element = unsafe { std::ptr::read(&value) });
-        }
-        fn copy_from_slice(&mut self, source: &(impl AsView<Item = Self::Item> + ?Sized)) -> () {
+        fn copy_from_slice(&mut self, source: &(impl AsView<Item = Self::Item> + ?Sized)) -> () where [Self::Item: Copy] {
             let (source, destination) = (source.as_twin_view(), self.as_twin_view_mut());
             if source.len() != destination.len() {
-                host::raise_with(site, Cause::UnequalLengths, source.len(), destination.len());
+                host::raise_with(slot.site(), Cause::UnequalLengths, source.len(), destination.len());
             }
-            // SAFETY: the lengths are equal, and the method that this stands for needs `Copy`.
+            // SAFETY: the lengths are equal.
             unsafe { std::ptr::copy(source.start(), destination.start(), source.len()) }
         }
     }
 
-    /// # Safety
-    ///
-    /// The index is in bounds.
-    #[inline(always)]
-    unsafe fn get_unchecked_mut_in_a_device_impl(
-        &mut self,
-        index: usize,
-        _: Slot<Builtin<&mut Self::Item>>,
-    ) -> &mut Self::Item {
-        // SAFETY: the caller's promise.
-        unsafe { &mut *self.as_twin_view_mut().start().add(index) }
-    }
-
-    /// # Safety
-    ///
-    /// As for the load.
-    #[inline(always)]
-    unsafe fn store_wide_unchecked_in_a_device_impl<const N: usize>(
-        &mut self,
-        start: usize,
-        values: [Self::Item; N],
-        slot: Slot<Builtin<()>>,
-    ) {
-        self.store_wide_in_a_device_impl(start, values, slot);
-    }
-
-    #[inline(always)]
-    fn twin_iter_mut(&mut self) -> <&mut View<Self::Item> as IntoIterator>::IntoIter {
-        self.as_twin_view_mut().into_iter()
+    #[inline]
+    fn fill_in_a_device_impl(&mut self, value: Self::Item, _: Slot<Call<CloneOf<Self::Item>, &mut [Self::Item]>>)
+    where
+        Self::Item: Clone,
+    {
+        let mut elements = self.as_twin_view_mut().into_iter();
+        if let Some(last) = elements.next_back() {
+            elements.for_each(|element| element.clone_from(&value));
+            *last = value;
+        }
     }
 }
 

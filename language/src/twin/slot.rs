@@ -1,24 +1,25 @@
 //! How rustc's inference reaches the translator.
 //!
-//! A slot is a local variable of the twin whose type parameter is left to inference. The expression that it watches
-//! fixes that parameter, and [`Slot::fact`] reads it back without the expression ever running.
+//! A slot's [`Watch`] is a local variable of the twin whose type parameter is left to inference. The expression that it
+//! watches fixes that parameter, and [`describe`] reads it back without the expression ever running.
 
-use crate::fault::{Cause, Site};
-use crate::host;
-use crate::message::{self, Message, Shown};
+use super::describe::for_tuples;
+use super::{Ambient, Frame, Path, Point};
+use crate::fault::Site;
 use crate::shape::{Describe, Shape, Value};
-use crate::syntax::Function;
+use crate::syntax::{Function, SlotId};
+use std::any::TypeId;
 use std::marker::PhantomData;
 
 /// A function with its generics chosen.
 pub struct Facts {
-    pub function: &'static Function,
+    pub(crate) function: &'static Function,
     /// Differs between instances of a generic function, which may call each other without recursing.
-    pub identity: (Site, [&'static str; 2]),
-    pub parameters: Vec<&'static Shape>,
-    pub result: &'static Shape,
-    /// Each slot's line and what it saw.
-    pub slots: Vec<(u32, Fact)>,
+    pub(crate) identity: TypeId,
+    pub(crate) parameters: Vec<&'static Shape>,
+    pub(crate) result: &'static Shape,
+    /// What each slot saw.
+    pub(crate) slots: Vec<Fact>,
 }
 
 /// `None` stands for an operator that the language has built in.
@@ -27,52 +28,100 @@ pub type Description = Option<Box<Facts>>;
 /// What a twin returns: its result when run, and its description otherwise.
 pub type Outcome<R> = Result<R, Description>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy)]
 pub enum Fact {
     Site,
     Type(&'static Shape),
-    Constant(&'static Shape, Value),
+    Constant(&'static Shape, fn() -> Value),
+    Ambient(&'static Ambient),
     Callee(fn() -> Description),
     /// One of Rust's own methods or ours, and its result's type.
     Builtin(&'static Shape),
+    /// Whether host code can see the trait of ours that would have the method.
+    InScope(bool),
     RightSideFirst(bool),
     Refused(&'static str),
+    /// One that takes some running to find out.
+    Deferred(fn() -> Fact),
+    Several(&'static [Fact]),
 }
 
-pub trait Evidence {
-    fn fact() -> Fact;
+/// A type that stands for a fact. The fact is a constant, so that rustc generates no code for most slots.
+///
+/// # Safety
+///
+/// The fact is true of the expression that the type was inferred from.
+pub unsafe trait Evidence {
+    const FACT: Fact;
 }
 
-/// Covariant, so that a slot that has seen a reference does not keep it borrowed.
-pub struct Slot<E> {
-    pub(crate) site: Site,
-    evidence: PhantomData<fn() -> E>,
-}
+/// Covariant, so that one that has seen a reference does not keep it borrowed.
+pub struct Watch<E>(pub PhantomData<fn() -> E>);
 
-impl<E> Clone for Slot<E> {
+impl<E> Clone for Watch<E> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<E> Copy for Slot<E> {}
+impl<E> Copy for Watch<E> {}
 
-impl<E> Slot<E> {
-    #[inline(always)]
-    pub(super) fn new(function: &'static Function, line: u32) -> Self {
-        Self { site: Site { function, line }, evidence: PhantomData }
-    }
-
-    #[inline(always)]
-    pub(super) fn with_evidence<Other>(self) -> Slot<Other> {
-        Slot { site: self.site, evidence: PhantomData }
-    }
-
-    pub fn fact(self) -> (u32, Fact)
+impl<E> Watch<E> {
+    pub fn fact(self) -> Fact
     where
         E: Evidence,
     {
-        (self.site.line, E::fact())
+        E::FACT
+    }
+
+    /// Makes this the watch of a tuple of others.
+    pub fn stands_for(self, _: E) {}
+}
+
+// SAFETY: it passes on what it saw.
+unsafe impl<E: Evidence> Evidence for Watch<E> {
+    const FACT: Fact = E::FACT;
+}
+
+// SAFETY: it claims nothing.
+unsafe impl Evidence for () {
+    const FACT: Fact = Fact::Several(&[]);
+}
+
+macro_rules! tuple {
+    ($($name:ident $index:tt)*) => {
+        // SAFETY: it passes on its parts.
+        unsafe impl<$($name: Evidence),*> Evidence for ($($name,)*) {
+            const FACT: Fact = Fact::Several(&[$($name::FACT),*]);
+        }
+    };
+}
+for_tuples!(tuple);
+
+/// The last argument of a call in a twin: where the call is, and the watch that learns whom it reached.
+#[derive(Clone, Copy)]
+pub struct Slot<E> {
+    pub frame: Frame,
+    pub id: SlotId,
+    pub line: u32,
+    pub watch: Watch<E>,
+}
+
+impl<E> Slot<E> {
+    #[inline(always)]
+    pub(crate) fn site(&self) -> Site {
+        self.frame.line(self.line)
+    }
+
+    #[inline(always)]
+    pub(crate) fn point(&self) -> Point {
+        Point { site: self.site(), slot: self.id, path: self.path() }
+    }
+
+    /// The way by which the thread came to this call.
+    #[inline(always)]
+    pub fn path(&self) -> Path {
+        self.frame.call(self.id)
     }
 }
 
@@ -84,17 +133,37 @@ pub fn ran<R>(outcome: Outcome<R>) -> R {
     }
 }
 
-/// `G` is a tuple of the function's type arguments, and `witness` a closure inside it, whose name has its `impl` in it.
-pub fn describe<G, R>(
-    function: &'static Function,
-    witness: impl Fn(),
+/// `W` is the type of a closure inside the twin, which has all the twin's generics.
+///
+/// # Safety
+///
+/// The shapes are those of the function's parameters and result, and the facts are in the order of its syntax.
+#[inline]
+pub unsafe fn describe<W>(
+    frame: Frame,
+    _witness: W,
     parameters: &[&'static Shape],
     result: &'static Shape,
-    slots: &[(u32, Fact)],
-) -> Outcome<R> {
-    let names = [std::any::type_name_of_val(&witness), std::any::type_name::<G>()];
-    let identity = (Site { function, line: function.line }, names);
-    Err(Some(Box::new(Facts { function, identity, parameters: parameters.to_vec(), result, slots: slots.to_vec() })))
+    all: &[Fact],
+) -> Description {
+    facts(frame.function(), typeid::of::<W>(), parameters, result, all)
+}
+
+fn facts(
+    function: &'static Function,
+    identity: TypeId,
+    parameters: &[&'static Shape],
+    result: &'static Shape,
+    all: &[Fact],
+) -> Description {
+    fn flatten(facts: &[Fact], take: &mut impl FnMut(Fact)) {
+        for &fact in facts {
+            if let Fact::Several(inner) = fact { flatten(inner, take) } else { take(fact) }
+        }
+    }
+    let (mut slots, mut watched) = (vec![Fact::Site; function.slot_lines.len()], function.watched.iter());
+    flatten(all, &mut |fact| slots[*watched.next().expect("the syntax lists each watch")] = fact);
+    Some(Box::new(Facts { function, identity, parameters: parameters.to_vec(), result, slots }))
 }
 
 pub fn described<R>(outcome: Outcome<R>) -> Description {
@@ -118,83 +187,34 @@ impl Held {
     }
 }
 
-impl Evidence for () {
-    fn fact() -> Fact {
-        Fact::Site
-    }
-}
-
-impl Slot<()> {
-    pub fn panic(self, message: Message, values: &[Shown]) -> ! {
-        host::raise(self.site, Cause::Panic(message), values)
-    }
-
-    #[inline]
-    pub fn step(self, step: usize) -> usize {
-        host::require(step != 0, self.site, Cause::ZeroStep);
-        step
-    }
-}
-
-pub fn print(message: Message, values: &[Shown]) {
-    print!("{}", message::format(message, values));
-}
-
 pub struct Typed<T>(PhantomData<T>);
 
-impl<T: Describe> Evidence for Typed<T> {
-    fn fact() -> Fact {
-        Fact::Type(T::SHAPE)
-    }
+// SAFETY: `Describe` vouches for the shape.
+unsafe impl<T: Describe> Evidence for Typed<T> {
+    const FACT: Fact = Fact::Type(T::SHAPE);
 }
 
-impl<T> Slot<Typed<T>> {
+impl<T> Watch<Typed<T>> {
     #[inline(always)]
     pub fn typed(self, value: T) -> T {
         value
     }
-}
 
-pub struct Builtin<R>(PhantomData<R>);
-
-impl<R: Describe> Evidence for Builtin<R> {
-    fn fact() -> Fact {
-        Fact::Builtin(R::SHAPE)
-    }
-}
-
-/// `F` is a closure that captures nothing and returns the constant, so its type alone is enough to evaluate it.
-pub struct Constant<F>(PhantomData<F>);
-
-impl<T: Describe, F: Fn() -> T + Copy> Evidence for Constant<F> {
-    fn fact() -> Fact {
-        const { assert!(size_of::<F>() == 0, "a constant in a kernel cannot depend on a variable") };
-        // SAFETY: `F` is an empty `Copy` closure, so this is the same as a copy of the one that the twin makes.
-        let evaluate: F = unsafe { std::mem::zeroed() };
-        Fact::Constant(T::SHAPE, evaluate().value())
-    }
-}
-
-impl<F> Slot<Constant<F>> {
-    #[inline(always)]
-    pub fn constant<T>(self, value: &T, _: F) -> &T
-    where
-        F: Fn() -> T,
-    {
-        value
+    /// For code that never runs.
+    pub fn value(self) -> T {
+        super::any()
     }
 }
 
 /// Which side of a compound assignment goes first: the right for primitives, the left for overloaded operators.
 pub struct Order<const RIGHT_FIRST: bool>;
 
-impl<const RIGHT_FIRST: bool> Evidence for Order<RIGHT_FIRST> {
-    fn fact() -> Fact {
-        Fact::RightSideFirst(RIGHT_FIRST)
-    }
+// SAFETY: the twin takes its turns in this order.
+unsafe impl<const RIGHT_FIRST: bool> Evidence for Order<RIGHT_FIRST> {
+    const FACT: Fact = Fact::RightSideFirst(RIGHT_FIRST);
 }
 
-impl<const RIGHT_FIRST: bool> Slot<Order<RIGHT_FIRST>> {
+impl<const RIGHT_FIRST: bool> Watch<Order<RIGHT_FIRST>> {
     #[inline(always)]
     pub fn turns(self) -> [bool; 2] {
         [RIGHT_FIRST, !RIGHT_FIRST]

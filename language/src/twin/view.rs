@@ -3,7 +3,6 @@
 //! Every thread of a launch has the same `&mut [T]`, which Rust forbids: optimized code would keep reading a value
 //! after a neighbour had replaced it. A view promises nothing about its elements, and lends them one at a time.
 
-use super::Slot;
 use crate::fault::{Cause, Site};
 use crate::host;
 use std::cell::UnsafeCell;
@@ -151,16 +150,16 @@ pub struct Part {
     pub(super) site: Site,
 }
 
-impl Slot<()> {
-    #[inline(always)]
+impl Site {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn at(self, index: usize) -> At {
-        At(index, self.site)
+        At(index, self)
     }
 
     #[inline]
     pub fn part(self, range: impl RangeBounds<usize>) -> Part {
         let start = if let Bound::Included(&start) = range.start_bound() { start } else { 0 };
-        Part { start, end: range.end_bound().cloned(), site: self.site }
+        Part { start, end: range.end_bound().cloned(), site: self }
     }
 }
 
@@ -175,7 +174,8 @@ macro_rules! indexing {
         impl<$($generics)*> Index<$index> for $container {
             type Output = $output;
 
-            #[inline(always)]
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn index(&self, $at: $index) -> &$output {
                 let $view = self.as_twin_view();
                 let found = $find;
@@ -186,7 +186,8 @@ macro_rules! indexing {
 
         #[doc(hidden)]
         impl<$($generics)*> IndexMut<$index> for $container {
-            #[inline(always)]
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn index_mut(&mut self, $at: $index) -> &mut $output {
                 let $view = self.as_twin_view_mut();
                 let found = $find;

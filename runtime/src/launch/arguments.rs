@@ -43,21 +43,30 @@ impl<'a> Launch<'a> {
         Self { kernel, block: Block::default(), slices: SmallVec::new() }
     }
 
+    /// # Safety
+    ///
+    /// It is the kernel's next parameter.
     #[doc(hidden)]
     #[inline]
-    pub fn read<T: Element>(&mut self, name: &'static str, slice: &'a Slice<T>) {
+    pub unsafe fn read<T: Element>(&mut self, name: &'static str, slice: &'a Slice<T>) {
         self.push_slice(name, slice, Access::Read);
     }
 
+    /// # Safety
+    ///
+    /// It is the kernel's next parameter.
     #[doc(hidden)]
     #[inline]
-    pub fn write<T: Element>(&mut self, name: &'static str, slice: &'a mut Slice<T>) {
+    pub unsafe fn write<T: Element>(&mut self, name: &'static str, slice: &'a mut Slice<T>) {
         self.push_slice(name, slice, Access::Update);
     }
 
+    /// # Safety
+    ///
+    /// It is the kernel's next parameter.
     #[doc(hidden)]
     #[inline]
-    pub fn value<T: Element>(&mut self, value: &T) {
+    pub unsafe fn value<T: Element>(&mut self, value: &T) {
         self.block.push_value(value);
     }
 

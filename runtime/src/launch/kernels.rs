@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{Error, Result};
 use ambidex_backends::{FunctionHandle, Limits, ModuleHandle};
-use ambidex_language::{Fault, GroupUse, Kernel, Program, abi::FaultRecord};
+use ambidex_language::{Fault, GroupUse, Kernel, Program, abi::FaultRecord, host::StackPool};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use std::{
@@ -69,6 +69,8 @@ pub(crate) struct Kernels {
     gates: FxHashMap<TypeId, Arc<Mutex<()>>>,
     /// The device's compiler flags.
     options: String,
+    /// For the host's launches.
+    pub(super) stacks: Arc<StackPool>,
 }
 
 impl Kernels {

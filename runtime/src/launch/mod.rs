@@ -44,6 +44,9 @@ impl Stream {
             Some(number) => number,
             None => Locked::unlocked(&mut state, || engine.prepare(kernel))?,
         };
+        if !state.kernels[number].program.readings().is_empty() {
+            self.check_readings(&mut state, number)?;
+        }
         let prepared = &mut state.kernels[number];
         let Some(&plan) = prepared.plan(grid, engine.info.limits())? else { return Ok(()) };
         let (code, can_fault) = (prepared.code, prepared.can_fault);
@@ -72,6 +75,13 @@ impl Stream {
             }
             (Monitor::Compiled(_), None) => unreachable!("a device that takes source has compiled its kernels"),
         }
+    }
+
+    #[cold]
+    fn check_readings(&self, state: &mut Locked<'_>, number: usize) -> Result<()> {
+        let readings = state.kernels[number].program.readings().clone();
+        Locked::unlocked(state, || readings.check())?;
+        Ok(())
     }
 
     #[inline(always)]
@@ -124,8 +134,15 @@ impl Stream {
             // SAFETY: the arguments are the program's, and on a native backend a handle is an address. `submit` orders
             // the launch, and keeps its memory from other use until it has finished. `run` does not unwind.
             unsafe {
-                let host =
-                    HostLaunch::new(&prepared.program, block, buffers.collect(), plan.extent, group, faults.clone());
+                let host = HostLaunch::new(
+                    &prepared.program,
+                    block,
+                    buffers.collect(),
+                    plan.extent,
+                    group,
+                    faults.clone(),
+                    state.kernels.stacks.clone(),
+                );
                 sink.take(Command::LaunchNative(host.groups(), Arc::new(move |groups| host.run(groups))))
             }
         })

@@ -21,6 +21,8 @@ pub(super) struct GroupRules {
     pub(super) threads_per_lane: usize,
     pub(super) small_grid: Option<SmallGrid>,
     pub(super) max_threads: usize,
+    /// What each thread's variables take.
+    pub(super) private_bytes: usize,
 }
 
 /// A grid that is not empty, in hardware groups.
@@ -66,6 +68,7 @@ impl GroupRules {
             (_, Some(size)) => size,
             (_, None) => self.check_group(dividing_group(extent), limits)?,
         };
+        self.check_private(group_size, limits)?;
         let groups = from_fn(|axis| lanes[axis].div_ceil(group_size[axis]));
         let mut room = (limits.launch_threads / group_size.iter().product::<usize>()).max(1);
         let step = from_fn(|axis| {
@@ -113,12 +116,30 @@ impl GroupRules {
         }
     }
 
+    pub(super) fn check_private(&self, size: [usize; 3], limits: &Limits) -> Result<(), String> {
+        let (each, threads, limit) = (self.private_bytes, product(size).unwrap_or(usize::MAX), limits.private_bytes);
+        if threads <= self.most_that_fit(limits) {
+            return Ok(());
+        }
+        Err(format!(
+            "each thread's variables take {each} bytes, so a group of {threads} takes {}, but the device allows a group \
+             {limit}: use a buffer, or groups of at most {}",
+            each.saturating_mul(threads),
+            self.most_that_fit(limits),
+        ))
+    }
+
+    fn most_that_fit(&self, limits: &Limits) -> usize {
+        limits.private_bytes / self.private_bytes.max(1)
+    }
+
     /// For a kernel that cannot tell. Sizes are powers of two, because some drivers compile anew for each size.
     fn convenient_group(&self, lanes: [usize; 3], limits: &Limits) -> [usize; 3] {
         /// Narrower than this, neighbouring threads no longer share their memory transactions.
         const NARROWEST: usize = 8;
         let last = lanes.iter().rposition(|&lanes| lanes > 1).unwrap_or(0);
-        let mut room = DEFAULT_THREADS.min(self.max_threads).min(limits.group_threads);
+        let mut room =
+            DEFAULT_THREADS.min(self.max_threads).min(limits.group_threads).min(self.most_that_fit(limits).max(1));
         from_fn(|axis| {
             let (lanes, mut size) = (lanes[axis], 1 << room.min(limits.group_size[axis]).max(1).ilog2());
             if axis != last {
@@ -141,8 +162,14 @@ impl Grid {
         max_threads: usize,
         limits: &Limits,
     ) -> Result<Option<Dispatch>, String> {
-        let rules =
-            GroupRules { declared, usage: GroupUse::Observed, threads_per_lane: 1, small_grid: None, max_threads };
+        let rules = GroupRules {
+            declared,
+            usage: GroupUse::Observed,
+            threads_per_lane: 1,
+            small_grid: None,
+            max_threads,
+            private_bytes: 0,
+        };
         let Some(Plan { groups, group_size, step, .. }) = rules.plan(self, limits)? else { return Ok(None) };
         if groups != step {
             return Err(format!("{groups:?} groups are too many for one launch, which takes {step:?} of this size"));
@@ -193,7 +220,7 @@ mod tests {
     use ambidex_language::abi::SMALL_GRID;
 
     fn rules(usage: GroupUse, declared: Option<[usize; 3]>) -> GroupRules {
-        GroupRules { declared, usage, threads_per_lane: 1, small_grid: None, max_threads: 1024 }
+        GroupRules { declared, usage, threads_per_lane: 1, small_grid: None, max_threads: 1024, private_bytes: 0 }
     }
 
     fn plan(rules: GroupRules, grid: impl Into<Grid>) -> Result<Option<Plan>, String> {

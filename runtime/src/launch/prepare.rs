@@ -30,7 +30,15 @@ impl Engine {
         let program = super::check::translate(kernel, &self.info)?;
         dump::write_if_asked(kernel);
         let (declared, usage) = (program.needs().declared_group, program.needs().group_use);
-        let mut rules = GroupRules { declared, usage, threads_per_lane: 1, small_grid: None, max_threads: usize::MAX };
+        let private_bytes = program.private_bytes(true);
+        let mut rules = GroupRules {
+            declared,
+            usage,
+            threads_per_lane: 1,
+            small_grid: None,
+            max_threads: usize::MAX,
+            private_bytes,
+        };
         self.check_needs(&program)?;
         self.check_declared_group(kernel, &rules)?;
 
@@ -52,6 +60,11 @@ impl Engine {
         let unit = Unit { text: emitted.text, ..Unit::default() };
         let mut job = Job::new(kernel.name().into(), dialect, unit, self.flags(dialect, kernel.options()));
         job.options.fast_math = program.needs().fast_math;
+        if let options = job.options_for(&job.unit)
+            && (options.unoptimized || options.flags.iter().any(|flag| flag == "-cl-opt-disable"))
+        {
+            rules.private_bytes = program.private_bytes(false);
+        }
         let module = self.compile(&job, |_| Ok(Vec::new()))?.module;
 
         let Emitted { entry, small_entry, threads_per_lane, dynamic_shared_bytes, .. } = emitted;
@@ -92,10 +105,10 @@ impl Engine {
     }
 
     fn check_declared_group(&self, kernel: Kernel, rules: &GroupRules) -> Result<()> {
-        match rules.declared.map(|size| rules.check_group(size, self.info.limits())) {
-            Some(Err(reason)) => Err(Error::InvalidGrid { kernel: kernel.name().into(), reason }),
-            _ => Ok(()),
-        }
+        let limits = self.info.limits();
+        let size = rules.declared.map_or(Ok([1; 3]), |size| rules.check_group(size, limits));
+        let fits = size.and_then(|size| rules.check_private(size, limits));
+        fits.map_err(|reason| Error::InvalidGrid { kernel: kernel.name().into(), reason })
     }
 
     fn unsupported(&self, kernel: Kernel, reason: &str) -> Error {

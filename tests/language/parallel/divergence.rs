@@ -3,14 +3,11 @@
 //! In each kernel, the threads that should never get to the write are those for which it would be out of bounds.
 
 use crate::support::checks::ensure_all;
-use crate::support::{guarded::fault_within, marked_line, output, skip_unless};
+use crate::support::{guarded::fault_within, marked_line, output};
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 
 const GROUP: usize = 64;
-
-/// In these, all the threads reach the same barrier.
-const BY_DIFFERENT_WAYS: [&str; 2] = ["one_helper_from_each_branch", "in_different_turns_of_a_loop"];
 
 /// Under the checker, the host votes as a GPU does.
 fn runs_twins(device: &Device) -> bool {
@@ -25,8 +22,6 @@ macro_rules! divergent {
         cases![$($name),*, the_line_is_that_of_the_branch_or_the_barrier];
 
         $(fn $name(device: &Device) -> Result<()> {
-            let is_seen = !runs_twins(device) || !BY_DIFFERENT_WAYS.contains(&stringify!($name));
-            skip_unless(is_seen, "the host sees only which operation each thread arrives at")?;
             #[kernel(group = GROUP)]
             fn $name($thread: Thread, $out: &mut [u32]) {
                 let $inside = $thread.index() < $out.len();

@@ -9,6 +9,7 @@ pub mod matrices;
 pub mod positions;
 pub mod shared;
 pub mod subgroups;
+pub mod waits;
 pub mod wide;
 
 /// Whether the device is the simulator that checks for races, which is far slower than any other.

@@ -58,11 +58,19 @@ pub fn on_device(cases: &[Case]) -> impl Iterator<Item = (&'static str, DeviceBo
 #[error("{0}")]
 pub struct Skip(pub String);
 
-pub fn run(modules: &[&'static [Case]]) -> Result<ExitCode> {
+/// How many cases run at once.
+#[allow(dead_code, reason = "each test uses one of them")]
+#[derive(PartialEq)]
+pub enum Pace {
+    /// For cases that measure the process's heap, or need a core free beside a slow kernel.
+    OneAtATime,
+    SideBySide,
+}
+
+pub fn run(pace: Pace, modules: &[&'static [Case]]) -> Result<ExitCode> {
     std::sync::LazyLock::force(&super::child::ENVIRONMENT);
     let mut arguments = Arguments::from_args();
-    // Cases measure the process's heap, and need a core free beside a slow kernel.
-    arguments.test_threads = Some(1);
+    arguments.test_threads = if pace == Pace::OneAtATime { Some(1) } else { arguments.test_threads };
 
     let (devices, mut trials) = match std::env::var("AMBIDEX_TEST_DEVICES") {
         _ if super::child::is_child() => (Vec::from_iter(super::child::device()), Vec::new()),

@@ -3,6 +3,7 @@
 use super::expr::bare;
 use super::operator::operand_names;
 use super::place::{Hoisted, anatomy, indexes_by_itself, may_write, plainly_writes};
+use super::slots::site;
 use super::{Both, Rewriter, Slot};
 use crate::tokens::{generated, idents};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -66,7 +67,7 @@ impl Rewriter<'_> {
         if hoists {
             value = hoisted.push(value);
         }
-        let Both { twin, syntax } = self.place(left, hoists.then_some(&mut hoisted))?;
+        let Both { twin, syntax } = self.place(left, hoists.then_some(&mut hoisted), None)?;
         Ok(Both {
             twin: hoisted.around(quote!(#twin #equals #value)),
             syntax: quote!(Expr::Assign(&#syntax, &#value_syntax)),
@@ -79,11 +80,12 @@ impl Rewriter<'_> {
         let Both { twin: value, syntax: value_syntax } = self.expr(&binary.right)?;
         let (id, run) = self.operator_slot(span, name, true, &quote!(_, _));
         let [left, right] = operand_names(&binary.left, &binary.right);
-        let apply = quote_spanned!(generated(span)=> if false { *#left #operator #right } else { #run(#left, #right) });
+        let site = site(span);
+        let apply = quote_spanned!(generated(span)=> if false { loop {}; *#left #operator #right } else { #run(#left, #right, #site) });
 
         let (twin, order) = if order_may_show(&binary.left, &binary.right) {
             // Each side is written once, in a loop of two turns, and the types decide which has the first.
-            let Slot { name: order, id } = self.slot(span, quote!(Order<_>));
+            let Slot { name: order, id } = self.slots.watch(span, quote!(Order<_>));
             let twin = quote_spanned! {generated(span)=> {
                 let (mut #left, mut #right) = (::core::ptr::null_mut(), ::core::option::Option::None);
                 for __rights_turn in #order.turns() {

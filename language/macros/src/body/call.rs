@@ -2,7 +2,10 @@
 
 use super::expr::{bare, variant};
 use super::place::{Hoisted, indexes_by_itself, may_write, plainly_writes, reads_indexed};
+use super::proofs::Proved;
+use super::slots::site;
 use super::{Both, Rewriter, Slot, check_path};
+use crate::compiler::knows_crate;
 use crate::tokens::{generated, idents, is_capitalized, refuse, twin_function, twin_method};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -13,12 +16,26 @@ use syn::{Expr, ExprPath};
 const PRIMITIVES: [&str; 14] =
     ["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f16", "f32", "f64"];
 
-/// Whether the crate that is being compiled knows another by this name, which a `use` of the name would find too.
-fn is_a_crate(name: &Ident) -> bool {
-    let dependency = format!("{name}=");
-    name == "std"
-        || name == "core"
-        || std::env::args_os().any(|argument| argument.to_string_lossy().starts_with(&dependency))
+/// A call, whose syntax is a `&Call`.
+pub struct Called {
+    pub twin: TokenStream,
+    pub syntax: TokenStream,
+}
+
+impl Called {
+    /// `receiver` is a variant of `Receiver`.
+    fn new(twin: TokenStream, name: &str, arguments: &TokenStream, receiver: &TokenStream, proved: &Proved) -> Self {
+        let Proved { slot, proofs, .. } = proved;
+        let syntax = quote! {
+            &Call { slot: #slot, name: #name, arguments: #arguments, receiver: Receiver::#receiver, proofs: &[#(#proofs),*] }
+        };
+        Self { twin, syntax }
+    }
+
+    pub fn into_expr(self) -> Both {
+        let Self { twin, syntax } = self;
+        Both { twin, syntax: quote!(Expr::Call(#syntax)) }
+    }
 }
 
 impl Rewriter<'_> {
@@ -30,6 +47,7 @@ impl Rewriter<'_> {
         let mut names = callee.path.segments.iter().rev().map(|segment| &segment.ident);
         let (name, owner) = (names.next().expect("a path has a segment"), names.next());
         if let (Some(variant), 1) = (variant(&callee.path), call.args.len()) {
+            self.prove_variant(&callee.path, variant);
             let Both { twin, syntax } = self.expr(&call.args[0])?;
             return Ok(self.typed(
                 call.span(),
@@ -38,23 +56,26 @@ impl Rewriter<'_> {
             ));
         }
         if is_capitalized(name) {
-            let fields = call.args.iter().enumerate().map(|(index, value)| (index.into(), value));
-            return self.struct_literal(&callee.path, fields, None);
+            return self.tuple_struct(callee, call);
         }
         let is_associated = callee.qself.is_some()
             || owner
                 .is_some_and(|owner| is_capitalized(owner) || PRIMITIVES.iter().any(|primitive| owner == primitive));
         let mut text = name.unraw().to_string();
-        let mut is_free = false;
+        let mut is_standard = false;
         let function = match (owner.map(Ident::to_string).as_deref(), text.as_str()) {
-            (_, "default") if is_associated && call.args.is_empty() => return Ok(self.constant(call)),
-            (None | Some("mem"), "size_of" | "align_of") => return Ok(self.constant(call)),
+            (_, "default") if is_associated && call.args.is_empty() => return Ok(self.default(callee)),
+            // A function of the user's with such a name must then be `const`, and so cannot read what changes.
+            (None | Some("mem"), "size_of" | "align_of") if call.args.is_empty() => {
+                return Ok(self.constant(&quote_spanned!(call.span()=> const { #call })));
+            }
             (Some("Box"), "new") => return refuse(callee, super::no_heap("a `Box`")),
             (Some("mem"), "swap") => {
-                text = "mem::swap".to_owned();
+                (text, is_standard) = ("mem::swap".to_owned(), true);
                 standard(callee, &quote!(::core::mem), &quote!(::ambidex::__private::swap))
             }
             (Some("cmp"), "min" | "max") => {
+                is_standard = true;
                 let twin = twin_method(name);
                 standard(callee, &quote!(::core::cmp), &quote!(::ambidex::__private::methods::NumberMethods::#twin))
             }
@@ -67,33 +88,53 @@ impl Rewriter<'_> {
                     "kernel code cannot recurse: use a loop, with an array for a stack if it needs one",
                 );
             }
-            _ => {
-                is_free = true;
-                free_twin(callee, call.args.len())
-            }
+            _ => free_twin(callee, call.args.len()),
         };
         let (arguments, syntax) = self.list(&call.args)?;
-        let Slot { name: slot, id } = self.slot(name.span(), if is_free { quote!(Named<_, _, _>) } else { quote!(_) });
-        let slot = if is_free { watching_the_name(callee, &slot) } else { quote!(#slot) };
+        let proved = match is_standard {
+            true => self.proved_already(name.span()),
+            false => self.prove_path(callee, name, arguments.len(), is_associated),
+        };
+        let slot = &proved.argument;
+        let twin = quote_spanned!(call.paren_token.span.join()=> #function(#(#arguments,)* #slot));
+        Ok(Called::new(twin, &text, &syntax, &quote!(Absent), &proved).into_expr())
+    }
+
+    fn tuple_struct(&mut self, callee: &ExprPath, call: &syn::ExprCall) -> syn::Result<Both> {
+        let (mut twins, mut fields) = (Vec::new(), Vec::new());
+        for (position, value) in call.args.iter().enumerate() {
+            let (Both { twin, syntax }, name) = (self.expr(value)?, position.to_string());
+            twins.push(twin);
+            fields.push(quote!((#name, #syntax)));
+        }
+        let Slot { name, id } = self.slots.watch(callee.span(), quote!(Typed<_>));
+        self.prove_constructor(&callee.path, &name);
         Ok(Both {
-            twin: quote_spanned!(call.paren_token.span.join()=> #function(#(#arguments,)* #slot)),
-            syntax: quote!(Expr::Call(#id, #text, #syntax)),
+            twin: quote_spanned!(generated(callee.span())=> #name.typed(#callee(#(#twins),*))),
+            syntax: quote!(Expr::Struct(#id, &[#(#fields),*], None)),
         })
     }
 
-    pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> syn::Result<Both> {
-        if let Some(plain) = super::sugar::method(call)? {
-            return self.expr(&plain);
+    /// The host evaluates it, whichever function it is.
+    fn default(&mut self, callee: &ExprPath) -> Both {
+        let (Slot { name, id }, site) = (self.slots.watch(callee.span(), quote!(DefaultOf<_>)), site(callee.span()));
+        Both {
+            twin: quote_spanned!(generated(callee.span())=> #name.default(#callee, #site)),
+            syntax: quote!(Expr::Constant(#id)),
         }
+    }
+
+    pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> syn::Result<Called> {
         // `x[i].update(x[j])` borrows in two phases, which the twin's indexing cannot, so the arguments up to the last
         // such go first. Where they change `x`, the receiver can only be a copy, which must be made before them.
         let last_reader = call.args.iter().rposition(|argument| reads_indexed(&call.receiver, argument));
         let early = last_reader
             .filter(|_| !call.args.iter().any(|argument| plainly_writes(argument, &call.receiver)))
             .map_or(0, |last| last + 1);
-        let mut hoisted = Hoisted::default();
+        let (mut hoisted, mut likeness) = (Hoisted::default(), TokenStream::new());
         let hoists_any = indexes_by_itself(&call.receiver) || early > 0;
-        let Both { twin: receiver, syntax } = self.place(&call.receiver, hoists_any.then_some(&mut hoisted))?;
+        let Both { twin: receiver, syntax } =
+            self.place(&call.receiver, hoists_any.then_some(&mut hoisted), Some(&mut likeness))?;
         let (mut arguments, mut syntaxes) = (Vec::new(), vec![syntax]);
         for (position, argument) in call.args.iter().enumerate() {
             let Both { twin, syntax } = self.expr(argument)?;
@@ -106,15 +147,11 @@ impl Rewriter<'_> {
             arguments.push(if position < early && !stays { hoisted.push(twin) } else { twin });
             syntaxes.push(syntax);
         }
-        let arguments_first = early > 0;
-        let Slot { name: slot, id } = self.slot(call.method.span(), quote!(_));
-        let (method, generics, text) = (twin_method(&call.method), &call.turbofish, call.method.unraw().to_string());
-        Ok(Both {
-            twin: hoisted.around(
-                quote_spanned!(call.paren_token.span.join()=> #receiver.#method #generics(#(#arguments,)* #slot)),
-            ),
-            syntax: quote!(Expr::Method(#id, #text, &[#(#syntaxes),*], #arguments_first)),
-        })
+        let proved = self.prove_method(call, &likeness);
+        let (method, generics, slot) = (twin_method(&call.method), &call.turbofish, &proved.argument);
+        let twin = quote_spanned!(call.paren_token.span.join()=> #receiver.#method #generics(#(#arguments,)* #slot));
+        let (name, order) = (call.method.unraw().to_string(), if early > 0 { quote!(Last) } else { quote!(First) });
+        Ok(Called::new(hoisted.around(twin), &name, &quote!(&[#(#syntaxes),*]), &order, &proved))
     }
 }
 
@@ -136,35 +173,15 @@ fn associated_twin(callee: &ExprPath) -> TokenStream {
     quote!(#twin)
 }
 
+/// The twin hangs on the type that `#[device]` declares beside the function. Where there is no such type, the `use` leaves
+/// in sight the outer `__callee`, whose twins are errors that say what to do.
 fn free_twin(callee: &ExprPath, arguments: usize) -> TokenStream {
-    let (path, generics) = without_generics(callee);
-    let twin = twin_function(arguments, name_span(&path));
-    imported(&path, |name| quote_spanned!(generated(twin.span())=> #name::#twin #generics))
-}
-
-/// The slot for a free function's twin, once it has seen which function host code calls by that name. Code after an
-/// endless loop has its types inferred but not its borrows checked, so the slot keeps no argument borrowed.
-fn watching_the_name(callee: &ExprPath, slot: &Ident) -> TokenStream {
-    let (path, generics) = without_generics(callee);
-    let watch = imported(&path, |name| quote!(#name::infer_generics(#slot, #slot.named(#name #generics).0)));
-    quote_spanned!(slot.span()=> {
-        if false {
-            loop {}
-            #watch;
-        }
-        #slot.callee()
-    })
-}
-
-/// Gives `code` a name for a function and for the type that `#[device]` declares beside it. Where there is no such
-/// type, the `use` leaves in sight the outer `__callee`, whose twins are errors that say what to do.
-fn imported(function: &syn::Path, code: impl FnOnce(TokenStream) -> TokenStream) -> TokenStream {
-    if function.get_ident().is_some_and(is_a_crate) {
-        return code(quote!(#function));
+    let (function, generics) = without_generics(callee);
+    let (twin, span) = (twin_function(arguments, name_span(&function)), generated(name_span(&function)));
+    if function.get_ident().is_some_and(|name| knows_crate(&name.to_string())) {
+        return quote_spanned!(span=> #function::#twin #generics);
     }
-    let span = generated(name_span(function));
-    let code = code(quote_spanned!(span=> __callee));
-    quote_spanned!(span=> ({ use #function as __callee; #code }))
+    quote_spanned!(span=> ({ use #function as __callee; __callee::#twin #generics }))
 }
 
 fn name_span(path: &syn::Path) -> Span {

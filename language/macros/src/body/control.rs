@@ -2,13 +2,13 @@
 
 use super::expr::bare;
 use super::scope::label;
-use super::{Both, Rewriter, check_type, line};
+use super::{Both, Rewriter, chain, check_type, line, slots};
 use crate::signature::{as_slice, coerced, plain, with_views};
 use crate::tokens::{generated, optional, refuse};
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Attribute, BinOp, Block, Expr, Item, ItemConst, ItemStatic, Pat, Stmt, Type, parse_quote_spanned};
+use syn::{Attribute, BinOp, Block, Expr, Pat, Stmt, Type, parse_quote_spanned};
 
 fn unroll(attributes: &[Attribute]) -> syn::Result<TokenStream> {
     match attributes.iter().find(|attribute| attribute.path().is_ident("unroll")) {
@@ -19,6 +19,24 @@ fn unroll(attributes: &[Attribute]) -> syn::Result<TokenStream> {
             Ok(quote!(Unroll::By(#rounds)))
         }
     }
+}
+
+fn has_bindings(condition: &Expr) -> bool {
+    match condition {
+        Expr::Binary(syn::ExprBinary { left, op: BinOp::And(_), right, .. }) => {
+            has_bindings(right) || has_bindings(left)
+        }
+        _ => matches!(condition, Expr::Let(_)),
+    }
+}
+
+/// A loop whose frame counts its rounds.
+fn in_rounds(head: &TokenStream, body: &TokenStream, may_wait: bool) -> TokenStream {
+    let frame = slots::frame(Span::call_site());
+    quote!({
+        let mut #frame = #frame.before_loop(#may_wait);
+        #head { #frame.next_round(#may_wait); #body }
+    })
 }
 
 impl Rewriter<'_> {
@@ -35,15 +53,15 @@ impl Rewriter<'_> {
 
     /// The syntax is a slice of statements. `result` is the type that the block's value is coerced to.
     fn statements(&mut self, block: &Block, result: Option<&Type>) -> syn::Result<Both> {
-        let (mark, outer) = (self.scopes.mark(), std::mem::take(&mut self.pattern_constants));
-        let (mut twins, mut syntaxes) = (Vec::new(), Vec::new());
-        for statement in &block.stmts {
-            if let Stmt::Item(Item::Const(ItemConst { ident, .. }) | Item::Static(ItemStatic { ident, .. })) = statement
-            {
-                self.scopes.hide(ident);
-            }
+        let (mark, outer_preamble, outer_group) =
+            (self.scopes.mark(), std::mem::take(&mut self.preamble), self.slots.current);
+        let has_items = block.stmts.iter().any(|statement| matches!(statement, Stmt::Item(_)));
+        if has_items {
+            self.scopes.enter_items();
         }
+        let (mut twins, mut syntaxes, mut groups) = (Vec::new(), Vec::new(), Vec::new());
         for (position, statement) in block.stmts.iter().enumerate() {
+            groups.extend(self.slots.make_room().map(|group| (twins.len(), group)));
             let (value, semicolon) = match statement {
                 Stmt::Item(item) => {
                     twins.push(item.to_token_stream());
@@ -61,14 +79,22 @@ impl Rewriter<'_> {
                 }
                 Some(_) => (quote!(#twin;), quote!(Action::Run(#syntax))),
             };
-            let line = line(statement.span());
-            twins.push(twin);
+            let (line, preamble) = (line(statement.span()), std::mem::take(&mut self.preamble));
+            twins.push(quote!(#(#preamble)* #twin));
             syntaxes.push(quote!(Statement { line: #line, action: #action }));
         }
+        for (start, group) in groups {
+            twins[start] = self.slots.declaration(group).into_iter().chain(std::mem::take(&mut twins[start])).collect();
+        }
+        if has_items {
+            self.scopes.leave_items();
+        }
         self.scopes.leave(mark);
-        let constants = std::mem::replace(&mut self.pattern_constants, outer);
-        let twin = quote_spanned!(block.brace_token.span.join()=> { #(#constants;)* #(#twins)* });
-        Ok(Both { twin, syntax: quote!(&[#(#syntaxes),*]) })
+        (self.preamble, self.slots.current) = (outer_preamble, outer_group);
+        Ok(Both {
+            twin: quote_spanned!(block.brace_token.span.join()=> { #(#twins)* }),
+            syntax: quote!(&[#(#syntaxes),*]),
+        })
     }
 
     fn local(&mut self, local: &syn::Local) -> syn::Result<Both> {
@@ -117,9 +143,11 @@ impl Rewriter<'_> {
             }
             Expr::Block(block) => self.block(&block.block),
             Expr::Unsafe(block) => {
-                let (Both { twin, syntax }, word) = (self.block(&block.block)?, generated(block.unsafe_token.span));
-                Ok(Both { twin: quote_spanned!(word=> unsafe #twin), syntax })
+                // The whole twin is an `unsafe fn`.
+                let was_unsafe = std::mem::replace(&mut self.is_unsafe, true);
+                self.block(&block.block).inspect(|_| self.is_unsafe = was_unsafe)
             }
+            Expr::If(branch) if let Some(flat) = chain::branches(branch) => self.control(&flat?),
             Expr::If(branch) => self.conditional(branch),
             Expr::Match(choice) => self.match_arms(choice),
             Expr::While(syn::ExprWhile { attrs, label, while_token, cond, body }) => {
@@ -131,21 +159,32 @@ impl Rewriter<'_> {
                 let (id, unroll) = (self.scopes.enter_label(repeat.label.as_ref(), true), unroll(&repeat.attrs)?);
                 let (Both { twin, syntax }, label) = (self.block(&repeat.body)?, label(id));
                 self.scopes.leave_label();
-                Ok(Both { twin: quote!(#label: loop #twin), syntax: quote!(Expr::Loop(#id, #unroll, &#syntax)) })
+                Ok(Both {
+                    twin: in_rounds(&quote!(#label: loop), &twin, true),
+                    syntax: quote!(Expr::Loop(#id, #unroll, &#syntax)),
+                })
             }
             Expr::ForLoop(repeat) => self.for_loop(repeat),
             Expr::Break(exit) => {
-                let id = self.scopes.target(exit.label.as_ref(), exit)?;
+                let id = self.target(exit.label.as_ref(), exit)?;
                 self.leave(id, exit.expr.as_deref(), None)
             }
             Expr::Return(exit) => self.leave(0, exit.expr.as_deref(), Some(&self.signature.result)),
             Expr::Continue(next) => {
-                let id = self.scopes.target(next.label.as_ref(), next)?;
+                let id = self.target(next.label.as_ref(), next)?;
                 let label = label(id);
                 Ok(Both { twin: quote!(continue #label), syntax: quote!(Expr::Continue(#id)) })
             }
             _ => refuse(expr, "kernels do not have this kind of expression"),
         }
+    }
+
+    fn target(&mut self, label: Option<&syn::Lifetime>, keyword: impl ToTokens) -> syn::Result<usize> {
+        let found = self.scopes.target(label, keyword)?;
+        if let Some((label, (rivals, chosen))) = label.zip(found.rivals) {
+            self.prove_hygiene(&label.ident, &rivals, chosen, true);
+        }
+        Ok(found.id)
     }
 
     fn leave(&mut self, id: usize, value: Option<&Expr>, ty: Option<&Type>) -> syn::Result<Both> {
@@ -165,7 +204,7 @@ impl Rewriter<'_> {
                 let Both { twin, syntax } = self.pattern(&test.pat, true)?;
                 Ok(Both { twin: quote!(let #twin = #value), syntax: quote!(Expr::Matches(&#syntax, &#value_syntax)) })
             }
-            Expr::Binary(syn::ExprBinary { left, op: and @ BinOp::And(_), right, .. }) => {
+            Expr::Binary(syn::ExprBinary { left, op: and @ BinOp::And(_), right, .. }) if has_bindings(condition) => {
                 let Both { twin: left, syntax: left_syntax } = self.condition(left)?;
                 let Both { twin, syntax } = self.condition(right)?;
                 Ok(Both { twin: quote!(#left #and #twin), syntax: quote!(Expr::And(&#left_syntax, &#syntax)) })
@@ -218,7 +257,7 @@ impl Rewriter<'_> {
         self.scopes.leave_label();
         self.scopes.leave(mark);
         Ok(Both {
-            twin: quote!(#label: for #pattern in #items #twin),
+            twin: in_rounds(&quote!(#label: for #pattern in #items), &twin, false),
             syntax: quote!(Expr::For(#id, #unroll, &#pattern_syntax, &#items_syntax, &#syntax)),
         })
     }

@@ -1,11 +1,13 @@
 //! Expressions: the way in for every kind, and the simple ones.
 
+use super::operator::is_compound;
 use super::place::{anatomy, plainly_writes};
-use super::{Both, Rewriter, Slot, check_path, check_type, scope};
+use super::scope::Found;
+use super::{Both, Rewriter, Slot, chain, check_path, check_type, scope};
 use crate::element::member_name;
-use crate::signature::{coerced, with_views};
-use crate::tokens::{generated, optional, refuse};
-use proc_macro2::{Span, TokenStream};
+use crate::signature::{coerced, generic_names, with_views};
+use crate::tokens::{dead, generated, optional, refuse};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Lit, Member, Path, UnOp};
@@ -80,10 +82,16 @@ impl Rewriter<'_> {
                 Both { twin: quote!(*#twin), syntax }
             }
             Expr::Field(_) | Expr::Index(_) | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }) => {
-                return self.place(expr, None);
+                return self.place(expr, None, None);
             }
             Expr::Reference(reference) => self.borrow(reference)?,
             Expr::Unary(unary) => self.unary(unary)?,
+            Expr::Binary(binary)
+                if !is_compound(binary.op)
+                    && let Some(flat) = chain::operators(binary) =>
+            {
+                return self.expr(&flat?);
+            }
             Expr::Binary(binary) => self.binary(binary)?,
             Expr::Assign(assignment) => self.assignment(assignment)?,
             Expr::Cast(cast) if takes_type_from_cast(&cast.expr) => return Ok(self.constant(cast)),
@@ -117,7 +125,8 @@ impl Rewriter<'_> {
                 self.struct_literal(&literal.path, fields, literal.rest.as_deref())?
             }
             Expr::Call(call) => self.call(call)?,
-            Expr::MethodCall(call) => self.method_call(call)?,
+            Expr::MethodCall(call) if let Some(plain) = super::sugar::method(call)? => return self.expr(&plain),
+            Expr::MethodCall(call) => self.method_call(call)?.into_expr(),
             Expr::Macro(call) => return self.macro_call(&call.mac),
             Expr::Try(attempt) => return self.question_mark(attempt),
             Expr::Closure(closure) => {
@@ -143,33 +152,57 @@ impl Rewriter<'_> {
 
     /// Passes a value through a slot that learns its type.
     pub(super) fn typed(&mut self, span: Span, twin: TokenStream, syntax: impl FnOnce(usize) -> TokenStream) -> Both {
-        let Slot { name, id } = self.slot(span, quote!(Typed<_>));
+        let Slot { name, id } = self.slots.watch(span, quote!(Typed<_>));
         Both { twin: quote_spanned!(generated(span)=> #name.typed(#twin)), syntax: syntax(id) }
     }
 
     /// Leaves an expression with no variables in it to be evaluated on the host.
     pub(super) fn constant(&mut self, expr: &impl ToTokens) -> Both {
-        let (twin, id) = self.constant_slot(expr);
+        let (twin, id) = self.constant_slot(expr, quote!(Constant<_>));
         Both { twin, syntax: quote!(Expr::Constant(#id)) }
     }
 
-    pub(super) fn constant_slot(&mut self, expr: &impl ToTokens) -> (TokenStream, usize) {
-        let Slot { name, id } = self.slot(expr.span(), quote!(Constant<_>));
-        (quote_spanned!(generated(expr.span())=> (*#name.constant(&(#expr), || #expr))), id)
+    pub(super) fn constant_slot(&mut self, expr: &impl ToTokens, evidence: TokenStream) -> (TokenStream, usize) {
+        let Slot { name, id } = self.slots.watch(expr.span(), evidence);
+        let twin = quote_spanned! {generated(expr.span())=>
+            (*match (&(#expr),) { (__value,) => if true { __value } else { loop {} #name.evaluates(__value, || #expr) } })
+        };
+        (twin, id)
     }
 
     fn path(&mut self, path: &syn::ExprPath) -> syn::Result<Both> {
         let name = path.path.get_ident().filter(|_| path.qself.is_none());
-        if let Some((name, id)) = name.and_then(|name| Some((name, self.scopes.local(name)?))) {
-            return Ok(Both { twin: scope::twin_name(name).into_token_stream(), syntax: quote!(Expr::Local(#id)) });
+        if let Some((name, found)) = name.and_then(|name| Some((name, self.scopes.local(name)?))) {
+            return Ok(self.variable(name, found));
         }
         check_path(&path.path)?;
-        Ok(match variant(&path.path) {
-            Some(name) => {
-                self.typed(path.span(), quote!(#path), |slot| quote!(Expr::Variant(#slot, Variant::#name, None)))
-            }
-            None => self.constant(path),
-        })
+        if let Some(name) = variant(&path.path) {
+            self.prove_variant(&path.path, name);
+            return Ok(self.typed(
+                path.span(),
+                quote!(#path),
+                |slot| quote!(Expr::Variant(#slot, Variant::#name, None)),
+            ));
+        }
+        let first = &path.path.segments[0].ident;
+        let is_generic = first == "Self" || generic_names(&self.signature.generics).contains(first);
+        let may_change = self.is_unsafe && path.qself.is_none() && (!is_generic || self.scopes.has_items());
+        let (twin, id) =
+            self.constant_slot(path, if may_change { quote!(MaybeStatic<_>) } else { quote!(Constant<_>) });
+        Ok(Both { twin, syntax: quote!(Expr::Constant(#id)) })
+    }
+
+    fn variable(&mut self, name: &Ident, Found { id, rivals }: Found) -> Both {
+        let twin = scope::twin_name(name);
+        if let Some((rivals, chosen)) = rivals {
+            self.prove_hygiene(name, &rivals, chosen, false);
+        }
+        if !self.scopes.may_be_hidden(id) {
+            return Both { twin: twin.into_token_stream(), syntax: quote!(Expr::Local(#id)) };
+        }
+        let Slot { name: watch, id: slot } = self.slots.watch(name.span(), quote!(MaybeItem<_, _>));
+        self.preamble.push(dead(quote!(#watch.names(|| { let _borrowed = &#twin; }, || #twin);)));
+        Both { twin: twin.into_token_stream(), syntax: quote!(Expr::LocalOrItem(#slot, #id)) }
     }
 
     fn cast(&mut self, cast: &syn::ExprCast) -> syn::Result<Both> {

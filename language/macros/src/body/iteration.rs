@@ -1,5 +1,6 @@
 //! What a `for` loop walks. Iterators exist only there, so they are taken apart by their names.
 
+use super::call::Called;
 use super::expr::bare;
 use super::{Both, Rewriter, Slot};
 use crate::tokens::{generated, refuse};
@@ -22,6 +23,18 @@ const UNSUPPORTED: [&str; 12] = [
     "windows",
 ];
 
+/// Whether the expression starts from a range, `iter` or the like. A method of anything else is not an adapter.
+fn is_iterator(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Range(_) => true,
+        Expr::MethodCall(call) if ["iter", "iter_mut", "into_iter"].iter().any(|name| call.method == name) => {
+            call.args.is_empty()
+        }
+        Expr::MethodCall(call) => is_iterator(&call.receiver),
+        _ => false,
+    }
+}
+
 impl Rewriter<'_> {
     pub(super) fn iteration(&mut self, items: &Expr) -> syn::Result<Both> {
         let call = match bare(items) {
@@ -36,32 +49,38 @@ impl Rewriter<'_> {
         let (method, name) = (&call.method, call.method.to_string());
         let variant = match (name.as_str(), call.args.len()) {
             ("iter" | "iter_mut", 0) => {
-                let Both { twin, syntax } = self.expr(&call.receiver)?;
-                let method = format_ident!("twin_{name}", span = method.span());
-                return Ok(Both { twin: quote!(#twin.#method()), syntax: quote!(Iteration::Borrowed(#syntax)) });
+                let Called { twin, syntax } = self.method_call(call)?;
+                let twin = quote!(::core::iter::IntoIterator::into_iter(#twin));
+                return Ok(Both { twin, syntax: quote!(Iteration::Borrowed(#syntax)) });
             }
             ("into_iter", 0) => return self.iteration(&call.receiver),
-            ("rev", 0) => "Rev",
-            ("enumerate", 0) => "Enumerate",
-            ("copied" | "cloned", 0) => "Copied",
-            ("step_by", 1) => "StepBy",
-            ("skip", 1) => "Skip",
-            ("take", 1) => "Take",
-            ("zip", 1) => "Zip",
             _ if UNSUPPORTED.contains(&name.as_str()) => {
                 return refuse(
                     method,
                     format!("kernels do not have `{name}`: do this in the loop's body, or loop over indices"),
                 );
             }
+            _ if !is_iterator(&call.receiver) => return self.whole(items),
+            ("rev", 0) => "Rev",
+            ("enumerate", 0) => "Enumerate",
+            ("copied", 0) => "Copied",
+            ("cloned", 0) => {
+                let Both { twin, syntax } = self.iteration(&call.receiver)?;
+                let Slot { name, id } = self.slots.watch(method.span(), quote!(CloneOf<_>));
+                let twin = quote_spanned!(generated(method.span())=> #name.cloned(#twin));
+                return Ok(Both { twin, syntax: quote!(Iteration::Cloned(#id, &#syntax)) });
+            }
+            ("step_by", 1) => "StepBy",
+            ("skip", 1) => "Skip",
+            ("take", 1) => "Take",
+            ("zip", 1) => "Zip",
             _ => return self.whole(items),
         };
         let (Both { twin: inner, syntax: inner_syntax }, mut slot) = (self.iteration(&call.receiver)?, None);
         let argument = call.args.first().map(|argument| match variant {
             "Zip" => self.iteration(argument).map(|Both { twin, syntax }| (twin, quote!(&#syntax))),
             "StepBy" => {
-                let (Both { twin, syntax }, Slot { name, id }) =
-                    (self.expr(argument)?, self.slot(method.span(), quote!(())));
+                let (Both { twin, syntax }, Slot { name, id }) = (self.expr(argument)?, self.slots.site(method.span()));
                 slot = Some(quote!(#id,));
                 Ok((quote_spanned!(generated(method.span())=> #name.step(#twin)), syntax))
             }

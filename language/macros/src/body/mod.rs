@@ -2,6 +2,7 @@
 
 mod assign;
 mod call;
+mod chain;
 mod control;
 mod expr;
 mod format;
@@ -9,14 +10,19 @@ mod iteration;
 mod operator;
 mod pattern;
 mod place;
+mod proofs;
 mod scope;
+mod slots;
 mod sugar;
 
 use crate::signature::{Parameter, TwinSignature, with_views};
 use crate::tokens::{generated, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
+use proofs::Probes;
 use quote::{format_ident, quote, quote_spanned};
 use scope::Scopes;
+use slots::{Slot, Slots};
+use std::collections::HashSet;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
@@ -29,32 +35,50 @@ struct Both {
     syntax: TokenStream,
 }
 
-struct Slot {
-    name: Ident,
-    id: usize,
-}
-
 struct Rewriter<'a> {
     signature: &'a TwinSignature,
     is_method: bool,
-    /// Each slot's name, with the span of what it watches, and the type of its evidence.
-    slots: Vec<(Ident, TokenStream)>,
+    /// Whether the code in hand may read a `static mut`.
+    is_unsafe: bool,
+    slots: Slots,
     scopes: Scopes,
-    /// Statements for the start of the innermost block, which fill the slots of constants in its patterns.
-    pattern_constants: Vec<TokenStream>,
+    /// Code that never runs, to go before the statement in hand.
+    preamble: Vec<TokenStream>,
+    probes: Probes,
+    /// The proofs that hold for the whole function.
+    proved: HashSet<String>,
 }
 
 /// The function that runs the body on the host, or describes it.
 pub fn twin(signature: &TwinSignature, name: &Ident, block: &Block, is_method: bool) -> TokenStream {
-    let mut rewriter =
-        Rewriter { signature, is_method, slots: Vec::new(), scopes: Scopes::default(), pattern_constants: Vec::new() };
+    twin_after(&quote!(), signature, name, block, is_method)
+}
+
+/// As [`twin`], with `proof` as its first statement.
+pub fn twin_after(
+    proof: &TokenStream,
+    signature: &TwinSignature,
+    name: &Ident,
+    block: &Block,
+    is_method: bool,
+) -> TokenStream {
+    let mut rewriter = Rewriter {
+        signature,
+        is_method,
+        is_unsafe: signature.original.unsafety.is_some(),
+        slots: Slots::new(signature.gate.is_some()),
+        scopes: Scopes::default(),
+        preamble: Vec::new(),
+        probes: Probes::default(),
+        proved: HashSet::new(),
+    };
     // With a body that cannot be rewritten the function still exists, so its callers have nothing more to report.
     let body = rewriter.function(block).unwrap_or_else(|error| {
         let error = error.into_compile_error();
         quote!(#error loop {})
     });
     let head = signature.body_head(name);
-    quote!(#head { #body })
+    quote!(#head { #proof #body })
 }
 
 impl Rewriter<'_> {
@@ -62,8 +86,9 @@ impl Rewriter<'_> {
         refuse_conditions(block)?;
         let signature = self.signature;
         let (mut patterns, mut bindings, mut helds) = (Vec::new(), Vec::new(), Vec::new());
-        let [arguments, result, gate, barriers] =
-            ["__arguments", "__result", "__gate", "__barriers"].map(|name| Ident::new(name, Span::mixed_site()));
+        let [path, arguments, result, barriers] =
+            ["__path", "__arguments", "__result", "__barriers"].map(|name| Ident::new(name, Span::mixed_site()));
+        let (gate, frame) = (slots::gate(Span::call_site()), slots::frame(Span::call_site()));
         for (position, Parameter { pattern, ty }) in signature.parameters.iter().enumerate() {
             let Both { twin, syntax } = self.pattern(pattern, false)?;
             let (held, position) =
@@ -72,22 +97,21 @@ impl Rewriter<'_> {
             patterns.push(syntax);
             helds.push((held, self::held(&gate, ty)));
         }
+        let preamble = std::mem::take(&mut self.preamble);
         let Both { twin, syntax } = self.function_body(block)?;
 
         let name = signature.original.ident.unraw().to_string();
         let (file, line) = (block.span().file(), line(signature.original.fn_token.span));
-        let slots = self.slots.iter().map(|(name, evidence)| {
-            let line = self::line(name.span());
-            quote_spanned!(name.span()=> let #name = #gate.slot::<#evidence>(__FUNCTION, #line);)
-        });
-        let facts = self.slots.iter().map(|(name, _)| quote_spanned!(name.span()=> #name.fact()));
+        let checks_overflow =
+            crate::compiler::checks_overflow().map_or(quote!(::core::cfg!(debug_assertions)), |flag| quote!(#flag));
+        let (watches, facts, probes) = (self.slots.declaration(0), self.slots.facts(), self.probe_modules());
+        let (lines, watched) = (self.slots.lines(), self.slots.watched());
         let (result_shape, result_type) = (held(&gate, &signature.result), with_views(&signature.result));
-        let (helds, held_values): (Vec<_>, Vec<_>) = helds.into_iter().unzip();
-        let owner = self.is_method.then(|| quote!(Self,));
-        let generics = signature.generics.type_params().map(|parameter| &parameter.ident);
-        let (safety, opened) = (signature.original.unsafety, &signature.gate);
+        let ((helds, held_values), opened): ((Vec<_>, Vec<_>), _) = (helds.into_iter().unzip(), signature.gate());
+        // The facts come last, so that rustc is not kept waiting for their types all through the body.
         Ok(quote! {
             use ::ambidex::__private::{Unmarked as __callee, methods::*};
+            #probes
             const __FUNCTION: &::ambidex::__private::syntax::Function = {
                 use ::ambidex::__private::syntax::*;
                 use ::core::option::Option::{None, Some};
@@ -95,36 +119,29 @@ impl Rewriter<'_> {
                     name: #name,
                     file: #file,
                     line: #line,
-                    checks_overflow: ::core::cfg!(debug_assertions),
+                    module: ::core::module_path!(),
+                    checks_overflow: #checks_overflow,
+                    slot_lines: &[#(#lines),*],
+                    watched: &[#(#watched),*],
                     parameters: &[#(#patterns),*],
                     body: #syntax,
                 }
             };
             let #gate = #opened;
+            let #frame = #gate.pass(::ambidex::__private::Frame::enter(__FUNCTION, #path));
             #(let #helds = #held_values;)*
-            #(#slots)*
-            if !__RUN {
-                return ::ambidex::__private::describe::<(#owner #(#generics,)*), _>(
-                    __FUNCTION, || (), &[#(#helds.shape),*], #result_shape.shape, &[#(#facts),*],
-                );
+            #watches
+            if let ::core::option::Option::Some(#arguments) = #arguments {
+                #(#preamble)*
+                let #barriers = false #(|| #helds.has_thread)*;
+                #(#bindings)*
+                let #result: #result_type = #twin;
+                return ::core::result::Result::Ok(#result);
             }
-            let ::core::option::Option::Some(#arguments) = #arguments else {
-                return ::core::result::Result::Err(::core::option::Option::None);
-            };
-            let #barriers = false #(|| #helds.has_thread)*;
-            #(#bindings)*
-            let #result: #result_type = #safety { #twin };
-            ::core::result::Result::Ok(#result)
+            ::core::result::Result::Err(
+                ::ambidex::__private::describe(#frame, || (), &[#(#helds.shape),*], #result_shape.shape, &#facts),
+            )
         })
-    }
-
-    /// `evidence` is a type in `__private`, or `_` or `()`.
-    fn slot(&mut self, watched: Span, evidence: TokenStream) -> Slot {
-        let (id, span) = (self.slots.len(), generated(watched));
-        let name = format_ident!("__slot{id}", span = span);
-        let is_named = matches!(evidence.to_string().chars().next(), Some('A'..='Z'));
-        self.slots.push((name.clone(), if is_named { quote!(::ambidex::__private::#evidence) } else { evidence }));
-        Slot { name, id }
     }
 }
 
@@ -177,6 +194,21 @@ pub fn check_type(ty: &Type) -> syn::Result<()> {
     let mut check = Check(Ok(()));
     check.visit_type(ty);
     check.0
+}
+
+/// Refuses a bound such as `F: Fn(f32) -> f32`.
+pub fn check_bounds(generics: &syn::Generics) -> syn::Result<()> {
+    struct Finder<'a>(Option<&'a syn::ParenthesizedGenericArguments>);
+    impl<'a> Visit<'a> for Finder<'a> {
+        fn visit_parenthesized_generic_arguments(&mut self, arguments: &'a syn::ParenthesizedGenericArguments) {
+            self.0.get_or_insert(arguments);
+        }
+    }
+    let mut finder = Finder(None);
+    finder.visit_generics(generics);
+    finder
+        .0
+        .map_or(Ok(()), |bound| refuse(bound, "kernel code cannot hold a function: use a `#[device]` trait instead"))
 }
 
 fn check_path(path: &syn::Path) -> syn::Result<()> {

@@ -1,8 +1,9 @@
 //! Operators. The twin keeps the user's operator in a branch that never runs, since only the real one lets rustc infer
 //! a literal's type through it. The other branch calls the twin that faults in place of panicking.
 
+use super::slots::site;
 use super::{Both, Rewriter, Slot};
-use crate::tokens::generated;
+use crate::tokens::{dead, generated};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -44,7 +45,7 @@ impl Rewriter<'_> {
     ) -> (usize, TokenStream) {
         let (suffix, method_suffix) = if assigns { ("Assign", "_assign") } else { ("", "") };
         let evidence = format_ident!("{name}{suffix}Of");
-        let Slot { name: slot, id } = self.slot(span, quote!(#evidence<#operands>));
+        let Slot { name: slot, id } = self.slots.watch(span, quote!(#evidence<#operands>));
         let method = format_ident!("twin_{}{method_suffix}", name.to_lowercase(), span = generated(span));
         (id, quote!(#slot.#method))
     }
@@ -54,9 +55,10 @@ impl Rewriter<'_> {
         let name = if matches!(operator, UnOp::Neg(_)) { "Neg" } else { "Not" };
         let (id, run) = self.operator_slot(operator.span(), name, false, &quote!(_));
         let ([operand, _], name) = (operand_names(&unary.expr, &unary.expr), format_ident!("{name}"));
+        let site = site(operator.span());
         Ok(Both {
             twin: quote_spanned! {generated(operator.span())=>
-                match (#twin,) { (#operand,) => if false { #operator #operand } else { #run(#operand) } }
+                match (#twin,) { (#operand,) => if false { loop {}; #operator #operand } else { #run(#operand, #site) } }
             },
             syntax: quote!(Expr::Unary(#id, Unary::#name, &#syntax)),
         })
@@ -79,20 +81,25 @@ impl Rewriter<'_> {
                 });
             }
             "Lt" | "Le" | "Gt" | "Ge" => {
-                let Slot { name, id } = self.slot(span, quote!(OrderOf<_>));
-                (id, quote_spanned!(generated(span)=> #name.ordered(#left) #operator #right))
+                let Slot { name, id } = self.slots.watch(span, quote!(OrderOf<_, _>));
+                let watch = dead(quote_spanned!(generated(span)=> #name.orders(#left, #right);));
+                (id, quote_spanned!(generated(span)=> { #watch #left #operator #right }))
             }
             "Eq" | "Ne" => {
                 let (Slot { name: slot, id }, not) =
-                    (self.slot(span, quote!(EqualityOf<_, _>)), (name == "Ne").then(|| quote!(!)));
+                    (self.slots.watch(span, quote!(EqualityOf<_, _>)), (name == "Ne").then(|| quote!(!)));
                 (
                     id,
-                    quote_spanned!(generated(span)=> if false { #left #operator #right } else { #not #slot.twin_eq(#left, #right) }),
+                    quote_spanned!(generated(span)=> if false { loop {} #left #operator #right } else { #not #slot.twin_eq(#left, #right) }),
                 )
             }
             _ => {
                 let (id, run) = self.operator_slot(span, name, false, &quote!(_, _));
-                (id, quote_spanned!(generated(span)=> if false { #left #operator #right } else { #run(#left, #right) }))
+                let site = site(span);
+                (
+                    id,
+                    quote_spanned!(generated(span)=> if false { loop {} #left #operator #right } else { #run(#left, #right, #site) }),
+                )
             }
         };
         Ok(Both {

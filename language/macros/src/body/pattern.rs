@@ -4,7 +4,7 @@ use super::expr::{literal, variant};
 use super::scope::twin_name;
 use super::{Both, Rewriter};
 use crate::element::member_name;
-use crate::tokens::{is_capitalized, optional, refuse};
+use crate::tokens::{dead, is_capitalized, optional, refuse};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -48,6 +48,7 @@ impl Rewriter<'_> {
                 Both { twin: quote!((#(#twins,)*)), syntax: quote!(Pattern::Tuple(#front, #back)) }
             }
             Pat::TupleStruct(syn::PatTupleStruct { path, elems, .. }) if let Some(name) = variant(path) => {
+                self.prove_variant(path, name);
                 let inner = elems.iter().find(|inner| !matches!(inner, Pat::Rest(_)));
                 let Both { twin, syntax } = self.pattern(inner.unwrap_or(&syn::parse_quote!(_)), refutable)?;
                 Both { twin: quote!(#path(#twin)), syntax: quote!(Pattern::Variant(Variant::#name, Some(&#syntax))) }
@@ -66,7 +67,10 @@ impl Rewriter<'_> {
             Pat::Struct(structure) => {
                 let (mut twins, mut syntaxes) = (Vec::new(), Vec::new());
                 for field in &structure.fields {
-                    let Both { twin, syntax } = self.pattern(&field.pat, refutable && field.colon_token.is_some())?;
+                    let Both { twin, syntax } = match &*field.pat {
+                        Pat::Ident(shorthand) if field.colon_token.is_none() => self.binding(shorthand, refutable)?,
+                        pattern => self.pattern(pattern, refutable)?,
+                    };
                     let (member, name) = (&field.member, member_name(&field.member));
                     twins.push(quote!(#member: #twin,));
                     syntaxes.push(quote!((#name, #syntax)));
@@ -125,6 +129,7 @@ impl Rewriter<'_> {
         if let Expr::Path(path) = value
             && let Some(name) = variant(&path.path)
         {
+            self.prove_variant(&path.path, name);
             return Ok(quote!(Pattern::Variant(Variant::#name, None)));
         }
         let comparand = self.comparand(value)?;
@@ -135,8 +140,8 @@ impl Rewriter<'_> {
         if let Some(literal) = literal(value).transpose()? {
             return Ok(quote!(Comparand::Literal(#literal)));
         }
-        let (twin, id) = self.constant_slot(value);
-        self.pattern_constants.push(twin);
+        let (twin, id) = self.constant_slot(value, quote!(Constant<_>));
+        self.preamble.push(dead(quote!(#twin;)));
         Ok(quote!(Comparand::Constant(#id)))
     }
 }

@@ -4,11 +4,12 @@
 //! reads what it indexes, as in `x[x.len() - 1] = 2`, the indices are computed first.
 
 use super::expr::bare;
+use super::scope::twin_name;
 use super::{Both, Rewriter, Slot};
 use crate::element::member_name;
 use crate::tokens::{generated, idents, optional};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{Expr, UnOp};
@@ -109,27 +110,36 @@ pub fn plainly_writes(expr: &Expr, place: &Expr) -> bool {
 }
 
 impl Rewriter<'_> {
-    pub(super) fn place(&mut self, expr: &Expr, mut hoisted: Option<&mut Hoisted>) -> syn::Result<Both> {
+    /// If there is a `likeness`, it is set to a place of the same type, for code that never runs.
+    pub(super) fn place(
+        &mut self,
+        expr: &Expr,
+        mut hoisted: Option<&mut Hoisted>,
+        mut likeness: Option<&mut TokenStream>,
+    ) -> syn::Result<Both> {
         Ok(match bare(expr) {
             Expr::Field(field) => {
-                let Both { twin, syntax } = self.place(&field.base, hoisted)?;
+                let Both { twin, syntax } = self.place(&field.base, hoisted, likeness.as_deref_mut())?;
                 let (dot, member, name) = (field.dot_token, &field.member, member_name(&field.member));
+                likeness.into_iter().for_each(|place| place.extend(quote!(#dot #member)));
                 Both { twin: quote!(#twin #dot #member), syntax: quote!(Expr::Field(&#syntax, #name)) }
             }
             Expr::Unary(syn::ExprUnary { op: star @ UnOp::Deref(_), expr, .. }) => {
-                if let Some(value) = super::sugar::dereferenced(expr) {
-                    return self.expr(&value);
-                }
-                let Both { twin, syntax } = self.place(expr, hoisted)?;
+                let Both { twin, syntax } = self.place(expr, hoisted, likeness.as_deref_mut())?;
+                likeness.into_iter().for_each(|place| *place = quote!((#star #place)));
                 Both {
                     twin: quote_spanned!(generated(star.span())=> (#star #twin)),
                     syntax: quote!(Expr::Deref(&#syntax)),
                 }
             }
             Expr::Index(index) => {
-                let Both { twin: base, syntax: base_syntax } = self.place(&index.expr, hoisted.as_deref_mut())?;
+                let Both { twin: base, syntax: base_syntax } =
+                    self.place(&index.expr, hoisted.as_deref_mut(), likeness.as_deref_mut())?;
                 let span = index.bracket_token.span.join();
-                let Slot { name, id } = self.slot(span, quote!(()));
+                let Slot { name, id } = self.slots.site(span);
+                let kind = if matches!(bare(&index.index), Expr::Range(_)) { quote!(Part) } else { quote!(At) };
+                let any = quote_spanned!(span=> [::ambidex::__private::any::<::ambidex::__private::#kind>()]);
+                likeness.into_iter().for_each(|place| place.extend(any.clone()));
                 let (checked, syntax) = if let Expr::Range(range) = bare(&index.index) {
                     let Both { twin, syntax } = self.range(range, &quote!(&))?;
                     (
@@ -146,7 +156,22 @@ impl Rewriter<'_> {
                 let checked = if let Some(hoisted) = hoisted { hoisted.push(checked) } else { checked };
                 Both { twin: quote_spanned!(span=> #base[#checked]), syntax }
             }
-            _ => self.expr(expr)?,
+            root => {
+                let Both { twin, syntax } = self.expr(expr)?;
+                match (likeness, root) {
+                    (None, _) => Both { twin, syntax },
+                    (Some(place), Expr::Path(path)) => {
+                        *place =
+                            path.path.get_ident().map_or(quote!((#path)), |name| twin_name(name).into_token_stream());
+                        Both { twin, syntax }
+                    }
+                    (Some(place), _) => {
+                        let Slot { name, .. } = self.slots.watch(expr.span(), quote!(Typed<_>));
+                        *place = quote!(#name.value());
+                        Both { twin: quote_spanned!(generated(expr.span())=> #name.typed(#twin)), syntax }
+                    }
+                }
+            }
         })
     }
 
@@ -168,13 +193,14 @@ impl Rewriter<'_> {
     /// `prefix` and the place, with the indices computed first if they read it.
     pub(super) fn borrowed(&mut self, prefix: &TokenStream, place: &Expr) -> syn::Result<Both> {
         let mut hoisted = Hoisted::default();
-        let Both { twin, syntax } = self.place(place, indexes_by_itself(place).then_some(&mut hoisted))?;
+        let Both { twin, syntax } = self.place(place, indexes_by_itself(place).then_some(&mut hoisted), None)?;
         Ok(Both { twin: hoisted.around(quote!(#prefix #twin)), syntax })
     }
 
     pub(super) fn borrow(&mut self, reference: &syn::ExprReference) -> syn::Result<Both> {
         let (and, mutability) = (reference.and_token, reference.mutability);
         let Both { twin, syntax } = self.borrowed(&quote!(#and #mutability), &reference.expr)?;
-        Ok(Both { twin, syntax: quote!(Expr::Borrow(&#syntax)) })
+        let is_mutable = mutability.is_some();
+        Ok(Both { twin, syntax: quote!(Expr::Borrow(&#syntax, #is_mutable)) })
     }
 }

@@ -7,12 +7,33 @@ use syn::ext::IdentExt;
 
 #[derive(Default)]
 pub struct Scopes {
-    /// The variables in scope, innermost last. `None` is an item that hides one.
-    locals: Vec<(Ident, Option<usize>)>,
+    /// The variables in scope, innermost last.
+    locals: Vec<Entry>,
     bound: usize,
+    /// How many variables were in scope at the start of each enclosing block that declares or imports items.
+    item_blocks: Vec<usize>,
     /// The loops and labelled blocks in scope: the user's label, the number, and whether it is a loop.
-    labels: Vec<(Option<Ident>, usize, bool)>,
+    labels: Vec<(Option<Entry>, usize, bool)>,
     labelled: usize,
+}
+
+struct Entry {
+    name: Ident,
+    text: String,
+    id: usize,
+}
+
+impl Entry {
+    fn new(name: &Ident, id: usize) -> Self {
+        Self { name: name.clone(), text: name.unraw().to_string(), id }
+    }
+}
+
+/// What a name was taken for.
+pub struct Found {
+    pub id: usize,
+    /// If hygiene had a say: all that have the name, outermost first, and the position of the one that was chosen.
+    pub rivals: Option<(Vec<Ident>, usize)>,
 }
 
 /// Two names that a `macro_rules!` keeps apart look alike here, except in their spans' debug form: `#4 bytes(8..9)`.
@@ -21,12 +42,16 @@ fn hygiene(name: &Ident) -> String {
 }
 
 /// The innermost entry with this name, preferring those from the same macro expansion.
-fn find<'a, T>(name: &Ident, entries: impl DoubleEndedIterator<Item = (&'a Ident, T)>) -> Option<T> {
-    let (same, alike): (Vec<_>, Vec<_>) = entries
-        .rev()
-        .filter(|(entry, _)| entry.unraw() == name.unraw())
-        .partition(|(entry, _)| hygiene(entry) == hygiene(name));
-    same.into_iter().chain(alike).next().map(|(_, value)| value)
+fn find<'a>(name: &Ident, entries: impl Iterator<Item = &'a Entry>) -> Option<Found> {
+    let text = name.unraw().to_string();
+    let alike: Vec<_> = entries.filter(|entry| entry.text == text).collect();
+    let (innermost, own) = (alike.len().checked_sub(1)?, hygiene(name));
+    if hygiene(&alike[innermost].name) == own {
+        return Some(Found { id: alike[innermost].id, rivals: None });
+    }
+    let chosen = alike.iter().rposition(|entry| hygiene(&entry.name) == own).unwrap_or(innermost);
+    let rivals = (innermost > 0).then(|| (alike.iter().map(|entry| entry.name.clone()).collect(), chosen));
+    Some(Found { id: alike[chosen].id, rivals })
 }
 
 impl Scopes {
@@ -40,21 +65,34 @@ impl Scopes {
 
     pub fn bind(&mut self, name: &Ident) -> usize {
         self.bound += 1;
-        self.locals.push((name.clone(), Some(self.bound)));
+        self.locals.push(Entry::new(name, self.bound));
         self.bound
     }
 
-    pub fn local(&self, name: &Ident) -> Option<usize> {
-        find(name, self.locals.iter().map(|(name, id)| (name, *id))).flatten()
+    pub fn local(&self, name: &Ident) -> Option<Found> {
+        find(name, self.locals.iter())
     }
 
-    pub fn hide(&mut self, name: &Ident) {
-        self.locals.push((name.clone(), None));
+    pub fn enter_items(&mut self) {
+        self.item_blocks.push(self.locals.len());
+    }
+
+    pub fn leave_items(&mut self) {
+        self.item_blocks.pop();
+    }
+
+    pub fn has_items(&self) -> bool {
+        !self.item_blocks.is_empty()
+    }
+
+    /// Whether a block with items has begun since the variable was bound.
+    pub fn may_be_hidden(&self, id: usize) -> bool {
+        self.item_blocks.last().is_some_and(|&outside| self.locals[..outside].iter().any(|entry| entry.id == id))
     }
 
     /// The first label is number zero: the function's body, which `return` leaves.
     pub fn enter_label(&mut self, label: Option<&syn::Label>, is_loop: bool) -> usize {
-        self.labels.push((label.map(|label| label.name.ident.clone()), self.labelled, is_loop));
+        self.labels.push((label.map(|label| Entry::new(&label.name.ident, self.labelled)), self.labelled, is_loop));
         self.labelled += 1;
         self.labelled - 1
     }
@@ -63,12 +101,10 @@ impl Scopes {
         self.labels.pop();
     }
 
-    pub fn target(&self, label: Option<&Lifetime>, keyword: impl quote::ToTokens) -> syn::Result<usize> {
+    pub fn target(&self, label: Option<&Lifetime>, keyword: impl quote::ToTokens) -> syn::Result<Found> {
         let found = match label {
-            Some(label) => {
-                find(&label.ident, self.labels.iter().filter_map(|(name, id, _)| Some((name.as_ref()?, *id))))
-            }
-            None => self.labels.iter().rev().find(|(.., is_loop)| *is_loop).map(|(_, id, _)| *id),
+            Some(label) => find(&label.ident, self.labels.iter().filter_map(|(entry, ..)| entry.as_ref())),
+            None => self.labels.iter().rfind(|(.., is_loop)| *is_loop).map(|&(_, id, _)| Found { id, rivals: None }),
         };
         found.map_or_else(|| refuse(keyword, "there is no such loop to leave"), Ok)
     }

@@ -1,6 +1,7 @@
 //! Macros, `?` and a few methods, each rewritten into simpler Rust.
 
 use super::format::Format;
+use super::proofs::is_absolute;
 use super::{Both, Rewriter, Slot, no_heap};
 use crate::tokens::{generated, last_name, refuse};
 use proc_macro2::{Span, TokenStream};
@@ -20,7 +21,8 @@ pub fn method(call: &syn::ExprMethodCall) -> syn::Result<Option<Expr>> {
     Ok(match (call.method.to_string().as_str(), &arguments[..]) {
         ("expect", [Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(message), .. })]) => {
             let message = Format::escaped(&message.value());
-            Some(parse_quote_spanned!(span=> match #receiver { Some(value) => value, None => panic!(#message) }))
+            let (method, none) = (&call.method, quote_spanned!(span=> ::core::panic!(#message)));
+            Some(unwrapped(&quote_spanned!(span=> #receiver.#method()), &none, span))
         }
         ("contains", [value]) if let Expr::Range(range) = super::expr::bare(receiver) => {
             let (Some(start), Some(end)) = (&range.start, &range.end) else {
@@ -31,9 +33,15 @@ pub fn method(call: &syn::ExprMethodCall) -> syn::Result<Option<Expr>> {
             } else {
                 quote_spanned!(span=> <)
             };
-            Some(
-                parse_quote_spanned!(span=> match (#start, #end, *(#value)) { (start, end, value) => start <= value && value #below end }),
-            )
+            let limits = range.limits;
+            Some(parse_quote_spanned! {span=>
+                match (#start, #end, *(#value)) {
+                    (start, end, value) => {
+                        ::ambidex::has_own_contains!(start #limits end);
+                        start <= value && value #below end
+                    }
+                }
+            })
         }
         ("iter" | "iter_mut" | "into_iter", []) => {
             return refuse(&call.method, "in a kernel, an iterator can only be the head of a `for` loop");
@@ -42,26 +50,26 @@ pub fn method(call: &syn::ExprMethodCall) -> syn::Result<Option<Expr>> {
     })
 }
 
-/// `*found.unwrap_or(&0)` as a choice between values, since its two references may be into different kinds of memory.
-pub fn dereferenced(reference: &Expr) -> Option<Expr> {
-    let Expr::MethodCall(syn::ExprMethodCall { receiver, method, args, .. }) = super::expr::bare(reference) else {
-        return None;
-    };
-    let Expr::Reference(syn::ExprReference { mutability: None, expr: default, .. }) = args.first()? else {
-        return None;
-    };
-    (method == "unwrap_or").then(|| parse_quote_spanned!(method.span()=> #receiver.copied().unwrap_or(#default)))
+/// An `Option`'s value, or else `none`.
+fn unwrapped(option: &TokenStream, none: &TokenStream, span: Span) -> Expr {
+    parse_quote_spanned! {span=>
+        match #option { ::core::option::Option::Some(value) => value, ::core::option::Option::None => #none }
+    }
 }
 
 impl Rewriter<'_> {
     pub(super) fn question_mark(&mut self, attempt: &syn::ExprTry) -> syn::Result<Both> {
-        let value = &attempt.expr;
-        self.expr(&parse_quote_spanned! {generated(attempt.question_token.span)=>
-            match #value { Some(value) => value, None => return None }
-        })
+        let span = generated(attempt.question_token.span);
+        let none = quote_spanned!(span=> return ::core::option::Option::None);
+        self.expr(&unwrapped(&attempt.expr.to_token_stream(), &none, span))
     }
 
     pub(super) fn macro_call(&mut self, call: &Macro) -> syn::Result<Both> {
+        let both = self.standard_macro(call)?;
+        self.prove_standard_macro(&call.path).map(|()| both)
+    }
+
+    fn standard_macro(&mut self, call: &Macro) -> syn::Result<Both> {
         let (name, span) = (last_name(&call.path), generated(call.path.span()));
         let arguments = || call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).map(Vec::from_iter);
         let plain: Expr = match name.as_str() {
@@ -82,6 +90,11 @@ impl Rewriter<'_> {
                 let (value, pattern, guard) = matches_arguments.parse2(call.tokens.clone())?;
                 parse_quote_spanned!(span=> match #value { #pattern #guard => true, _ => false })
             }
+            // Only the rewriting of `contains` has it.
+            "has_own_contains" if is_absolute(&call.path) => {
+                let proof = self.prove_contains(&call.tokens, span);
+                return Ok(Both { twin: quote!((#proof)), syntax: quote!(Expr::Tuple(&[])) });
+            }
             "vec" => return refuse(call, no_heap("a `Vec`")),
             _ => {
                 return refuse(
@@ -98,7 +111,7 @@ impl Rewriter<'_> {
             return refuse(extra, format!("a fault's message can show at most {MOST_VALUES_IN_A_FAULT} values"));
         }
         let ((values, syntax), Slot { name, id }, message) =
-            (self.shown(&format)?, self.slot(span, quote!(())), format.message());
+            (self.shown(&format)?, self.slots.site(span), format.message());
         Ok(Both {
             twin: quote_spanned!(span=> #name.panic(#message, #values)),
             syntax: quote!(Expr::Panic(#id, #message, #syntax)),
@@ -138,10 +151,10 @@ fn assertion(call: &Macro, name: &str, arguments: &[Expr]) -> syn::Result<Expr> 
         ("assert", [condition]) => {
             let message =
                 Format::escaped(&format!("assertion failed: {}", call.tokens.to_string().trim_end_matches(',')));
-            Ok(parse_quote_spanned!(span=> if (#condition) {} else { panic!(#message) }))
+            Ok(parse_quote_spanned!(span=> if (#condition) {} else { ::core::panic!(#message) }))
         }
         ("assert", [condition, message @ ..]) => {
-            Ok(parse_quote_spanned!(span=> if (#condition) {} else { panic!(#(#message),*) }))
+            Ok(parse_quote_spanned!(span=> if (#condition) {} else { ::core::panic!(#(#message),*) }))
         }
         (_, [left, right, message @ ..]) => {
             let operator = if name == "assert_eq" { quote_spanned!(span=> ==) } else { quote_spanned!(span=> !=) };
@@ -153,7 +166,7 @@ fn assertion(call: &Macro, name: &str, arguments: &[Expr]) -> syn::Result<Expr> 
             let text = format!("assertion `left {operator} right` failed{detail}\n  left: {{:?}}\n right: {{:?}}");
             let text = syn::LitStr::new(&text, own.map_or(span, |own| own.span()));
             Ok(parse_quote_spanned! {span=>
-                match (#left, #right) { (left, right) => if left #operator right {} else { panic!(#text, #(#values,)* left, right) } }
+                match (#left, #right) { (left, right) => if left #operator right {} else { ::core::panic!(#text, #(#values,)* left, right) } }
             })
         }
         _ => refuse(call, "this assertion has too few arguments"),

@@ -1,23 +1,26 @@
 //! `#[device]` on an `impl` block: inherent, of an operator, or of a `#[device]` trait.
 
+use super::marking::mark_in_impl;
 use super::{body_method, conditions, hidden};
 use crate::body;
-use crate::signature::{TwinSignature, twin_operator, with_twin_bounds};
-use crate::tokens::{allow_lints, last_name, refuse, twin_method};
+use crate::marker::{Marker, Paths};
+use crate::signature::{TwinSignature, path_arguments, twin_operator, with_twin_bounds};
+use crate::tokens::{allow_lints, dead, generated, last_name, refuse, twin_method};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::{ImplItem, ImplItemFn, ItemImpl};
 
 pub fn expand(block: &mut ItemImpl) -> syn::Result<TokenStream> {
     let Some((_, path, _)) = &block.trait_ else { return inherent(block) };
     match last_name(path).as_str() {
-        // `default()` is evaluated on the host, like a constant.
+        // `default()` is evaluated on the host.
         "Default" => Ok(TokenStream::new()),
         name @ ("Index" | "IndexMut" | "Deref" | "DerefMut" | "PartialOrd" | "Ord" | "Iterator" | "Drop" | "Clone") => {
             refuse(path, format!("kernels cannot call a `{name}` impl: write a method in a `#[device]` block instead"))
         }
         _ => match twin_operator(path) {
-            Some(twin) => operator(block, &twin),
+            Some(twin) => operator(block, path, &twin),
             None => of_trait(block),
         },
     }
@@ -40,8 +43,10 @@ fn inherent(block: &ItemImpl) -> syn::Result<TokenStream> {
         let twin = TwinSignature::new(&method.sig, &generics)?;
         let (name, body_name) = (&method.sig.ident, body_method(&method.sig.ident));
         let body = body::twin(&twin, &body_name, &method.block, true);
-        let (marker, slot) =
-            twin.marker(&format_ident!("__Marker"), &generics, &quote!(#owner), &quote!(<#owner>::#body_name));
+        let marker = Marker::new(&twin, format_ident!("__Marker"), &generics);
+        let (function, its_body) = (quote!(<#owner>::#name), quote!(<#owner>::#body_name));
+        let paths = Paths { owner: quote!(#owner), function, body: its_body, is_of_a_trait: false };
+        let (slot, marker) = (marker.ty(), marker.items(&paths));
         let entry = twin.entry(&twin_method(name), &quote!(Self::#body_name), &slot);
         let (vis, conditions, hidden) = (&method.vis, conditions(&method.attrs), hidden(&[]));
         Ok(quote! {
@@ -60,7 +65,7 @@ fn inherent(block: &ItemImpl) -> syn::Result<TokenStream> {
     methods(block)?.into_iter().map(twin).collect()
 }
 
-fn operator(block: &ItemImpl, twin_trait: &TokenStream) -> syn::Result<TokenStream> {
+fn operator(block: &ItemImpl, path: &syn::Path, twin_trait: &TokenStream) -> syn::Result<TokenStream> {
     let [method] = methods(block)?[..] else {
         return refuse(&block.self_ty, "a `#[device]` operator has one method: leave `ne` to its default");
     };
@@ -70,13 +75,23 @@ fn operator(block: &ItemImpl, twin_trait: &TokenStream) -> syn::Result<TokenStre
         .make_where_clause()
         .predicates
         .extend(twin.generics.where_clause.take().into_iter().flat_map(|clause| clause.predicates));
-    let body = body::twin(&twin, &format_ident!("twin_body"), &method.block, true);
+    let (name, standard, arguments) = (&method.sig.ident, format_ident!("{}", last_name(path)), path_arguments(path));
+    let module = match last_name(path).as_str() {
+        "From" => quote!(convert),
+        "PartialEq" => quote!(cmp),
+        _ => quote!(ops),
+    };
+    // Another trait may go by an operator's name.
+    let proof = dead(quote_spanned! {generated(path.span())=>
+        ::ambidex::__private::is_the_standard_one(<Self as ::core::#module::#standard<#(#arguments),*>>::#name, <Self as #path>::#name);
+    });
+    let body = body::twin_after(&proof, &twin, &format_ident!("twin_body"), &method.block, true);
     let (parameters, _, bounds) = generics.split_for_impl();
     let (owner, allow) = (&block.self_ty, allow_lints());
     Ok(quote! {
         #[doc(hidden)]
         #allow
-        impl #parameters #twin_trait for #owner #bounds {
+        unsafe impl #parameters #twin_trait for #owner #bounds {
             #[inline]
             #body
         }
@@ -92,6 +107,11 @@ fn of_trait(block: &mut ItemImpl) -> syn::Result<TokenStream> {
         let (hidden, body) =
             (hidden(&method.attrs), body::twin(&twin, &body_method(&method.sig.ident), &method.block, true));
         twins.push(quote!(#hidden #body));
+    }
+    for item in &mut block.items {
+        if let ImplItem::Fn(method) = item {
+            mark_in_impl(&mut method.sig)?;
+        }
     }
     block.generics = with_twin_bounds(&block.generics);
     block.items.extend(twins.into_iter().map(ImplItem::Verbatim));

@@ -1,16 +1,18 @@
 //! `#[device]`, for each kind of item that it can mark.
 
 mod impls;
+mod marking;
 mod traits;
 
 use crate::body;
+use crate::marker::{Marker, Paths};
 use crate::signature::TwinSignature;
 use crate::tokens::{allow_lints, is_capitalized, refuse, twin_function};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Generics, Item, ItemFn, Signature};
+use syn::{Attribute, Generics, Item, ItemFn};
 
 pub fn expand(mut item: Item) -> TokenStream {
     let twins = match &mut item {
@@ -31,10 +33,11 @@ fn free_function(function: &ItemFn) -> syn::Result<TokenStream> {
     }
     let twin = TwinSignature::new(&function.sig, &Generics::default())?;
     let body = body::twin(&twin, &format_ident!("__body"), &function.block, false);
-    let (marker, slot) = twin.marker(&format_ident!("__Marker"), &Generics::default(), &quote!(), &quote!(__body));
+    let (marker, name) = (Marker::new(&twin, format_ident!("__Marker"), &Generics::default()), &function.sig.ident);
+    let paths = Paths { owner: quote!(), function: quote!(#name), body: quote!(__body), is_of_a_trait: false };
+    let (slot, marker) = (marker.ty(), marker.items(&paths));
     let entry = twin.entry(&twin_function(twin.parameters.len(), function.sig.ident.span()), &quote!(__body), &slot);
-    let infer_generics = infer_generics(&twin, &slot);
-    let (vis, name, allow) = (&function.vis, &function.sig.ident, allow_lints());
+    let (vis, allow) = (&function.vis, allow_lints());
     Ok(quote! {
         #[doc(hidden)]
         #allow
@@ -50,25 +53,9 @@ fn free_function(function: &ItemFn) -> syn::Result<TokenStream> {
             impl #name {
                 #[inline(always)]
                 pub #entry
-
-                pub #infer_generics
             }
         };
     })
-}
-
-/// Gives the function that a caller names the generics of the twin that it calls. Unlike `Fn`, a pointer type fits an
-/// unsafe function too.
-fn infer_generics(twin: &TwinSignature, marker: &TokenStream) -> TokenStream {
-    let Signature { generics, abi, output, .. } = &twin.original;
-    let (parameters, _, bounds) = generics.split_for_impl();
-    let types = twin.parameters.iter().map(|parameter| &parameter.ty);
-    quote! {
-        fn infer_generics #parameters(
-            _: ::ambidex::__private::Slot<::ambidex::__private::Named<#marker, Self, impl ::core::marker::Sized>>,
-            _: unsafe #abi fn(#(#types),*) #output,
-        ) #bounds {}
-    }
 }
 
 /// The function that holds a method's twin.

@@ -1,7 +1,9 @@
 //! `#[device]` on a trait. Each method gains a twin that callers use, and a body for it that each impl supplies.
 
+use super::marking::mark_in_trait;
 use super::{body_method, conditions, hidden};
 use crate::body;
+use crate::marker::{Marker, Paths};
 use crate::signature::{TwinSignature, add_twin_bounds, is_named, with_twin_bounds};
 use crate::tokens::{refuse, twin_method};
 use proc_macro2::TokenStream;
@@ -49,9 +51,11 @@ pub fn expand(definition: &mut ItemTrait) -> syn::Result<TokenStream> {
                 quote!(#head { ::core::result::Result::Err(::core::option::Option::None) })
             }
         };
-        let marker = format_ident!("__{}_{}", name.unraw(), method.sig.ident.unraw());
-        let (marker, slot) =
-            twin.marker(&marker, &outer, &implementor, &quote!(<#implementor as #this_trait>::#body_name));
+        let marker = Marker::new(&twin, format_ident!("__{}_{}", name.unraw(), method.sig.ident.unraw()), &outer);
+        let [function, its_body] =
+            [&method.sig.ident, &body_name].map(|name| quote!(<#implementor as #this_trait>::#name));
+        let paths = Paths { owner: implementor.clone(), function, body: its_body, is_of_a_trait: true };
+        let (slot, marker) = (marker.ty(), marker.items(&paths));
         let slot = slot
             .into_iter()
             .map(|tree| if tree.to_string() == "__Self" { quote!(Self) } else { quote!(#tree) })
@@ -61,6 +65,7 @@ pub fn expand(definition: &mut ItemTrait) -> syn::Result<TokenStream> {
         twins.extend([quote!(#hidden #body), quote!(#hidden #entry)]);
         let conditions = conditions(&method.attrs);
         markers.extend(marker.map(|item| quote!(#conditions #item)));
+        mark_in_trait(&mut method.sig)?;
     }
     // As a supertrait, it lets a bound on this trait alone stand for a value that kernel code can hold.
     definition

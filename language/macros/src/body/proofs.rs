@@ -1,0 +1,254 @@
+//! Makes rustc prove that a name means in the user's code what the macros took it for.
+//!
+//! A proof is code that is type-checked and never runs. `ambidex_language::twin` has the types that those for calls use.
+
+use super::slots::{Slot, frame};
+use super::{Rewriter, line};
+use crate::tokens::{MARKING_LIFETIMES, dead, generated, marking_lifetimes, may_be_a_generic_builtin, refuse};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{ExprPath, Lifetime, Path};
+
+/// How many steps of a method's lookup are asked about. `Steps` has one more.
+const STEPS: usize = 10;
+
+/// The methods that a function's questions call, by name and number of arguments. A module has each name once.
+#[derive(Default)]
+pub struct Probes(Vec<Vec<(Ident, usize)>>);
+
+/// The last argument of a call's twin, and the slots that its proofs fill.
+pub struct Proved {
+    pub slot: usize,
+    pub argument: TokenStream,
+    pub proofs: Vec<usize>,
+}
+
+/// Whether the macros wrote the path, or it is as certain as if they had.
+pub fn is_absolute(path: &Path) -> bool {
+    path.leading_colon.is_some() && ["core", "std", "ambidex"].iter().any(|root| path.segments[0].ident == root)
+}
+
+/// `list.head(), list.tail().head(), ...`
+fn members(list: &TokenStream, count: usize) -> Vec<TokenStream> {
+    let tails = |count| std::iter::repeat_n(quote!(.tail()), count).collect::<TokenStream>();
+    (0..count).map(tails).map(|tails| quote!(#list #tails.head())).collect()
+}
+
+impl Rewriter<'_> {
+    /// Puts a proof before the current statement, unless the same one has been made where names mean the same.
+    fn prove(&mut self, proof: TokenStream) {
+        if self.scopes.has_items() || self.proved.insert(proof.to_string()) {
+            self.preamble.push(dead(proof));
+        }
+    }
+
+    /// Any other macro of that name makes a use beside a glob import of the standard ones ambiguous.
+    pub(super) fn prove_standard_macro(&mut self, path: &Path) -> syn::Result<()> {
+        let segments: Vec<_> = path.segments.iter().map(|segment| &segment.ident).collect();
+        let (name, import) = match segments[..] {
+            _ if is_absolute(path) => return Ok(()),
+            [name] => (name.clone(), None),
+            [root, name] if root == "std" || root == "core" => {
+                let alias = format_ident!("{root}_{name}", span = name.span());
+                (alias.clone(), Some(quote!(use #path as #alias;)))
+            }
+            _ => return refuse(path, "kernel code has only the standard macros: write a `#[device]` function instead"),
+        };
+        let arguments = match segments[segments.len() - 1].to_string().trim_start_matches("debug_") {
+            "assert" | "cfg" => quote!(true),
+            "assert_eq" | "assert_ne" | "matches" => quote!((), ()),
+            "print" => quote!(""),
+            _ => quote!(),
+        };
+        self.prove(quote!({ #import { use ::ambidex::__private::standard_macros::*; #name!(#arguments); } }));
+        Ok(())
+    }
+
+    /// Only the variant that the name says makes a pattern that, with the other one, matches every value.
+    pub(super) fn prove_variant(&mut self, path: &Path, name: &Ident) {
+        if is_absolute(path) {
+            return;
+        }
+        let mut path = path.clone();
+        path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
+        let (option, result) = (quote!(::core::option::Option::<()>), quote!(::core::result::Result::<(), ()>));
+        let (fields, other) = match name.to_string().as_str() {
+            "None" => (quote!(), quote!(#option::Some(_))),
+            "Some" => (quote!((_)), quote!(#option::None)),
+            "Ok" => (quote!((_)), quote!(#result::Err(_))),
+            _ => (quote!((_)), quote!(#result::Ok(_))),
+        };
+        self.prove(
+            quote_spanned!(generated(path.span())=> let (#other | #path #fields) = ::ambidex::__private::any();),
+        );
+    }
+
+    /// A function cannot stand in a pattern.
+    pub(super) fn prove_constructor(&mut self, path: &Path, typed: &TokenStream) {
+        self.preamble.push(dead(quote_spanned!(generated(path.span())=> if let #path(..) = #typed.value() {})));
+    }
+
+    /// Each of `rivals`, outermost first, is a variable or a label whose name differs from `name` at most in its hygiene.
+    pub(super) fn prove_hygiene(&mut self, name: &Ident, rivals: &[Ident], chosen: usize, is_label: bool) {
+        let label = |name: &Ident| Lifetime { apostrophe: name.span(), ident: name.clone() };
+        let mut proof = if is_label { quote!(break) } else { quote!(let _: [(); #chosen] = #name;) };
+        if is_label {
+            label(name).to_tokens(&mut proof);
+            proof.extend(quote!([(); #chosen];));
+        }
+        for (position, rival) in rivals.iter().enumerate().rev() {
+            let label = label(rival);
+            proof = match is_label {
+                true => quote!(let _: [(); #position] = #label: { #proof loop {} };),
+                false => quote!(let #rival = [(); #position]; #proof),
+            };
+        }
+        self.preamble.push(dead(proof));
+    }
+
+    /// The module in which the probes have a method of this name and number of arguments.
+    fn probes(&mut self, method: &Ident, arguments: usize) -> Ident {
+        let modules = &mut self.probes.0;
+        let fits = |module: &Vec<(Ident, usize)>| {
+            module.iter().all(|(name, count)| name.unraw() != method.unraw() || *count == arguments)
+        };
+        let number = modules.iter().position(fits).unwrap_or(modules.len());
+        modules.resize_with(modules.len().max(number + 1), Vec::new);
+        if modules[number].iter().all(|(name, _)| name.unraw() != method.unraw()) {
+            modules[number].push((method.clone(), arguments));
+        }
+        self.probe_module(number)
+    }
+
+    /// An import cannot tell two modules of one name that macros wrote, as those of nested functions are.
+    fn probe_module(&self, number: usize) -> Ident {
+        let name = &self.signature.original.ident;
+        format_ident!("__probes_{}_{}_{number}", name.unraw(), line(name.span()), span = Span::mixed_site())
+    }
+
+    pub(super) fn probe_modules(&self) -> TokenStream {
+        let module = |(number, methods): (usize, &Vec<(Ident, usize)>)| {
+            let define = |generics: TokenStream| {
+                let method = |(name, arguments): &(Ident, usize)| {
+                    let (mut name, units) = (name.clone(), std::iter::repeat_n(quote!(_: ()), *arguments));
+                    name.set_span(generated(name.span()));
+                    quote!(fn #name #generics(self, #(#units),*) -> ::ambidex::__private::Unshadowed { loop {} })
+                };
+                methods.iter().map(method).collect::<Vec<_>>()
+            };
+            let marks = marking_lifetimes();
+            let (name, inert, probes) = (self.probe_module(number), define(quote!(<#marks>)), define(quote!()));
+            quote! {
+                mod #name {
+                    pub struct Inert;
+                    impl Inert { #(pub #inert)* }
+                    pub trait TheMethodThatTheKernelCalls: ::core::marker::Sized { #(#probes)* }
+                    impl<T> TheMethodThatTheKernelCalls for T {}
+                }
+            }
+        };
+        self.probes.0.iter().enumerate().map(module).collect()
+    }
+
+    /// Whether the trait of ours that has a method of this name is in scope, as an `InScope`.
+    fn scope_question(&mut self, name: &Ident, callee: &TokenStream) -> (usize, TokenStream) {
+        let Slot { name: scope, id } = self.slots.watch(name.span(), quote!(InScope<_>));
+        let question = match name.to_string().as_str() {
+            "cast" | "wrapping_add" | "wrapping_sub" | "wrapping_mul" => {
+                quote!(#callee.receiver().is_scalar_in_scope())
+            }
+            "from_f32" => quote!(#callee.callee().result().is_float_in_scope()),
+            name if name.contains("_wide") => {
+                quote!((#callee.receiver().is_float_in_scope(), [0_u8][..].is_wide_in_scope()).1)
+            }
+            _ => quote!(#callee.receiver().is_float_in_scope()),
+        };
+        (id, quote!(#scope.answer(#question)))
+    }
+
+    /// `receiver` is a place of the receiver's type.
+    pub(super) fn prove_method(&mut self, call: &syn::ExprMethodCall, receiver: &TokenStream) -> Proved {
+        let (method, arguments) = (&call.method, call.args.len());
+        let (span, probes) = (generated(method.span()), self.probes(method, arguments));
+        let Slot { name: callee, id } = self.slots.watch(method.span(), quote!(_));
+        let (scope, is_in_scope) = self.scope_question(method, &callee);
+        let any: Vec<_> = std::iter::repeat_n(quote!(::ambidex::__private::any()), arguments).collect();
+        let earlier = (0..STEPS).map(|step| {
+            let step = syn::Index::from(step);
+            quote_spanned!(span=> ::ambidex::__private::unshadowed(__steps.#step.#method(#(#any),*));)
+        });
+        let (last, mut types) =
+            (syn::Index::from(STEPS), members(&quote_spanned!(span=> __signature.0), arguments + 1));
+        let this = types.remove(0);
+        // Lints say nothing of code that macros wrote, so these stand as the user's. `Into` is not marked.
+        let marks = std::iter::repeat_n(Lifetime::new("'_", method.span()), MARKING_LIFETIMES);
+        let generics = call.turbofish.iter().filter(|_| !may_be_a_generic_builtin(method)).flat_map(|list| &list.args);
+        let marks = (method != "into").then(|| quote_spanned!(method.span()=> ::<#(#marks,)* #(#generics),*>));
+        let questions = quote_spanned! {span=>
+            let __steps = #is_in_scope
+                .lookup(::ambidex::__private::receiver(&#receiver).as_written(), #callee.receiver(), #probes::Inert)
+                .steps();
+            let _: #probes::Inert = __steps.#last;
+            {
+                use #probes::TheMethodThatTheKernelCalls as _;
+                #(#earlier)*
+            }
+            let __signature = #callee.callee().method_signature(#probes::Inert);
+            let mut __result = __signature.1.head();
+            #[deny(late_bound_lifetime_arguments, reason = "a method without `#[device]` hides the one that the kernel would call")]
+            let () = __result = #this.#method #marks(#(#types),*);
+        };
+        Proved { slot: id, argument: argument(method.span(), &callee, id, Some(questions)), proofs: vec![scope] }
+    }
+
+    /// For a call by a path, which must name the function that the twin stands for.
+    pub(super) fn prove_path(
+        &mut self,
+        path: &ExprPath,
+        name: &Ident,
+        arguments: usize,
+        is_associated: bool,
+    ) -> Proved {
+        let span = generated(name.span());
+        let Slot { name: callee, id } = self.slots.watch(name.span(), quote!(_));
+        let Slot { name: named, id: identity } = self.slots.watch(name.span(), quote!(Named<_, _>));
+        let (scope, is_in_scope) = is_associated.then(|| self.scope_question(name, &callee)).unzip();
+        let types = members(&quote_spanned!(span=> __signature.0), arguments);
+        let questions = quote_spanned! {span=>
+            #is_in_scope;
+            let __signature = #callee.callee().path_signature(#callee.receiver());
+            let mut __result = __signature.1.head();
+            __result = #named.names(#callee.callee(), #path)(#(#types),*);
+        };
+        let proofs = [identity].into_iter().chain(scope).collect();
+        Proved { slot: id, argument: argument(name.span(), &callee, id, Some(questions)), proofs }
+    }
+
+    /// For a call whose path is proved in another way.
+    pub(super) fn proved_already(&mut self, span: Span) -> Proved {
+        let Slot { name, id } = self.slots.watch(span, quote!(_));
+        Proved { slot: id, argument: argument(span, &name, id, None), proofs: Vec::new() }
+    }
+
+    /// A range's own `contains` takes a reference, so a trait's that takes the range would come first.
+    pub(super) fn prove_contains(&mut self, range: &TokenStream, span: Span) -> TokenStream {
+        let method = Ident::new("contains", span);
+        let probes = self.probes(&method, 0);
+        dead(quote_spanned! {span=>
+            use #probes::TheMethodThatTheKernelCalls as _;
+            ::ambidex::__private::unshadowed((#range).#method());
+        })
+    }
+}
+
+/// The first branch takes the parameter's type, and so the watch knows its callee by the time of the questions.
+fn argument(span: Span, watch: &TokenStream, id: usize, questions: Option<TokenStream>) -> TokenStream {
+    let (frame, line, span) = (frame(span), line(span), generated(span));
+    let slot = quote_spanned!(span=> ::ambidex::__private::Slot { frame: #frame, id: #id, line: #line, watch: #watch });
+    match questions {
+        Some(questions) => quote_spanned!(span=> if true { #slot } else { loop {} #questions }),
+        None => slot,
+    }
+}

@@ -1,0 +1,133 @@
+//! A type that stands for a function with its generics chosen. A call's slot learns it, and so who is called.
+
+use crate::signature::{TwinSignature, generic_names, is_named, leaves};
+use crate::tokens::{allow_lints, marking_lifetimes, may_be_a_generic_builtin, replace_self};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{GenericParam, Generics, Type};
+
+pub struct Marker<'a> {
+    twin: &'a TwinSignature,
+    name: Ident,
+    /// The function's, and those of its `impl` block or trait.
+    generics: Generics,
+}
+
+/// Where a marked function and its twin's body are, as paths without the function's own generics.
+pub struct Paths {
+    /// What `Self` is.
+    pub owner: TokenStream,
+    pub function: TokenStream,
+    pub body: TokenStream,
+    pub is_of_a_trait: bool,
+}
+
+/// A type or const parameter without its bounds.
+fn bare(parameter: &GenericParam, rename: impl Fn(&Ident) -> Ident) -> Option<TokenStream> {
+    match parameter {
+        GenericParam::Type(syn::TypeParam { ident, .. }) => Some(rename(ident).into_token_stream()),
+        GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
+            Some(rename(ident)).map(|name| quote!(const #name: #ty))
+        }
+        GenericParam::Lifetime(_) => None,
+    }
+}
+
+impl<'a> Marker<'a> {
+    pub fn new(twin: &'a TwinSignature, name: Ident, outer: &Generics) -> Self {
+        let both = outer.params.iter().chain(&twin.generics.params).cloned();
+        let (lifetimes, others): (Vec<_>, Vec<_>) =
+            both.partition(|parameter| matches!(parameter, GenericParam::Lifetime(_)));
+        let mut generics = Generics { params: lifetimes.into_iter().chain(others).collect(), ..Generics::default() };
+        let clauses = outer.where_clause.iter().chain(&twin.generics.where_clause);
+        generics.make_where_clause().predicates.extend(clauses.flat_map(|clause| clause.predicates.clone()));
+        Self { twin, name, generics }
+    }
+
+    /// Its name, with its generics.
+    pub fn ty(&self) -> TokenStream {
+        let (name, names) = (&self.name, generic_names(&self.generics));
+        quote!(#name<#(#names),*>)
+    }
+
+    pub fn definition(&self) -> TokenStream {
+        let bare = self.generics.params.iter().filter_map(|parameter| bare(parameter, Ident::clone));
+        let (name, allow, types) =
+            (&self.name, allow_lints(), self.generics.type_params().map(|parameter| &parameter.ident));
+        quote! {
+            #[doc(hidden)]
+            #allow
+            pub struct #name<#(#bare),*>(::core::marker::PhantomData<fn() -> (#(#types,)*)>);
+        }
+    }
+
+    /// Its definition, and the impls that make it a callee.
+    pub fn items(&self, Paths { owner, function, body, is_of_a_trait }: &Paths) -> [TokenStream; 2] {
+        let (parameters, _, bounds) = self.generics.split_for_impl();
+        let (parameters, bounds) = (replace_self(parameters, owner), replace_self(bounds, owner));
+        let (ty, own, allow, private) =
+            (self.ty(), generic_names(&self.twin.generics), allow_lints(), quote!(::ambidex::__private));
+
+        let list = |types: Vec<&Type>| {
+            let types = types.into_iter().rev().map(|ty| replace_self(ty, owner));
+            types.fold(quote!(#private::Open), |tail, head| quote!(#private::Cons<#head, #tail>))
+        };
+        let (inputs, result) =
+            (list(self.twin.parameters.iter().map(|parameter| &parameter.ty).collect()), list(vec![&self.twin.result]));
+        let signature = quote!(-> #private::Signature<#inputs, #result> { loop {} });
+        let (name, is_method) = (&self.twin.original.ident, self.twin.original.receiver().is_some());
+        // A question leaves out the generics that a call of a built-in method could have.
+        let as_method = match (is_method, *is_of_a_trait, may_be_a_generic_builtin(name)) {
+            (true, true, has_no_generics) if !has_no_generics || own.iter().all(|name| self.is_inferred(name)) => {
+                quote!(pub fn method_signature<__Inert>(&self, _: __Inert) #signature)
+            }
+            (true, false, false) if !own.is_empty() => self.inert_method(),
+            _ => quote!(),
+        };
+        let impls = quote! {
+            #allow
+            const _: () = {
+                unsafe impl #parameters #private::Evidence for #ty #bounds {
+                    const FACT: #private::Fact = #private::Fact::Callee(|| {
+                        #private::described(unsafe { #body::<#(#own),*>(#private::Path::START, ::core::option::Option::None) })
+                    });
+                }
+
+                impl #parameters #private::Callee for #ty #bounds {
+                    fn identity() -> ::core::option::Option<::core::any::TypeId> {
+                        #private::identity_of(#function::<#(#own),*>)
+                    }
+                }
+
+                impl #parameters #ty #bounds {
+                    pub fn path_signature<__Receiver>(&self, _: __Receiver) #signature
+                    #as_method
+                }
+            };
+        };
+        [self.definition(), impls]
+    }
+
+    /// Nothing can hide an inherent method in the way that it can a trait's. But the question has the call's generics,
+    /// which `Inert` cannot take, so the marker answers it.
+    fn inert_method(&self) -> TokenStream {
+        let (own, private) = (generic_names(&self.twin.generics), quote!(::ambidex::__private));
+        let fresh = |name: &Ident| if own.contains(name) { format_ident!("__{name}") } else { name.clone() };
+        let generics = self.twin.generics.params.iter().filter_map(|parameter| bare(parameter, fresh));
+        let (marker, names) = (&self.name, generic_names(&self.generics).into_iter().map(|name| fresh(&name)));
+        let (name, marks, units) =
+            (&self.twin.original.ident, marking_lifetimes(), self.twin.parameters[1..].iter().map(|_| quote!(_: ())));
+        quote! {
+            pub fn method_signature<__Inert>(&self, _: __Inert)
+                -> #private::Signature<#private::Cons<Self, #private::Open>, #private::Open> { loop {} }
+
+            pub fn #name<#marks #(#generics),*>(self, #(#units),*) where Self: #private::SameType<#marker<#(#names),*>> {}
+        }
+    }
+
+    /// Whether the types of a call's arguments and result tell this generic.
+    fn is_inferred(&self, name: &Ident) -> bool {
+        let mut types = self.twin.parameters.iter().map(|parameter| &parameter.ty).chain([&self.twin.result]);
+        types.any(|ty| leaves(ty).into_iter().any(|leaf| is_named(leaf, &name.to_string())))
+    }
+}

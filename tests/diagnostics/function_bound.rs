@@ -1,0 +1,15 @@
+use ambidex::prelude::*;
+
+#[device]
+fn twice<F: Fn(f32) -> f32>(function: F, x: f32) -> f32 {
+    function(function(x))
+}
+
+#[device]
+trait Transform<F>
+where
+    F: FnMut(f32),
+{
+}
+
+fn main() {}
