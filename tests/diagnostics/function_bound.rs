@@ -5,11 +5,4 @@ fn twice<F: Fn(f32) -> f32>(function: F, x: f32) -> f32 {
     function(function(x))
 }
 
-#[device]
-trait Transform<F>
-where
-    F: FnMut(f32),
-{
-}
-
 fn main() {}

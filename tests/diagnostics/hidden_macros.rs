@@ -1,7 +1,9 @@
 use ambidex::prelude::*;
 
 macro_rules! debug_assert {
-    ($condition:expr) => {};
+    ($condition:expr) => {
+        _ = $condition
+    };
 }
 
 mod approximate {

@@ -65,9 +65,14 @@ arrivals! {
 /// The type of a receiver in a twin.
 pub struct Receiver<R: ?Sized>(PhantomData<R>);
 
-pub fn receiver<R: ?Sized>(_: &R) -> Receiver<R> {
-    any()
+/// A method, so that rustc says nothing more if the receiver has an error in it.
+pub trait OfReceiver<R: ?Sized>: Sized {
+    fn twin_receiver(self) -> Receiver<R> {
+        any()
+    }
 }
+
+impl<R: ?Sized> OfReceiver<R> for &R {}
 
 /// Its type in the user's code, which is the same unless it leads to a view.
 pub trait AsWritten<R: ?Sized> {

@@ -140,11 +140,12 @@ impl Rewriter<'_> {
             };
             let marks = marking_lifetimes();
             let (name, inert, probes) = (self.probe_module(number), define(quote!(<#marks>)), define(quote!()));
+            // rustc suggests importing any visible trait that has a method which it cannot find.
             quote! {
                 mod #name {
                     pub struct Inert;
                     impl Inert { #(pub #inert)* }
-                    pub trait TheMethodThatTheKernelCalls: ::core::marker::Sized { #(#probes)* }
+                    pub(super) trait TheMethodThatTheKernelCalls: ::core::marker::Sized { #(#probes)* }
                     impl<T> TheMethodThatTheKernelCalls for T {}
                 }
             }
@@ -188,7 +189,7 @@ impl Rewriter<'_> {
         let marks = (method != "into").then(|| quote_spanned!(method.span()=> ::<#(#marks,)* #(#generics),*>));
         let questions = quote_spanned! {span=>
             let __steps = #is_in_scope
-                .lookup(::ambidex::__private::receiver(&#receiver).as_written(), #callee.receiver(), #probes::Inert)
+                .lookup((&#receiver).twin_receiver().as_written(), #callee.receiver(), #probes::Inert)
                 .steps();
             let _: #probes::Inert = __steps.#last;
             {
