@@ -1,10 +1,12 @@
 //! New memory is zero, and memory that cannot be had is an error.
 
 use crate::support::checks::{ensure_all, ensure_refused, ensure_same};
+use crate::support::child::in_child_on;
+use crate::support::harness::Skip;
 use crate::support::kernels::{add, blend};
 use crate::support::slow::slow_streams;
 use ambidex::prelude::*;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 cases![
     reused_buffers_are_zero,
@@ -12,6 +14,7 @@ cases![
     a_partial_first_write_leaves_the_rest_zero,
     length_zero_works_everywhere,
     too_much_is_refused_by_size,
+    what_the_system_refuses_is_an_error,
     another_devices_memory_is_refused,
 ];
 
@@ -107,6 +110,33 @@ fn too_much_is_refused_by_size(device: &Device) -> Result<()> {
     ensure_refused(device.zeros::<u8>(usize::MAX), &[&usize::MAX])?;
     ensure_refused(device.pinned::<u8>(usize::MAX), &[&usize::MAX])?;
     ensure_all(&device.stream()?.download(&device.zeros::<u8>(1024)?)?, 0)
+}
+
+fn what_the_system_refuses_is_an_error(device: &Device) -> Result<()> {
+    const MIB: usize = 1 << 20;
+    let on_the_cpu = device.info().kind() == ambidex::DeviceKind::Cpu || device.info().name().contains("Oclgrind");
+    ensure!(
+        cfg!(target_os = "linux") && on_the_cpu,
+        Skip("it limits the address space of a CPU device on Linux".into())
+    );
+    let limited = || {
+        let stream = device.stream()?;
+        let small = || ensure_all(&stream.download(&device.zeros::<u8>(1024)?)?, 0);
+        small()?;
+        let status = std::fs::read_to_string("/proc/self/status")?;
+        let kib = status.lines().find_map(|line| line.strip_prefix("VmSize:")?.strip_suffix("kB"));
+        let limit = kib.context("no VmSize")?.trim().parse::<usize>()? * 1024 + 48 * MIB;
+        let arguments = [format!("--pid={}", std::process::id()), format!("--as={limit}")];
+        ensure!(std::process::Command::new("prlimit").args(arguments).status()?.success());
+
+        let used = device.zeros::<u8>(100 * MIB).and_then(|mut buffer| stream.fill(&mut buffer.slice_mut(..16)?, 1));
+        for outcome in [used.and_then(|()| stream.synchronize()), device.pinned::<u8>(100 * MIB).map(drop)] {
+            ensure!(matches!(outcome, Err(ambidex::Error::OutOfMemory(_))), "{outcome:?}");
+            ensure_refused(outcome, &[&(100 * MIB), &"the system refused"])?;
+        }
+        small()
+    };
+    in_child_on(device, "allocation::what_the_system_refuses_is_an_error", &[], limited).map(drop)
 }
 
 fn another_devices_memory_is_refused(device: &Device) -> Result<()> {

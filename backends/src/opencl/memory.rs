@@ -3,6 +3,7 @@
 use super::{
     device::Context,
     error::{call, create, log_failure},
+    query::{self, query},
 };
 use crate::{ALIGNMENT, BackendError, BackendResult, ErrorKind, MemoryHandle, PinnedBlock, PinnedHandle};
 use ocl::ffi;
@@ -12,9 +13,11 @@ use std::ptr::{NonNull, null, null_mut};
 /// room, rather than in the middle of a launch.
 pub(super) fn allocate(context: &Context, bytes: usize, commit: bool) -> BackendResult<MemoryHandle> {
     let (queue, discard) = (context.service_queue, ffi::CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+    // PoCL aborts if it finds no memory at a buffer's first use. Host memory it takes at once, and can refuse.
+    let place = if is_cpu(context) { ffi::CL_MEM_ALLOC_HOST_PTR } else { 0 };
     // SAFETY: the context and its queue are live, and the buffer is released only if it is not handed out.
     unsafe {
-        let buffer = create!(clCreateBuffer(context.raw, ffi::CL_MEM_READ_WRITE, bytes, null_mut()))?;
+        let buffer = create_buffer(context, place, bytes)?;
         if commit
             && let Err(error) = call!(clEnqueueMigrateMemObjects(queue, 1, &buffer, discard, 0, null(), null_mut()))
                 .and_then(|()| call!(clFinish(queue)))
@@ -27,6 +30,25 @@ pub(super) fn allocate(context: &Context, bytes: usize, commit: bool) -> Backend
     }
 }
 
+/// By the driver's own word: Oclgrind says that it is a GPU too.
+fn is_cpu(context: &Context) -> bool {
+    // SAFETY: the device lives as long as the process.
+    let kinds = query::value::<u64>(unsafe { query!(clGetDeviceInfo(context.device.id, ffi::CL_DEVICE_TYPE)) });
+    kinds.is_ok_and(|kinds| kinds & ffi::CL_DEVICE_TYPE_CPU != 0)
+}
+
+fn create_buffer(context: &Context, place: ffi::cl_mem_flags, bytes: usize) -> BackendResult<ffi::cl_mem> {
+    // Oclgrind aborts when the system refuses it memory of any kind, so the system is asked first. No page is touched.
+    if place == ffi::CL_MEM_ALLOC_HOST_PTR && is_cpu(context) {
+        let refused = |_| BackendError::new(ErrorKind::OutOfMemory, format!("the system refused {bytes} bytes"));
+        let mut trial = Vec::<u8>::new();
+        trial.try_reserve_exact(bytes).map_err(refused)?;
+        std::hint::black_box(trial);
+    }
+    // SAFETY: the context is live.
+    unsafe { create!(clCreateBuffer(context.raw, ffi::CL_MEM_READ_WRITE | place, bytes, null_mut())) }
+}
+
 /// What a pinned handle points to.
 struct Mapping {
     buffer: ffi::cl_mem,
@@ -35,10 +57,8 @@ struct Mapping {
 
 /// A host-side buffer, mapped for its whole life. Drivers recognize its pointer in a copy and transfer it directly.
 pub(super) fn allocate_pinned(context: &Context, bytes: usize) -> BackendResult<PinnedBlock> {
-    let flags = ffi::CL_MEM_READ_WRITE | ffi::CL_MEM_ALLOC_HOST_PTR;
     // SAFETY: the context is live, and the buffer is new and that long.
-    let mapped =
-        |bytes| unsafe { map(context, create!(clCreateBuffer(context.raw, flags, bytes, null_mut()))?, bytes) };
+    let mapped = |bytes| unsafe { map(context, create_buffer(context, ffi::CL_MEM_ALLOC_HOST_PTR, bytes)?, bytes) };
     let block = mapped(bytes)?;
     if is_aligned(block) {
         return Ok(block);
