@@ -3,6 +3,7 @@
 use ambidex::{BackendDiagnosis, Device, DeviceInfo, Diagnosis};
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
+use std::io::{self, Write};
 use std::path::Path;
 
 fn main() -> Result<()> {
@@ -11,21 +12,29 @@ fn main() -> Result<()> {
         [flag] if flag == "--json" => true,
         _ => bail!("usage: devices [--json]"),
     };
+    match report(&mut io::stdout(), as_json) {
+        // A reader such as `head` has had all that it wants.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => Ok(outcome?),
+    }
+}
+
+fn report(out: &mut impl Write, as_json: bool) -> io::Result<()> {
     let diagnosis = ambidex::diagnose();
     let default = Device::open_default().map(|device| device.info().clone());
     if as_json {
-        println!("{:#}", everything(&diagnosis, default.as_ref().ok()));
+        writeln!(out, "{:#}", everything(&diagnosis, default.as_ref().ok()))?;
         return Ok(());
     }
     for device in diagnosis.backends.iter().flat_map(|backend| &backend.devices) {
-        println!("{device}");
+        writeln!(out, "{device}")?;
         for (label, value) in facts(device) {
-            println!("  {label:20}{}", plain(label, &value));
+            writeln!(out, "  {label:20}{}", plain(label, &value))?;
         }
-        println!();
+        writeln!(out)?;
     }
-    println!("{diagnosis}");
-    println!("default: {}", default.map_or_else(|error| error.to_string(), |device| device.to_string()));
+    writeln!(out, "{diagnosis}")?;
+    writeln!(out, "default: {}", default.map_or_else(|error| error.to_string(), |device| device.to_string()))?;
     Ok(())
 }
 

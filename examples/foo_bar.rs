@@ -4,6 +4,7 @@
 
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
+use std::io::{self, Write};
 use std::time::Instant;
 
 #[derive(Clone, Copy, Element)]
@@ -31,7 +32,7 @@ fn dawdle(thread: Thread, state: &mut [u32], steps: u32) {
 fn main() -> Result<()> {
     let rounds: u32 = std::env::args().nth(1).map_or(Ok(100_000), |rounds| rounds.parse())?;
     let device = Device::open_default()?;
-    println!("{}: {}", device.info().id(), device.info().name());
+    writeln!(io::stdout(), "{}: {}", device.info().id(), device.info().name())?;
 
     let (stream, second) = (device.stream()?, device.stream()?);
     let mut pinned = device.pinned::<Foo>(1)?;
@@ -59,7 +60,11 @@ fn main() -> Result<()> {
             stream.synchronize()?;
             stale += u32::from(pinned.read()?[0].bar != 3);
         }
-        println!("{name}: {stale} of {rounds} reads stale, {:.1?} a round", start.elapsed() / rounds.max(1));
+        writeln!(
+            io::stdout(),
+            "{name}: {stale} of {rounds} reads stale, {:.1?} a round",
+            start.elapsed() / rounds.max(1)
+        )?;
         all_stale += stale;
     }
     ensure!(all_stale == 0, "{all_stale} reads were stale");

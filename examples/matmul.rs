@@ -4,6 +4,7 @@
 
 use ambidex::prelude::*;
 use anyhow::{Context, Result, ensure};
+use std::io::{self, Write};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 
@@ -27,7 +28,7 @@ fn main() -> Result<()> {
     ops::Matmul::new(2, 3, 2).run(&stream, &a, &b, &mut c)?;
     let mut product = [[0.0; 2]; 2];
     stream.copy(&c, product.as_flattened_mut())?;
-    println!("{A:?} x {B:?} = {product:?}");
+    writeln!(io::stdout(), "{A:?} x {B:?} = {product:?}")?;
 
     let expected = A.map(|row| [0, 1].map(|column| (0..3).map(|k| row[k] * B[k][column]).sum::<f32>()));
     ensure!(product == expected, "the product should be {expected:?}");

@@ -6,6 +6,7 @@
 
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
+use std::io::{self, Write};
 use std::time::Instant;
 
 const CHUNK: usize = 4 << 20;
@@ -26,7 +27,7 @@ fn scale_and_shift(thread: Thread, x: &mut [f32], scale: f32, shift: f32, steps:
 fn main() -> Result<()> {
     let steps: u32 = std::env::args().nth(1).map_or(Ok(1), |steps| steps.parse())?;
     let device = Device::open_default()?;
-    println!("{}: {}", device.info().id(), device.info().name());
+    writeln!(io::stdout(), "{}: {}", device.info().id(), device.info().name())?;
 
     let mut input = device.pinned::<f32>(CHUNK * CHUNKS)?;
     let mut output = device.pinned::<f32>(CHUNK * CHUNKS)?;
@@ -53,7 +54,7 @@ fn main() -> Result<()> {
 
         let expected: Vec<_> = (0..PERIOD).map(|i| (0..steps).fold(i as f32, |x, _| x * SCALE + shift)).collect();
         ensure!(results.chunks(PERIOD).all(|part| expected.starts_with(part)), "{name}: wrong results");
-        println!("{name}: {time:.1?}, {:.1} GB/s each way", bytes as f64 / time.as_secs_f64() / 1e9);
+        writeln!(io::stdout(), "{name}: {time:.1?}, {:.1} GB/s each way", bytes as f64 / time.as_secs_f64() / 1e9)?;
     }
     Ok(())
 }

@@ -20,7 +20,7 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     if let Err(error) = run(&Options::parse(), io::stdout(), ProgressBar::new) {
-        eprintln!("error: {error:#}");
+        _ = writeln!(io::stderr(), "error: {error:#}");
         return ExitCode::FAILURE;
     }
     ExitCode::SUCCESS

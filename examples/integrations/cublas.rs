@@ -5,6 +5,7 @@ use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 use cudarc::cublas::{result as blas, sys::cublasOperation_t::CUBLAS_OP_N};
 use cudarc::driver::{CudaContext, DevicePtrMut};
+use std::io::{self, Write};
 
 const SIDE: usize = 512;
 
@@ -15,7 +16,7 @@ fn count(thread: Thread, x: &mut [f32]) {
 
 fn main() -> Result<()> {
     let device = Device::open("cuda:0")?;
-    println!("{}", device.info());
+    writeln!(io::stdout(), "{}", device.info())?;
     let (writer, lender, reader) = (device.stream()?, device.stream()?, device.stream()?);
     let (mut a, mut c) = (device.zeros::<f32>(SIDE * SIDE)?, device.zeros::<f32>(SIDE * SIDE)?);
 
@@ -48,6 +49,6 @@ fn main() -> Result<()> {
     ensure!(their_stream.clone_dtoh(&their_ones)?[..3] == [1.0, 2.0, 3.0], "`cudarc` does not see our kernel's work");
     // SAFETY: the download has waited for the handle's work.
     unsafe { blas::destroy_handle(handle) }?;
-    println!("the product is right");
+    writeln!(io::stdout(), "the product is right")?;
     Ok(())
 }

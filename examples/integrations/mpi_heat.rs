@@ -6,6 +6,7 @@ use ambidex::prelude::*;
 use anyhow::{Context, Result, bail, ensure};
 use mpi::point_to_point::{Destination, Source as _, send_receive_into};
 use mpi::topology::{Communicator, SimpleCommunicator};
+use std::io::{self, Write};
 
 /// Moves some rows one step on. `above` and `below` are the rows beside them. The plate wraps around at every edge.
 #[kernel]
@@ -86,7 +87,7 @@ fn simulate(world: &SimpleCommunicator) -> Result<()> {
 
     let device = device_for(world.split_shared(0).rank() as usize)?;
     let own = rank * height / ranks..(rank + 1) * height / ranks;
-    println!("rank {rank}: rows {own:?} on {}", device.info());
+    writeln!(io::stdout(), "rank {rank}: rows {own:?} on {}", device.info())?;
     let temperature = |at: usize| if (at % width / 24 + at / width / 17).is_multiple_of(3) { 100.0 } else { 0.0 };
     let start: Vec<f32> = (own.start * width..own.end * width).map(temperature).collect();
     let (interior, edges) = (device.stream()?, device.stream()?);
@@ -103,7 +104,7 @@ fn simulate(world: &SimpleCommunicator) -> Result<()> {
     (1..world.size()).for_each(|other| plate.extend(world.process_at_rank(other).receive_vec::<f32>().0));
     let checksum =
         plate.iter().fold(0_u64, |sum, cell| (sum ^ u64::from(cell.to_bits())).wrapping_mul(0x100_0000_01b3));
-    println!("checksum {checksum:016x}");
+    writeln!(io::stdout(), "checksum {checksum:016x}")?;
     Ok(())
 }
 
@@ -111,7 +112,7 @@ fn main() -> Result<()> {
     let universe = mpi::initialize().context("MPI is initialized already")?;
     if let Err(error) = simulate(&universe.world()) {
         // The other ranks would wait for this one for ever.
-        eprintln!("Error: {error:#}");
+        _ = writeln!(io::stderr(), "Error: {error:#}");
         universe.world().abort(1);
     }
     Ok(())

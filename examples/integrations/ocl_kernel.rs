@@ -4,6 +4,7 @@ use ambidex::interop::{Lent, RawBuffer, RawDevice};
 use ambidex::prelude::*;
 use anyhow::{Result, bail, ensure};
 use ocl::core::{ArgVal, CommandQueue, Event as ClEvent, Mem};
+use std::io::{self, Write};
 
 const LEN: usize = 1 << 20;
 const TRIPLE: &str = "__kernel void triple(__global uint* x) { x[get_global_id(0)] *= 3; }";
@@ -29,7 +30,7 @@ fn main() -> Result<()> {
     // SAFETY: `theirs` keeps the context.
     let device =
         unsafe { Device::adopt(RawDevice::OpenCl { device: id, context: theirs.context().as_core().as_ptr() }) }?;
-    println!("{}", device.info());
+    writeln!(io::stdout(), "{}", device.info())?;
     let (writer, lender, reader) = (device.stream()?, device.stream()?, device.stream()?);
     // SAFETY: the queue and the buffer outlive what adopts them, and `ocl` leaves the buffer alone meanwhile.
     unsafe {
@@ -50,6 +51,6 @@ fn main() -> Result<()> {
         ocl::core::enqueue_kernel(&queue, &triple, 1, None, &[LEN, 1, 1], None, None::<ClEvent>, None::<&mut ClEvent>)
     })??;
     ensure!(reader.download(&ours)?.into_iter().eq((0..3 * LEN as u32).step_by(3)), "we do not see `ocl`'s work");
-    println!("both buffers are right");
+    writeln!(io::stdout(), "both buffers are right")?;
     Ok(())
 }

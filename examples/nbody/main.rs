@@ -7,6 +7,7 @@ use ambidex::prelude::*;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressIterator};
+use std::io::{self, Write};
 use std::{path::PathBuf, time::Instant};
 
 const TILE: usize = 256;
@@ -67,7 +68,7 @@ fn main() -> Result<()> {
     ensure!(count > 0 && count.is_multiple_of(TILE), "--bodies is {count}, but must be a positive multiple of {TILE}");
     ensure!(steps.is_multiple_of(STEPS_PER_GRAPH), "--steps is {steps}, but must be a multiple of {STEPS_PER_GRAPH}");
     let device = Device::open_default()?;
-    println!("{}", device.info());
+    writeln!(io::stdout(), "{}", device.info())?;
 
     let stream = device.stream()?;
     let mut next = device.zeros(count)?;
@@ -88,9 +89,17 @@ fn main() -> Result<()> {
     }
     let bodies = stream.download(&bodies)?;
     let (seconds, pairs) = (start.elapsed().as_secs_f64(), f64::from(steps) * (count as f64).powi(2));
-    println!("{count} bodies, {steps} steps: {seconds:.2} s, {:.1} billion pairs a second", pairs / seconds / 1e9);
+    writeln!(
+        io::stdout(),
+        "{count} bodies, {steps} steps: {seconds:.2} s, {:.1} billion pairs a second",
+        pairs / seconds / 1e9
+    )?;
 
     let bits = bodies.iter().flat_map(|body| [body.position, body.velocity]).flatten().map(f32::to_bits);
-    println!("checksum {:016x}", bits.fold(0_u64, |sum, bits| (sum ^ u64::from(bits)).wrapping_mul(0x100_0000_01b3)));
+    writeln!(
+        io::stdout(),
+        "checksum {:016x}",
+        bits.fold(0_u64, |sum, bits| (sum ^ u64::from(bits)).wrapping_mul(0x100_0000_01b3))
+    )?;
     picture::write(&bodies, &output).with_context(|| format!("cannot write {}", output.display()))
 }
