@@ -19,6 +19,7 @@ mod memory;
 mod observe;
 mod plural;
 mod raw;
+mod regular_file;
 mod selector;
 mod stream;
 mod transfer;

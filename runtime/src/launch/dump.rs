@@ -1,9 +1,12 @@
 //! `AMBIDEX_DUMP=DIR` writes every kernel that is prepared to that folder, in both dialects.
 
+use crate::regular_file;
 use ambidex_language::{Dialect, Kernel};
 use std::{
     error::Error,
+    fs::File,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    io::Write,
     path::Path,
 };
 
@@ -23,7 +26,9 @@ fn write(kernel: Kernel, folder: &Path) -> Result<(), Box<dyn Error>> {
     let name: String = kernel.name().chars().take(48).map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
     std::fs::create_dir_all(folder)?;
     for (extension, source) in sources {
-        std::fs::write(folder.join(format!("{name}-{hash:016x}.{extension}")), source)?;
+        let path = folder.join(format!("{name}-{hash:016x}.{extension}"));
+        regular_file::open(&path, File::options().write(true).create(true).truncate(true))?
+            .write_all(source.as_bytes())?;
     }
     Ok(())
 }

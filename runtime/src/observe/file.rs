@@ -3,6 +3,7 @@
 //! Each write replaces the closing brackets and ends with new ones. So the file is whole between any two writes, and
 //! nothing has to run when the program ends.
 
+use crate::regular_file;
 use parking_lot::Mutex;
 use serde_json::Value;
 use std::{
@@ -36,7 +37,7 @@ impl TraceFile {
         if let Some(file) = known.and_then(|(_, file)| file.upgrade()) {
             return Ok(file);
         }
-        let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
+        let mut file = regular_file::open(path, File::options().write(true).create(true).truncate(false))?;
         // On Windows, the lock would also keep readers out.
         if cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
             return Err(io::Error::other("another process is writing it; give each a file of its own"));
