@@ -18,6 +18,7 @@ cases![; no_device:
     an_error_is_the_same_with_the_cache_on,
     with_the_cache_off_everything_is_compiled,
     options_from_the_environment,
+    an_option_from_the_environment_lacks_its_value,
 ];
 
 fn on_each_compiler(case: &str, variables: &[(&str, &str)], body: fn(&Rig) -> Result<()>) -> Result<()> {
@@ -188,5 +189,14 @@ fn options_from_the_environment() -> Result<()> {
         gives(&answering("", "A"), value)(&device)?;
         ensure_refused(device.compile(&answering("", "B")), &[&unoptimized, &define])?;
         stores::<3>(&device)
+    })
+}
+
+fn an_option_from_the_environment_lacks_its_value() -> Result<()> {
+    let variables = [("AMBIDEX_CUDA_OPTIONS", "-w -D"), ("AMBIDEX_OPENCL_OPTIONS", "-w -D")];
+    on_each_compiler("an_option_from_the_environment_lacks_its_value", &variables, |rig| {
+        let device = open(rig, "")?.0;
+        ensure_refused(device.compile(&answering("", "1")), &[&"`-D` lacks its value"])?;
+        ensure_refused(device.prepare(store::kernel::<1>()), &[&"`-D` lacks its value"])
     })
 }

@@ -13,6 +13,7 @@ cases![
     an_error_in_a_long_line,
     a_function_that_is_never_defined,
     a_rejected_flag_is_named,
+    an_option_without_its_value_is_named,
     options_of_a_rust_kernel,
     options_of_a_device,
 ];
@@ -92,6 +93,31 @@ fn a_rejected_flag_is_named(device: &Device) -> Result<()> {
         summary(&result)?;
         ensure_refused(result, &[&format!("rejects the option `{flag}`"), &"for this API alone"])?;
     }
+    Ok(())
+}
+
+#[kernel(option = "-I")]
+fn no_folder(x: &mut [u32]) {
+    x[0] = 1;
+}
+
+fn an_option_without_its_value_is_named(device: &Device) -> Result<()> {
+    needs_compiler(device)?;
+    let lacking = |flag| format!("the option `{flag}` lacks its value");
+    ensure_refused(device.prepare(no_folder::kernel()), &[&"no_folder", &lacking("-I"), &"#[kernel(option"])?;
+    for flag in ["-I", "-D", "-U", "-I=", "--include-path", "--maxrregcount=", "-Xptxas", "-include", "-cl-std="] {
+        ensure_refused(device.compile(&answering("", "1").option(flag)), &[&lacking(flag)])?;
+    }
+    for flags in ["-I -w", "-DA=1 -I \"\"", "-Ifolder -I -O0"] {
+        ensure_refused(device.compile(&answering("", "1").option(flags)), &[&lacking("-I")])?;
+    }
+    device.set_options("-D");
+    ensure_refused(device.prepare(add::kernel()), &[&lacking("-D")])?;
+    device.set_options("-DEMPTY= -D");
+    ensure_refused(device.compile(&answering("", "1")), &[&lacking("-D")])?;
+    device.set_options("-DEMPTY=");
+    let searches = answering("#if __has_include(\"absent.h\")\n#endif", "EMPTY A").include("");
+    ensure!(answer(device, &searches.option("-D").option("A=4"))? == 4);
     Ok(())
 }
 

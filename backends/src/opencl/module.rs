@@ -108,7 +108,12 @@ pub(super) fn compile(context: &Context, source: &str, options: &CompileOptions)
 }
 
 fn build_source(context: &Context, source: &CStr, flags: &[String]) -> BackendResult<ModuleHandle> {
-    let options = c_string(&flags.join(" "))?;
+    let options = flags.join(" ");
+    // PoCL reads the value from beyond the end.
+    if let Some(flag @ ("-D" | "-I")) = options.split_whitespace().next_back() {
+        return Err(BackendError::new(ErrorKind::Compile, format!("error: the option `{flag}` lacks its value")));
+    }
+    let options = c_string(&options)?;
     // SAFETY: there is one string, which ends in zero and is copied at once.
     unsafe {
         let program = create!(clCreateProgramWithSource(context.raw, 1, &source.as_ptr(), std::ptr::null()))?;

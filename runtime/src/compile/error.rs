@@ -33,7 +33,7 @@ impl fmt::Debug for CompileError {
 
 impl Engine {
     pub(super) fn explain(&self, job: &Job, unit: &Unit, log: String) -> CompileError {
-        let mut lines = vec![format!("cannot compile `{}` for {}:", job.name, self.info)];
+        let mut lines = Vec::new();
         let placed = self.log_without_marks(job, unit, &log).unwrap_or_else(|| log.clone());
         match log::errors(&placed).next() {
             Some(error) => lines.extend(quote(&error, &placed, &unit.text)),
@@ -46,6 +46,12 @@ impl Engine {
             0 | 1 => "`Error::compile_log` has the full log.".to_owned(),
             count => format!("This is the first of {count} errors. `Error::compile_log` has the full log."),
         });
+        self.summarize(job, unit, lines, log)
+    }
+
+    /// Puts what was being compiled before the lines that give the cause, and the options in force after them.
+    pub(super) fn summarize(&self, job: &Job, unit: &Unit, mut lines: Vec<String>, log: String) -> CompileError {
+        lines.insert(0, format!("cannot compile `{}` for {}:", job.name, self.info));
         if !job.left_out.is_empty() {
             lines.push(format!("Not found, and left out (see `Source::include`): {}", job.left_out.join(", ")));
         }

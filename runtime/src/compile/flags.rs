@@ -1,6 +1,6 @@
 //! The compiler flags that a user gives.
 
-use crate::engine::Engine;
+use crate::{engine::Engine, regular_file};
 use ambidex_backends::CompileOptions;
 use ambidex_language::Dialect;
 use std::path::PathBuf;
@@ -14,6 +14,11 @@ const FORWARDING: [&str; 4] = ["-Xptxas", "--ptxas-options", "-Xclang", "-mllvm"
 /// The starts of flags that make the compiler read a file.
 const READING: [&str; 9] =
     ["-include", "--pre-include", "-imacros", "-isystem", "-iquote", "-optf", "--options-file", "--use-pch", "@"];
+
+/// Other flags that mean nothing without a value. A compiler may pass over one that has none, take the next flag for it,
+/// or crash.
+const VALUED: &str = "-D -U -I -x -arch -std -maxrregcount -cl-std -cl-nv-maxrregcount -cl-nv-opt-level --define-macro \
+    --undefine-macro --include-path --gpu-architecture --std --maxrregcount";
 
 /// Each flag is a word, and the words that are its arguments.
 #[derive(Clone, Default)]
@@ -63,21 +68,42 @@ impl Flags {
         self.0.iter().map(|flag| (flag.join(" "), Self(vec![flag.clone()])))
     }
 
+    /// What is wrong with the first flag that no compiler may be given.
+    pub(super) fn mistake(&self) -> Option<String> {
+        self.0.iter().find_map(|flag| match &flag[..] {
+            [word] if lacks_value(word) => Some(format!("the option `{word}` lacks its value")),
+            _ => file_read_by(flag)
+                .filter(|file| regular_file::is_special(file.as_ref()))
+                .map(|file| format!("the option `{}` names {file}, which is not a regular file", flag.join(" "))),
+        })
+    }
+
     pub(super) fn name_files(&self) -> bool {
-        self.0.iter().any(|flag| READING.iter().any(|start| flag[0].starts_with(start)))
+        self.0.iter().any(|flag| file_read_by(flag).is_some())
     }
 
     /// Removes the flags that name include folders, and gives the folders.
     pub(crate) fn take_folders(&mut self) -> Vec<PathBuf> {
         let folder = |flag: &[String]| match flag {
             [name, folder] if name == "-I" || name == "--include-path" => Some(PathBuf::from(folder)),
-            [word] => {
+            [word] if !lacks_value(word) => {
                 ["--include-path=", "-I=", "-I"].iter().find_map(|start| word.strip_prefix(start)).map(PathBuf::from)
             }
             _ => None,
         };
         self.0.extract_if(.., |flag| folder(flag).is_some()).filter_map(|flag| folder(&flag)).collect()
     }
+}
+
+/// Of a flag that no argument follows. `-DNAME=` has a value, which defines an empty macro.
+fn lacks_value(word: &str) -> bool {
+    let name = word.strip_suffix('=').unwrap_or(word);
+    VALUED.split(' ').chain(FORWARDING).chain(READING).any(|known| known == name)
+}
+
+fn file_read_by(flag: &[String]) -> Option<&str> {
+    let joined = READING.iter().find_map(|start| flag[0].strip_prefix(start))?;
+    Some(flag.get(1).map_or(joined.trim_start_matches('='), String::as_str))
 }
 
 /// Double quotes keep spaces in a word. A backslash is itself, as it must be in a Windows path.

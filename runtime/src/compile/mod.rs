@@ -74,6 +74,9 @@ impl Engine {
         job: &Job,
         inspect: impl FnOnce(ModuleHandle) -> Result<Vec<Signature>>,
     ) -> Result<Compiled> {
+        if let Some(mistake) = job.flags.mistake() {
+            return Err(Error::Compile(self.summarize(job, &job.unit, vec![mistake.clone()], mistake)));
+        }
         self.unload_retired();
         let start = Instant::now();
         let key = self.cache_key(job);

@@ -18,7 +18,7 @@ use ambidex_language::Dialect;
 use includes::Files;
 use kernels::Declared;
 use macros::Macros;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use tokens::tokens;
 
 /// A source as it was when it was compiled, with every file that it includes.
@@ -75,7 +75,9 @@ impl Text {
             }
         }
         for unit in std::iter::once(&mut job.unit).chain(&mut job.fallback).filter(|_| job.reads_files) {
-            unit.flags.extend(self.folders.iter().flat_map(|folder| ["-I".to_owned(), folder.display().to_string()]));
+            // The empty path is the working folder, but as a word it would leave `-I` without a value.
+            let folders = self.folders.iter().map(|folder| Path::new(".").join(folder).display().to_string());
+            unit.flags.extend(folders.flat_map(|folder| ["-I".to_owned(), folder]));
         }
         job
     }
