@@ -44,5 +44,6 @@ fn show_placement() {
     });
     let lines = fmt().without_time().with_level(false).with_target(false).fmt_fields(step_and_device);
     let placement = Targets::new().with_target("ambidex::placement", Level::DEBUG);
-    lines.with_max_level(Level::DEBUG).finish().with(placement).init();
+    // Its complaint about a closed pipe would panic if standard error were the same pipe.
+    lines.log_internal_errors(false).with_max_level(Level::DEBUG).finish().with(placement).init();
 }
