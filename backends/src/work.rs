@@ -65,7 +65,7 @@ pub struct CompileOptions {
     pub unoptimized: bool,
     /// Words for the compiler's command line, which follow the backend's own.
     pub flags: Vec<String>,
-    /// For CUDA C: what `#include` finds, as names and texts.
+    /// What `#include` finds, as names and texts. For OpenCL C a name is a relative path, without `.` or `..`.
     pub headers: Vec<(String, String)>,
     /// For CUDA C: a kernel to instantiate, such as `reduce<float, 256>`. Its signature goes by this name.
     pub instance: Option<String>,

@@ -37,6 +37,8 @@ mod model;
 mod ordering;
 mod ownership;
 mod peers;
+#[cfg(unix)]
+mod pipes;
 mod placement;
 mod raw;
 mod rows;
@@ -65,6 +67,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         raw::launches::CASES,
         raw::arguments::CASES,
         raw::sources::CASES,
+        raw::includes::CASES,
         raw::cuda::CASES,
         compile_errors::CASES,
         caching::CASES,
@@ -84,5 +87,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         placement::CASES,
         traces::CASES,
         trace_files::CASES,
+        #[cfg(unix)]
+        pipes::CASES,
     ])
 }

@@ -12,6 +12,7 @@ mod environment;
 mod error;
 mod fill;
 mod foreign;
+mod headers;
 mod identity;
 mod inspect;
 mod launch;

@@ -3,6 +3,7 @@
 use super::{
     device::Context,
     error::{call, create, log_failure},
+    headers::Folder,
     launch::Kernel,
     query::{self, query},
 };
@@ -96,12 +97,21 @@ pub(super) fn compiler_identity() -> String {
 }
 
 pub(super) fn compile(context: &Context, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
-    let (source, mut flags) = (c_string(source)?, flags(context, options));
-    match build_source(context, &source, &flags) {
+    let text = c_string(source)?;
+    if options.headers.is_empty() {
+        return compile_text(context, &text, options);
+    }
+    let folder = Folder::new(source, &options.headers)?;
+    compile_text(context, &c_string(&folder.source())?, options).map_err(|error| folder.unname(error))
+}
+
+fn compile_text(context: &Context, source: &CStr, options: &CompileOptions) -> BackendResult<ModuleHandle> {
+    let mut flags = flags(context, options);
+    match build_source(context, source, &flags) {
         // NVIDIA describes a kernel that has no parameters in PTX that its own assembler cannot parse.
         Err(error) if options.raw && error.kind() == ErrorKind::Compile && error.to_string().contains("ptxas") => {
             flags.retain(|flag| flag != ARGUMENT_INFO);
-            build_source(context, &source, &flags)
+            build_source(context, source, &flags)
         }
         outcome => outcome,
     }

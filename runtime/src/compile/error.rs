@@ -36,7 +36,7 @@ impl Engine {
         let mut lines = Vec::new();
         let placed = self.log_without_marks(job, unit, &log).unwrap_or_else(|| log.clone());
         match log::errors(&placed).next() {
-            Some(error) => lines.extend(quote(&error, &placed, &unit.text)),
+            Some(error) => lines.extend(quote(&error, &placed, unit)),
             None => {
                 lines.extend(self.rejected_flag(job).map(|flag| format!("the compiler rejects the option `{flag}`")));
                 lines.extend(log::gist(&log).map(str::to_owned));

@@ -1,6 +1,6 @@
 //! Shows the line that an error is on. Compilers differ in whether they do, and in whether they heed `#line`.
 
-use super::log::Diagnostic;
+use super::{Unit, log::Diagnostic};
 
 /// The most characters shown on either side of the caret.
 const REACH: usize = 70;
@@ -12,8 +12,8 @@ struct Line<'a> {
 }
 
 /// The error's place and message, then its source line with a caret.
-pub(super) fn quote(error: &Diagnostic<'_>, log: &str, text: &str) -> Vec<String> {
-    let found = error.column.and_then(|column| Some((find(error, text)?, column)));
+pub(super) fn quote(error: &Diagnostic<'_>, log: &str, unit: &Unit) -> Vec<String> {
+    let found = error.column.and_then(|column| Some((find(error, unit)?, column)));
     let (file, number) = found.as_ref().map_or((error.file, error.line), |(line, _)| (line.file, line.number));
     let shown = match found {
         Some((line, column)) => {
@@ -42,15 +42,16 @@ fn snippet<'a>(error: &Diagnostic<'_>, log: &'a str) -> Option<(&'a str, usize)>
     after.array_windows().find_map(|[text, caret]| Some((*text, caret.find('^').filter(|_| caret.trim() == "^")?)))
 }
 
-fn find<'a>(error: &Diagnostic<'_>, text: &'a str) -> Option<Line<'a>> {
-    let lines = numbered(text);
-    if !lines.iter().any(|line| line.file == error.file) {
-        // Unless it is in a header that the compiler found, the name is the compiler's own for the text as it is.
-        return lines.into_iter().nth(error.line.checked_sub(1)?).filter(|_| !error.file.ends_with(".h"));
+fn find<'a>(error: &Diagnostic<'_>, unit: &'a Unit) -> Option<Line<'a>> {
+    let texts = unit.headers.iter().map(|(_, text)| text).chain([&unit.text]);
+    let mut marked = texts.flat_map(|text| numbered(text)).filter(|line| line.file == error.file).peekable();
+    if marked.peek().is_some() {
+        return marked.find(|line| line.number == error.line && !line.text.starts_with("#line "));
     }
-    lines
-        .into_iter()
-        .find(|line| (line.file, line.number) == (error.file, error.line) && !line.text.starts_with("#line "))
+    // Unless it is in a header that the compiler found, the name is the compiler's own for a text as it is.
+    let header = unit.headers.iter().find(|(name, _)| name == error.file).map(|(_, text)| text);
+    let text = header.or((!error.file.ends_with(".h")).then_some(&unit.text))?;
+    numbered(text).into_iter().nth(error.line.checked_sub(1)?)
 }
 
 /// Each line, where the `#line` directives say that it is.
@@ -70,7 +71,7 @@ fn numbered(text: &str) -> Vec<Line<'_>> {
 
 #[cfg(test)]
 mod tests {
-    use super::{super::log, quote};
+    use super::{super::log, Unit, quote};
 
     #[test]
     fn every_compiler_gives_the_same_quotation() {
@@ -81,7 +82,7 @@ mod tests {
             "input.cl:4:11: error: bad\n        int é = oops;\n                ^~~~",
         ];
         for log in logs {
-            let lines = quote(&log::errors(log).next().unwrap(), log, text);
+            let lines = quote(&log::errors(log).next().unwrap(), log, &Unit { text: text.into(), ..Unit::default() });
             assert_eq!(lines, ["a.c:2: error: bad", "  2 | int é = oops;", "    |         ^"]);
         }
     }

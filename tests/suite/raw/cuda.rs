@@ -126,8 +126,14 @@ fn an_error_among_host_code(device: &Device) -> Result<()> {
 #[cfg(feature = "cuda")]
 fn nvrtc_takes_every_source_without_a_gpu() -> Result<()> {
     use crate::support::{harness::on_device, offline};
-    let modules =
-        [CASES, super::launches::CASES, super::arguments::CASES, super::sources::CASES, crate::compile_errors::CASES];
+    let modules = [
+        CASES,
+        super::launches::CASES,
+        super::arguments::CASES,
+        super::sources::CASES,
+        super::includes::CASES,
+        crate::compile_errors::CASES,
+    ];
     let mut failures = Vec::new();
     for (name, body) in modules.into_iter().flat_map(on_device) {
         let failure = body(&Device::from_backend(offline::open()?)?).err().filter(|error| !error.is::<Skip>());

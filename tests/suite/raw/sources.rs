@@ -57,10 +57,8 @@ fn headers_in_memory(device: &Device) -> Result<()> {
         .header("lib/a.h", "#ifndef A_H\n#define A_H\n#include \"b.h\"\nHELPER int a() { return 1; }\n#endif")
         .header("lib/b.h", "#pragma once\n#include \"a.h\"\n#include \"../c.h\"\nHELPER int b() { return 2; }")
         .header("./c.h", "#define C 4");
-    // Oclgrind counts the lines of the joined text.
-    let expected = |found| if device.info().name().contains("Oclgrind") { found % 100 == 7 } else { found == 707 };
     let found = answer(device, &source)?;
-    ensure!(expected(found), "{found}");
+    ensure!(found == 707, "{found}");
     Ok(())
 }
 

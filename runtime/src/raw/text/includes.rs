@@ -4,18 +4,20 @@
 //! counts only if the compiler reaches it.
 
 use super::{
-    stand_ins,
+    opencl, stand_ins,
     tokens::{replace, tokens},
 };
-use crate::raw::Source;
+use crate::{raw::Source, regular_file};
 use ambidex_language::Dialect;
+use rustc_hash::FxHashMap;
 use std::{
     fs,
+    io::{self, Read},
     path::{Component, Path, PathBuf},
 };
 
 pub(super) struct File {
-    /// Every `#include` of it is rewritten to this.
+    /// What errors call it. In CUDA C, every `#include` of it is rewritten to this.
     pub(super) name: String,
     pub(super) text: String,
     /// Whether it is written for NVRTC, and so has no host code to take out.
@@ -43,24 +45,33 @@ struct Search<'a> {
     source: &'a Source,
     dialect: Dialect,
     folders: &'a [PathBuf],
+    /// The source's headers, by their plain paths.
+    in_memory: FxHashMap<PathBuf, &'a str>,
+    /// Where each file is among `files`, by its name.
+    numbers: FxHashMap<String, usize>,
     files: Files,
 }
 
+enum Found {
+    File(usize),
+    /// A pipe or a device, on which a read may wait for ever.
+    Special,
+    Nothing,
+}
+
 pub(super) fn gather(source: &Source, dialect: Dialect, text: &str, folders: &[PathBuf]) -> Result<Files, String> {
-    let mut search = Search { source, dialect, folders, files: Files::default() };
-    search.add("<source>".to_owned(), Origin::Memory, false, || Ok(text.to_owned()))?;
-    let mut next = 0;
-    while next < search.files.all.len() {
-        let text = std::mem::take(&mut search.files.all[next].text);
-        search.files.incomplete |= text.contains("__has_include");
-        let mut edits = Vec::new();
-        for token in tokens(&text) {
-            if let Some(("include", operand)) = token.directive() {
-                edits.extend(search.rewrite(next, operand)?.map(|directive| (token, directive)));
-            }
+    // Of two names for one path, the first counts.
+    let in_memory = source.headers.iter().rev().map(|(name, text)| (normalize(name.as_ref()), &**text)).collect();
+    let (numbers, files) = Default::default();
+    let mut search = Search { source, dialect, folders, in_memory, numbers, files };
+    search.add_text("<source>".to_owned(), text, false);
+    search.follow(0)?;
+    if search.files.incomplete && dialect != Dialect::Cuda {
+        let reached = search.files.all.len();
+        for (name, text) in &source.headers {
+            search.add_text(spell(&normalize(name.as_ref())), text, false);
         }
-        search.files.all[next].text = replace(&text, edits);
-        next += 1;
+        search.follow(reached)?;
     }
     Ok(search.files)
 }
@@ -71,6 +82,23 @@ pub(super) fn clean(text: &str) -> String {
 }
 
 impl Search<'_> {
+    /// Rewrites the includes of each file from this one on, and of those that they lead to.
+    fn follow(&mut self, mut next: usize) -> Result<(), String> {
+        while next < self.files.all.len() {
+            let text = std::mem::take(&mut self.files.all[next].text);
+            self.files.incomplete |= text.contains("__has_include");
+            let mut edits = Vec::new();
+            for token in tokens(&text) {
+                if let Some(("include", operand)) = token.directive() {
+                    edits.extend(self.rewrite(next, operand)?.map(|directive| (token, directive)));
+                }
+            }
+            self.files.all[next].text = replace(&text, edits);
+            next += 1;
+        }
+        Ok(())
+    }
+
     /// What to put in place of an `#include`, unless it must stay.
     fn rewrite(&mut self, includer: usize, operand: &str) -> Result<Option<String>, String> {
         let defined = tokens(operand).first().and_then(|name| self.source.defines.get(name.text));
@@ -84,57 +112,74 @@ impl Search<'_> {
                 return Ok(None);
             }
         };
-        if let Some(found) = self.find(includer, &name.replace('\\', "/"), quoted)? {
-            return Ok(Some(format!("#include \"{found}\"")));
+        let directive = match self.find(includer, &name.replace('\\', "/"), quoted)? {
+            Found::File(number) => self.include(number),
+            Found::Special => format!("#error cannot include \"{name}\": it is not a regular file"),
+            Found::Nothing if self.dialect != Dialect::Cuda || quoted && !stand_ins::is_system_header(name) => {
+                format!("#error cannot find \"{name}\": give it to Source::header, or its folder to Source::include")
+            }
+            Found::Nothing => {
+                if !self.files.all[includer].is_library && !self.files.left_out.iter().any(|known| known == name) {
+                    self.files.left_out.push(name.to_owned());
+                }
+                let stand_in = stand_ins::for_header(name).map(|(name, text)| self.add_text(name.into(), text, true));
+                stand_in.map(|number| self.include(number)).unwrap_or_default()
+            }
+        };
+        Ok(Some(directive))
+    }
+
+    fn include(&self, number: usize) -> String {
+        match self.dialect {
+            Dialect::Cuda => format!("#include \"{}\"", self.files.all[number].name),
+            _ => format!("#include \"{}\"", opencl::file_name(number)),
         }
-        if self.dialect != Dialect::Cuda || quoted && !stand_ins::is_system_header(name) {
-            return Ok(Some(format!(
-                "#error cannot find \"{name}\": give it to Source::header, or its folder to Source::include"
-            )));
-        }
-        if !self.files.all[includer].is_library && !self.files.left_out.iter().any(|known| known == name) {
-            self.files.left_out.push(name.to_owned());
-        }
-        let Some((name, text)) = stand_ins::for_header(name) else { return Ok(Some(String::new())) };
-        let found = self.add(name.to_owned(), Origin::Memory, true, || Ok(text.to_owned()))?;
-        Ok(Some(format!("#include \"{found}\"")))
     }
 
     /// As in C, a quoted name is looked for first beside the file that includes it.
-    fn find(&mut self, includer: usize, name: &str, quoted: bool) -> Result<Option<String>, String> {
+    fn find(&mut self, includer: usize, name: &str, quoted: bool) -> Result<Found, String> {
         let File { name: path, origin, is_library, .. } = &self.files.all[includer];
         let beside = |place| (quoted && *origin == place).then(|| Path::new(path).with_file_name(name));
-        let in_memory = beside(Origin::Memory).into_iter().chain([name.into()]).map(|path| normalize(&path));
-        let mut headers =
-            in_memory.filter_map(|path| self.source.headers.iter().find(|(name, _)| normalize(name.as_ref()) == path));
-        if let Some((name, text)) = headers.next() {
-            return self.add(spell(&normalize(name.as_ref())), Origin::Memory, false, || Ok(text.clone())).map(Some);
+        let mut in_memory = beside(Origin::Memory).into_iter().chain([name.into()]).map(|path| normalize(&path));
+        if let Some((path, &text)) = in_memory.find_map(|path| self.in_memory.get_key_value(&path)) {
+            return Ok(Found::File(self.add_text(spell(path), text, false)));
         }
         let absolute = Some(PathBuf::from(name)).filter(|path| path.is_absolute());
         let in_folders = self.folders.iter().map(|folder| folder.join(name));
-        let Some(path) = beside(Origin::Disk).into_iter().chain(absolute).chain(in_folders).find(|path| path.is_file())
-        else {
-            return Ok(None);
+        let mut on_disk = beside(Origin::Disk).into_iter().chain(absolute).chain(in_folders);
+        let path = match on_disk.find(|path| path.metadata().is_ok_and(|found| !found.is_dir())) {
+            Some(path) if path.is_file() => path,
+            Some(_) => return Ok(Found::Special),
+            None => return Ok(Found::Nothing),
         };
         let unreadable = |error| format!("cannot read {}: {error}", path.display());
+        let name = spell(&path.canonicalize().map_err(unreadable)?);
+        if let Some(&number) = self.numbers.get(&name) {
+            return Ok(Found::File(number));
+        }
         let is_library = *is_library || path.ancestors().any(|folder| folder.join("cuda_runtime.h").is_file());
-        // Old files have comments in other encodings.
-        let read = || fs::read(&path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).map_err(unreadable);
-        self.add(spell(&path.canonicalize().map_err(unreadable)?), Origin::Disk, is_library, read).map(Some)
+        let text = read(&path).map_err(unreadable)?;
+        Ok(Found::File(self.add(File { name, text, is_library, origin: Origin::Disk })))
     }
 
-    fn add(
-        &mut self,
-        name: String,
-        origin: Origin,
-        is_library: bool,
-        read: impl FnOnce() -> Result<String, String>,
-    ) -> Result<String, String> {
-        if !self.files.all.iter().any(|file| file.name == name) {
-            self.files.all.push(File { name: name.clone(), text: clean(&read()?), is_library, origin });
-        }
-        Ok(name)
+    fn add_text(&mut self, name: String, text: &str, is_library: bool) -> usize {
+        let known = self.numbers.get(&name).copied();
+        known.unwrap_or_else(|| self.add(File { name, text: clean(text), is_library, origin: Origin::Memory }))
     }
+
+    fn add(&mut self, file: File) -> usize {
+        let number = self.files.all.len();
+        self.numbers.insert(file.name.clone(), number);
+        self.files.all.push(file);
+        number
+    }
+}
+
+/// Old files have comments in other encodings.
+fn read(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    regular_file::open(path, fs::File::options().read(true))?.read_to_end(&mut bytes)?;
+    Ok(clean(&String::from_utf8_lossy(&bytes)))
 }
 
 fn normalize(path: &Path) -> PathBuf {

@@ -2,10 +2,10 @@
 
 mod host_code;
 mod includes;
-mod inline;
 mod item;
 mod kernels;
 mod macros;
+mod opencl;
 mod stand_ins;
 #[cfg(test)]
 mod tests;
@@ -27,11 +27,9 @@ pub(super) struct Text {
     files: Files,
     /// As directives, since no two drivers quote a flag alike.
     defines: String,
-    /// For OpenCL, all the files as one.
-    joined: Option<String>,
     flags: Flags,
     folders: Vec<PathBuf>,
-    /// What an `#include` that names its file by a macro may find.
+    /// What an `#include` in CUDA C that names its file by a macro may find.
     named_headers: Vec<(String, String)>,
     kernels: Vec<Declared>,
 }
@@ -45,7 +43,6 @@ impl Text {
         let defines: String = source.defines.iter().map(define).collect();
         let non_finite = if defines.contains("_AMBIDEX_") { stand_ins::NON_FINITE } else { "" };
         let defines = format!("{non_finite}#line 1 \"<defines>\"\n{defines}\n");
-        let joined = (dialect != Dialect::Cuda).then(|| inline::inline(&files.all)).transpose()?;
 
         let unused = source
             .headers
@@ -55,7 +52,7 @@ impl Text {
         let own: Vec<_> =
             files.all.iter().filter(|file| !file.is_library).flat_map(|file| tokens(&file.text)).collect();
         let kernels = kernels::declared(&own, &Macros::new(own.iter().copied().chain(tokens(&defines))), dialect);
-        Ok(Self { dialect, files, defines, joined, flags, folders, named_headers, kernels })
+        Ok(Self { dialect, files, defines, flags, folders, named_headers, kernels })
     }
 
     pub(super) fn job(&self, instance: Option<&str>) -> Job {
@@ -64,15 +61,15 @@ impl Text {
         (job.options.raw, job.options.instance) = (true, instance.map(str::to_owned));
         job.reads_files |= self.files.incomplete;
         job.left_out.clone_from(&self.files.left_out);
-        match &self.joined {
-            Some(joined) => job.unit.text = format!("{}{joined}", self.defines),
-            None => {
+        match self.dialect {
+            Dialect::Cuda => {
                 let as_written = self.files.all.iter().map(|file| file.text.clone()).collect();
                 job.unit = self.cuda_unit(as_written, !self.files.left_out.is_empty());
                 // A file that was written for nvcc has host code, and uses what nvcc declares for it.
                 job.fallback = host_code::remove(&self.files.all, &self.defines, instance.unwrap_or_default())
                     .map(|texts| Unit { flags: vec!["-default-device".to_owned()], ..self.cuda_unit(texts, true) });
             }
+            _ => (job.unit.text, job.unit.headers) = (self.main(&self.files.all[0].text), opencl::headers(&self.files)),
         }
         for unit in std::iter::once(&mut job.unit).chain(&mut job.fallback).filter(|_| job.reads_files) {
             // The empty path is the working folder, but as a word it would leave `-I` without a value.
@@ -82,10 +79,13 @@ impl Text {
         job
     }
 
+    fn main(&self, text: &str) -> String {
+        format!("{}#line 1 \"{}\"\n{text}\n\n", self.defines, self.files.all[0].name)
+    }
+
     fn cuda_unit(&self, texts: Vec<String>, with_implicit: bool) -> Unit {
         let mut headers: Vec<_> = self.files.all.iter().map(|file| file.name.clone()).zip(texts).collect();
-        let (name, main) = headers.remove(0);
-        let mut text = format!("{}#line 1 \"{name}\"\n{main}\n", self.defines);
+        let mut text = self.main(&headers.remove(0).1);
         if with_implicit {
             let (name, implicit) = stand_ins::IMPLICIT;
             headers.push((name.to_owned(), [implicit, stand_ins::NON_FINITE].concat()));
