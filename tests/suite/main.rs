@@ -8,6 +8,7 @@
 //! | `AMBIDEX_TEST_DEVICES=host,opencl` | runs on these alone, and fails if one is absent |
 //! | `AMBIDEX_TEST_LIGHT=1` | shrinks counts and sizes, for sanitizers and simulators |
 //! | `AMBIDEX_TEST_SEED=N` | runs the `model` case on this seed alone |
+//! | `AMBIDEX_TEST_CUDA_INCLUDE=DIR` | the CUDA toolkit's include folder, for the cases that need its headers |
 
 #[macro_use]
 mod support;
@@ -69,6 +70,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         raw::sources::CASES,
         raw::includes::CASES,
         raw::cuda::CASES,
+        raw::host_code::CASES,
         compile_errors::CASES,
         caching::CASES,
         events::CASES,

@@ -1,7 +1,7 @@
 //! Makes a compiler's refusal short enough to read.
 
 use super::{Job, Unit, flags, log, quote::quote};
-use crate::engine::Engine;
+use crate::{Result, engine::Engine};
 use ambidex_backends::{CompileOptions, ErrorKind};
 use ambidex_language::Dialect;
 use std::{fmt, sync::Arc};
@@ -32,7 +32,7 @@ impl fmt::Debug for CompileError {
 }
 
 impl Engine {
-    pub(super) fn explain(&self, job: &Job, unit: &Unit, log: String) -> CompileError {
+    pub(crate) fn explain(&self, job: &Job, unit: &Unit, log: String) -> CompileError {
         let mut lines = Vec::new();
         let placed = self.log_without_marks(job, unit, &log).unwrap_or_else(|| log.clone());
         match log::errors(&placed).next() {
@@ -70,13 +70,17 @@ impl Engine {
     /// One line of Rust becomes several of C, and a column does not say of which. Without the `#line` marks, a log does.
     fn log_without_marks(&self, job: &Job, unit: &Unit, log: &str) -> Option<String> {
         log::errors(log).next().filter(|_| !job.options.raw)?.column?;
-        self.refusal(&unit.text.replace("\n#line ", "\n//line "), &job.options_for(unit))
+        self.refusal(&unit.text.replace("\n#line ", "\n//line "), &job.options_for(unit)).ok()?
     }
 
-    fn refusal(&self, text: &str, options: &CompileOptions) -> Option<String> {
+    /// The compiler's log, if it refuses the text.
+    pub(crate) fn refusal(&self, text: &str, options: &CompileOptions) -> Result<Option<String>> {
         // SAFETY: the module was just made, and has no other user.
         let outcome = self.backend.compile(text, options).map(|module| unsafe { self.backend.unload(module) });
-        outcome.err().filter(|error| error.kind() == ErrorKind::Compile).map(|error| error.to_string())
+        match outcome {
+            Err(error) if error.kind() == ErrorKind::Compile => Ok(Some(error.to_string())),
+            outcome => Ok(outcome.map(|()| None)?),
+        }
     }
 
     /// Not every driver says which flag it minds, so each is tried on a source that is known to compile.
@@ -89,7 +93,7 @@ impl Engine {
             let mut options = CompileOptions::default();
             options.raw = true;
             flags.apply(&mut options);
-            self.refusal(source, &options).is_some()
+            matches!(self.refusal(source, &options), Ok(Some(_)))
         };
         let (flag, _) = job.flags.each().find(|(_, alone)| refuses(alone))?;
         (!refuses(&flags::Flags::default())).then_some(flag)

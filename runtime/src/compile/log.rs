@@ -2,17 +2,17 @@
 
 /// An error that has a place.
 #[derive(Debug, PartialEq)]
-pub(super) struct Diagnostic<'a> {
+pub(crate) struct Diagnostic<'a> {
     pub(super) file: &'a str,
     pub(super) line: usize,
     /// In bytes, from one.
     pub(super) column: Option<usize>,
-    pub(super) message: &'a str,
+    pub(crate) message: &'a str,
     /// Which line of the log it is.
-    pub(super) row: usize,
+    pub(crate) row: usize,
 }
 
-pub(super) fn errors(log: &str) -> impl Iterator<Item = Diagnostic<'_>> {
+pub(crate) fn errors(log: &str) -> impl Iterator<Item = Diagnostic<'_>> {
     log.lines().enumerate().filter_map(|(row, text)| parse(text, row))
 }
 

@@ -3,7 +3,7 @@
 mod cached;
 mod error;
 mod flags;
-mod log;
+pub(crate) mod log;
 mod quote;
 
 pub use error::CompileError;
@@ -38,6 +38,13 @@ pub(crate) struct Job {
     pub(crate) left_out: Vec<String>,
 }
 
+/// A module straight from the compiler.
+#[derive(Clone, Copy)]
+pub(crate) struct Fresh {
+    pub(crate) module: ModuleHandle,
+    pub(crate) is_fallback: bool,
+}
+
 pub(crate) struct Compiled {
     pub(crate) module: ModuleHandle,
     pub(crate) signatures: Vec<Signature>,
@@ -69,11 +76,7 @@ impl Engine {
 
     /// `inspect` sees a module fresh from the compiler, and its answer is cached with it: a driver tells less of a
     /// module that it has loaded from a binary.
-    pub(crate) fn compile(
-        &self,
-        job: &Job,
-        inspect: impl FnOnce(ModuleHandle) -> Result<Vec<Signature>>,
-    ) -> Result<Compiled> {
+    pub(crate) fn compile(&self, job: &Job, inspect: impl FnOnce(Fresh) -> Result<Vec<Signature>>) -> Result<Compiled> {
         if let Some(mistake) = job.flags.mistake() {
             return Err(Error::Compile(self.summarize(job, &job.unit, vec![mistake.clone()], mistake)));
         }
@@ -84,9 +87,9 @@ impl Engine {
             self.note_compiled(&job.name, true, start.elapsed());
             return Ok(compiled);
         }
-        let module = self.run_compiler(job)?;
+        let fresh @ Fresh { module, .. } = self.run_compiler(job)?;
         // SAFETY: nothing has launched from the module, and nothing else has its handle.
-        let signatures = inspect(module).inspect_err(|_| unsafe { self.backend.unload(module) })?;
+        let signatures = inspect(fresh).inspect_err(|_| unsafe { self.backend.unload(module) })?;
         let compiled = Compiled { module, signatures };
         if let Some(key) = &key {
             self.store_cached(key, &compiled);
@@ -95,19 +98,19 @@ impl Engine {
         Ok(compiled)
     }
 
-    fn run_compiler(&self, job: &Job) -> Result<ModuleHandle> {
+    fn run_compiler(&self, job: &Job) -> Result<Fresh> {
         let attempt = |unit: &Unit| match self.backend.compile(&unit.text, &job.options_for(unit)) {
             Err(error) if error.kind() == ErrorKind::Compile => Ok(Err(error.to_string())),
             result => result.map(Ok),
         };
         let first = match attempt(&job.unit)? {
-            Ok(module) => return Ok(module),
+            Ok(module) => return Ok(Fresh { module, is_fallback: false }),
             Err(log) => log,
         };
         let (unit, log) = match &job.fallback {
             None => (&job.unit, first),
             Some(fallback) => match attempt(fallback)? {
-                Ok(module) => return Ok(module),
+                Ok(module) => return Ok(Fresh { module, is_fallback: true }),
                 // The fallback has the same mistake, but behind one of its own making.
                 Err(second) if log::repeats(&first, &second) && !log::repeats(&second, &first) => (&job.unit, first),
                 Err(second) => (fallback, second),

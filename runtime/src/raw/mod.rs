@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod host_calls;
 mod launch;
 mod module;
 mod source;

@@ -3,7 +3,7 @@
 use super::{Source, text::Text};
 use crate::{
     Device, Error, Result,
-    compile::Compiled,
+    compile::{Compiled, Fresh},
     engine::{Engine, Space, Span},
     memory::Lease,
 };
@@ -59,7 +59,10 @@ impl Loaded {
     fn new(device: &Device, text: &Text, instance: Option<&str>) -> Result<Arc<Self>> {
         let (engine, job) = (&device.engine, text.job(instance));
         let variables = text.may_have_variables().then(|| Lease::new(device, Space::Device, 1)).transpose()?;
-        let compiled = engine.compile(&job, |module| {
+        let compiled = engine.compile(&job, |Fresh { module, is_fallback }| {
+            if is_fallback {
+                engine.refuse_host_calls(text, &job)?;
+            }
             // SAFETY: the module was just compiled.
             let mut signatures = unsafe { engine.backend.signatures(module) }?;
             text.name_parameters(&mut signatures);

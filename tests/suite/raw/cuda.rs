@@ -132,6 +132,7 @@ fn nvrtc_takes_every_source_without_a_gpu() -> Result<()> {
         super::arguments::CASES,
         super::sources::CASES,
         super::includes::CASES,
+        super::host_code::CASES,
         crate::compile_errors::CASES,
     ];
     let mut failures = Vec::new();

@@ -2,6 +2,7 @@
 
 pub mod arguments;
 pub mod cuda;
+pub mod host_code;
 pub mod includes;
 pub mod launches;
 pub mod sources;

@@ -4,202 +4,133 @@
 //! variables that are not marked go, since nvcc would not let device code use them either.
 
 use super::{
+    declarations::{self, Declaration, HostFunction},
     includes::File,
-    item::Item,
     macros::Macros,
-    tokens::{Token, after_group, replace, tokens},
+    tokens::{Token, replace, tokens},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
-const DEVICE_MARKS: [&str; 5] = ["__global__", "__device__", "__constant__", "__shared__", "__managed__"];
-
-/// A declaration at the top of a file.
-#[derive(Default)]
-struct Declaration<'a> {
-    file: usize,
-    bytes: Range<usize>,
-    /// Device code keeps it by naming any of these.
-    names: Vec<&'a str>,
-    kept: bool,
-    host_methods: Vec<Range<usize>>,
-    /// Where those of them start that are the bodies of default constructors. Merely gone, one would leave a device's
-    /// objects uninitialized, so it is deleted.
-    constructors: Vec<usize>,
-}
-
-struct Reader<'a> {
-    marks: FxHashSet<&'a str>,
-    /// Macros that are whole declarations, or open or close a scope.
-    statements: FxHashSet<&'a str>,
+pub(in crate::raw) struct HostCode<'a> {
+    files: &'a [File],
+    /// Those of each file.
+    tokens: Vec<Vec<Token<'a>>>,
+    macros: Macros<'a>,
     declarations: Vec<Declaration<'a>>,
-    namespaces: Vec<&'a str>,
+    by_name: FxHashMap<&'a str, Vec<usize>>,
+    /// Which declarations stay.
+    kept: Vec<bool>,
+    /// Every word that they lead to.
+    mentioned: FxHashSet<&'a str>,
 }
 
-/// Each file's text, unless there is no device code to keep. `uses` is more device code, such as a template's instance.
-pub(super) fn remove(files: &[File], defines: &str, uses: &str) -> Option<Vec<String>> {
-    let all: Vec<_> = files.iter().map(|file| tokens(&file.text)).collect();
-    let macros = Macros::new(all.iter().flatten().copied().chain(tokens(defines)));
-    let (marks, statements) = (macros.leading_to(&DEVICE_MARKS), macros.leading_to(&[";", "{", "}"]));
-    let mut reader =
-        Reader { marks, statements, declarations: Vec::new(), namespaces: vec!["std", "cooperative_groups"] };
-    for (file, tokens) in all.iter().enumerate().filter(|(file, _)| !files[*file].is_library) {
-        reader.read_file(file, &code(tokens));
-    }
-    let Reader { mut declarations, namespaces, .. } = reader;
-    let within = |file: usize, bytes: &Range<usize>| {
-        let [start, end] = [bytes.start, bytes.end].map(|byte| all[file].partition_point(|token| token.start < byte));
-        all[file][start..end].iter().copied()
-    };
-    let is_in = |ranges: &[Range<usize>], token: &Token<'_>| ranges.iter().any(|range| range.contains(&token.start));
-    let mentions = |declaration: &Declaration<'_>| {
-        let used =
-            within(declaration.file, &declaration.bytes).filter(|token| !is_in(&declaration.host_methods, token));
-        used.flat_map(|token| token.directive().map_or(vec![token], |(_, rest)| tokens(rest)))
-            .map(|token| token.text)
-            .collect::<Vec<_>>()
-    };
-
-    let mut wanted: Vec<_> = declarations.iter().filter(|declaration| declaration.kept).flat_map(mentions).collect();
-    if wanted.is_empty() {
-        return None;
-    }
-    wanted.extend(tokens(uses).iter().map(|token| token.text).chain(namespaces));
-    let mut by_name = FxHashMap::<_, Vec<_>>::default();
-    for (number, declaration) in declarations.iter().enumerate() {
-        declaration.names.iter().for_each(|&name| by_name.entry(name).or_default().push(number));
-    }
-    let mut seen = FxHashSet::default();
-    while let Some(name) = wanted.pop() {
-        if seen.insert(name) {
-            wanted.extend(macros.body(name).unwrap_or_default());
-            for &number in by_name.get(name).into_iter().flatten() {
-                declarations[number].kept = true;
-                wanted.extend(mentions(&declarations[number]));
-            }
+impl<'a> HostCode<'a> {
+    /// `None` if there is no device code to keep. `uses` is more device code, such as a template's instance.
+    pub(super) fn find(files: &'a [File], defines: &'a str, uses: &'a str) -> Option<Self> {
+        let all: Vec<_> = files.iter().map(|file| tokens(&file.text)).collect();
+        let macros = Macros::new(all.iter().flatten().copied().chain(tokens(defines)));
+        let (declarations, namespaces) = declarations::read(files, &all, &macros);
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        for (number, declaration) in declarations.iter().enumerate() {
+            declaration.names.iter().for_each(|&name| by_name.entry(name).or_default().push(number));
         }
-    }
+        let mut kept: Vec<_> = declarations.iter().map(|declaration| declaration.always_stays).collect();
+        let (unsettled, mentioned) = Default::default();
+        let code = Self { files, tokens: all, macros, declarations, by_name, kept: unsettled, mentioned };
 
-    let blanked = files.iter().enumerate().map(|(file, File { text, .. })| {
-        let here = declarations.iter().filter(|declaration| declaration.file == file);
-        let constructors: Vec<_> = here.clone().filter(|one| one.kept).flat_map(|one| &one.constructors).collect();
-        let gone = here.flat_map(|one| if one.kept { &one.host_methods[..] } else { std::slice::from_ref(&one.bytes) });
-        let gone = gone.flat_map(|bytes| within(file, bytes));
-        // Macros and conditionals reach beyond the declaration that they stand in.
-        let gone = gone.filter(|token| token.directive().is_none_or(|(name, _)| name == "pragma"));
-        let blank = |token: Token<'_>| if constructors.contains(&&token.start) { "= delete;" } else { " " };
-        replace(text, gone.map(|token| (token, blank(token).to_owned())))
-    });
-    Some(blanked.collect())
-}
-
-/// The tokens without directives, `#if 0`, and the later branches of a conditional whose first leaves a bracket open.
-fn code<'a>(tokens: &[Token<'a>]) -> Vec<Token<'a>> {
-    let (mut code, mut depth) = (Vec::new(), 0_isize);
-    // The depth at which each open conditional began, and whether its branch is skipped.
-    let mut conditionals = Vec::new();
-    for &token in tokens {
-        match token.directive() {
-            Some(("if" | "ifdef" | "ifndef", test)) => {
-                conditionals.push((depth, test.split_whitespace().next() == Some("0") && !test.contains('|')))
-            }
-            Some(("elif" | "else", _)) => {
-                conditionals.last_mut().into_iter().for_each(|(start, skip)| *skip = depth != *start)
-            }
-            Some(("endif", _)) => _ = conditionals.pop(),
-            None if !conditionals.iter().any(|&(_, skip)| skip) => {
-                depth += isize::from(matches!(token.text, "{" | "(")) - isize::from(matches!(token.text, "}" | ")"));
-                code.push(token);
-            }
-            _ => {}
+        let roots = code.declarations.iter().filter(|declaration| declaration.always_stays);
+        let mut wanted: Vec<_> = roots.flat_map(|declaration| code.mentions(declaration)).collect();
+        if wanted.is_empty() {
+            return None;
         }
-    }
-    code
-}
-
-fn bytes(tokens: &[Token<'_>]) -> Range<usize> {
-    tokens[0].start..tokens[tokens.len() - 1].range().end
-}
-
-/// The initializers and braces of a member, if it is the type's default constructor and does anything.
-fn default_constructor_body<'a, 'b>(owner: &Item<'_>, member: &'b [Token<'a>]) -> Option<&'b [Token<'a>]> {
-    let start = member.iter().position(|token| !matches!(token.text, "inline" | "explicit" | "__host__"))?;
-    let ([name, open, close], body) = member[start..].split_first_chunk()?;
-    (owner.names.contains(&name.text) && [open.text, close.text] == ["(", ")"] && body.len() > 2).then_some(body)
-}
-
-impl<'a> Reader<'a> {
-    fn read_file(&mut self, file: usize, mut code: &[Token<'a>]) {
-        while !code.is_empty() {
-            let text = |index: usize| code.get(index).map_or("", |token| token.text);
-            let end_of_head =
-                || code.iter().position(|token| matches!(token.text, "{" | "=" | ";")).filter(|&at| text(at) == "{");
-            let len = match (text(0), text(1)) {
-                (";" | "}", _) => 1,
-                ("extern", _) if text(2) == "{" => 3,
-                ("namespace", _) | ("inline", "namespace") if let Some(brace) = end_of_head() => {
-                    self.namespaces.extend(code[1..brace].iter().map(|token| token.text));
-                    brace + 1
-                }
-                (name, next) if code[0].is_name() && self.statements.contains(name) => {
-                    let len = if next == "(" { after_group(code, 1) } else { 1 };
-                    let bytes = bytes(&code[..len]);
-                    self.declarations.push(Declaration { file, bytes, kept: true, ..Declaration::default() });
-                    len
-                }
-                _ => self.read_declaration(file, code),
-            };
-            code = &code[len..];
-        }
+        wanted.extend(tokens(uses).iter().map(|token| token.text).chain(namespaces));
+        let mentioned = code.follow(wanted, &mut kept, |_| true);
+        Some(Self { kept, mentioned, ..code })
     }
 
-    fn read_declaration(&mut self, file: usize, code: &[Token<'a>]) -> usize {
-        let item = Item::read(code);
-        let own = &code[..item.len];
-        let is_type = item.is_type() && !item.is_function && (item.body.is_some() || item.names.len() == 1);
-        let is_constant = item.has("constexpr") || item.has("const") && !item.is_function;
-        let names = if item.has("static_assert") {
-            let sizes = own.array_windows().filter(|[word, _, _]| word.text == "sizeof");
-            sizes.map(|[_, _, name]| name.text).collect()
-        } else if is_type || is_constant || ["typedef", "using", "namespace"].iter().any(|word| item.has(word)) {
-            item.names.clone()
-        } else {
-            Vec::new()
+    /// The host functions that may share a name with one that stays, and so may leave their calls to it.
+    pub(in crate::raw) fn overloads(&self) -> Vec<&HostFunction<'a>> {
+        let libraries = self.files.iter().zip(&self.tokens).filter(|(file, _)| file.is_library);
+        let in_libraries: FxHashSet<_> = libraries.flat_map(|(_, tokens)| tokens).map(|token| token.text).collect();
+        let may_be_shared = |&name: &&str| {
+            name == "operator"
+                || self.mentioned.contains(name)
+                || in_libraries.contains(name)
+                || self.macros.body(name).is_some()
         };
-        // What does not end as a declaration does is left for the compiler to explain.
-        let kept = self.is_marked(&item) || !matches!(own[own.len() - 1].text, ";" | "}");
-        let mut declaration = Declaration { file, bytes: bytes(own), names, kept, ..Declaration::default() };
-        self.find_host_methods(&item, own, 0, &mut declaration);
-        self.declarations.push(declaration);
-        item.len
+        let gone = self.declarations.iter().zip(&self.kept).flat_map(|(one, &kept)| match kept {
+            true => &one.host_methods[..],
+            false => one.function.as_slice(),
+        });
+        gone.filter(|function| !function.does_nothing && function.names.iter().any(may_be_shared)).collect()
     }
 
-    fn is_marked(&self, item: &Item<'_>) -> bool {
-        item.head.iter().any(|word| self.marks.contains(word))
-    }
+    /// Each file's text. The `deleted` functions keep their signatures, so that a call of one is an error.
+    pub(super) fn blanked(&self, deleted: &[&HostFunction<'a>]) -> Vec<String> {
+        let mut kept = self.kept.clone();
+        let signatures = deleted.iter().flat_map(|one| self.within(one.file, &(one.bytes.start..one.signature_end)));
+        self.follow(signatures.map(|token| token.text).collect(), &mut kept, |declaration| declaration.is_alias);
 
-    /// Nothing that affects a type's layout is among them.
-    fn find_host_methods(&self, item: &Item<'_>, own: &[Token<'_>], depth: usize, found: &mut Declaration<'_>) {
-        const DEEPEST: usize = 16;
-        let Some(body) = item.body.clone().filter(|_| !item.is_function && depth < DEEPEST) else { return };
-        let mut members = own.get(body).unwrap_or_default();
-        while let [first, rest @ ..] = members {
-            if matches!(first.text, "public" | "protected" | "private" | ":") {
-                members = rest;
-                continue;
+        let mut edits = vec![Vec::new(); self.files.len()];
+        let mut blank = |file: usize, bytes: Range<usize>, mut first: &str| {
+            // Macros and conditionals reach beyond the declaration that they stand in.
+            let gone =
+                self.within(file, &bytes).filter(|token| token.directive().is_none_or(|(name, _)| name == "pragma"));
+            edits[file].extend(gone.map(|token| (token, std::mem::replace(&mut first, " ").to_owned())));
+        };
+        for (declaration, kept) in self.declarations.iter().zip(kept) {
+            let functions = if kept { &declaration.host_methods[..] } else { declaration.function.as_slice() };
+            if !kept && functions.is_empty() {
+                blank(declaration.file, declaration.bytes.clone(), " ");
             }
-            let member = Item::read(members);
-            let (tokens, rest) = members.split_at(member.len);
-            let stays =
-                |word: &&str| matches!(*word, "virtual" | "override" | "constexpr") || self.statements.contains(word);
-            if member.is_function && member.body.is_some() && !self.is_marked(&member) && !member.head.iter().any(stays)
-            {
-                let body = default_constructor_body(item, tokens);
-                found.constructors.extend(body.map(|body| body[0].start));
-                found.host_methods.push(bytes(body.unwrap_or(tokens)));
+            for function @ HostFunction { file, bytes, signature_end, .. } in functions {
+                if deleted.iter().any(|&other| std::ptr::eq(other, function)) {
+                    // A type whose constructors are all deleted is still an aggregate, which braces initialize.
+                    let unusable = function.constructs.map(|name| format!("{name}(struct _Ambidex{signature_end}&);"));
+                    blank(*file, *signature_end..bytes.end, &format!("= delete; {}", unusable.unwrap_or_default()));
+                } else if function.does_nothing && !deleted.is_empty() {
+                    // Any other constructor takes the implicit one away.
+                    blank(*file, *signature_end..bytes.end, "= default;");
+                } else {
+                    blank(*file, bytes.clone(), " ");
+                }
             }
-            self.find_host_methods(&member, tokens, depth + 1, found);
-            members = rest;
         }
+        self.files.iter().zip(edits).map(|(file, edits)| replace(&file.text, edits)).collect()
+    }
+
+    /// Keeps each admitted declaration that these words lead to, and gives all the words on the way.
+    fn follow(
+        &self,
+        mut wanted: Vec<&'a str>,
+        kept: &mut [bool],
+        admit: fn(&Declaration<'_>) -> bool,
+    ) -> FxHashSet<&'a str> {
+        let mut seen = FxHashSet::default();
+        while let Some(name) = wanted.pop() {
+            if seen.insert(name) {
+                wanted.extend(self.macros.body(name).unwrap_or_default());
+                for &number in self.by_name.get(name).into_iter().flatten() {
+                    if admit(&self.declarations[number]) && !std::mem::replace(&mut kept[number], true) {
+                        wanted.extend(self.mentions(&self.declarations[number]));
+                    }
+                }
+            }
+        }
+        seen
+    }
+
+    fn mentions(&self, declaration: &Declaration<'_>) -> Vec<&'a str> {
+        let is_gone = |token: &Token<'_>| declaration.host_methods.iter().any(|one| one.bytes.contains(&token.start));
+        let used = self.within(declaration.file, &declaration.bytes).filter(|token| !is_gone(token));
+        let used = used.flat_map(|token| token.directive().map_or(vec![token], |(_, rest)| tokens(rest)));
+        used.map(|token| token.text).collect()
+    }
+
+    fn within(&self, file: usize, bytes: &Range<usize>) -> impl Iterator<Item = Token<'a>> + use<'_, 'a> {
+        let all = &self.tokens[file];
+        let [start, end] = [bytes.start, bytes.end].map(|byte| all.partition_point(|token| token.start < byte));
+        all[start..end].iter().copied()
     }
 }

@@ -26,6 +26,8 @@ pub(super) struct Item<'a> {
     /// What it may declare.
     pub(super) names: Vec<&'a str>,
     pub(super) is_function: bool,
+    /// How many tokens of a function come before its initializers, its body, its `= delete` or its semicolon.
+    pub(super) signature_len: Option<usize>,
     /// The tokens between the braces of a function or a type.
     pub(super) body: Option<Range<usize>>,
 }
@@ -38,6 +40,10 @@ impl<'a> Item<'a> {
         while at < tokens.len() && text(at) != "}" {
             let (before, mut next) = (text(at.wrapping_sub(1)), at + 1);
             let in_operator = item.has("operator") && !item.is_function;
+            let initializes = text(at) == ":" && matches!(before, ")" | "noexcept") && text(next) != ":";
+            if item.is_function && (initializes || matches!(text(at), ";" | "{" | "=")) {
+                item.signature_len.get_or_insert(at);
+            }
             match text(at) {
                 ";" => return Self { len: next, ..item },
                 "{" => {
@@ -47,7 +53,8 @@ impl<'a> Item<'a> {
                         return Self { len: next, body: Some(at + 1..next.max(at + 2) - 1), ..item };
                     }
                     if item.is_type() && !initializing && item.body.is_none() {
-                        (item.is_function, item.body) = (false, Some(at + 1..next.max(at + 2) - 1));
+                        (item.is_function, item.signature_len) = (false, None);
+                        item.body = Some(at + 1..next.max(at + 2) - 1);
                         let enumerators = (at + 1..next).filter(|&index| matches!(text(index - 1), "{" | ","));
                         item.names.extend(enumerators.map(text).take(if item.has("enum") { usize::MAX } else { 0 }));
                     }

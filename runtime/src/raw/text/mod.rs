@@ -1,5 +1,6 @@
 //! Makes a source into what the compiler reads.
 
+mod declarations;
 mod host_code;
 mod includes;
 mod item;
@@ -15,6 +16,8 @@ use super::{Source, types::Number};
 use crate::compile::{Flags, Job, Unit};
 use ambidex_backends::{ParameterKind, Signature};
 use ambidex_language::Dialect;
+pub(super) use declarations::HostFunction;
+pub(super) use host_code::HostCode;
 use includes::Files;
 use kernels::Declared;
 use macros::Macros;
@@ -66,8 +69,7 @@ impl Text {
                 let as_written = self.files.all.iter().map(|file| file.text.clone()).collect();
                 job.unit = self.cuda_unit(as_written, !self.files.left_out.is_empty());
                 // A file that was written for nvcc has host code, and uses what nvcc declares for it.
-                job.fallback = host_code::remove(&self.files.all, &self.defines, instance.unwrap_or_default())
-                    .map(|texts| Unit { flags: vec!["-default-device".to_owned()], ..self.cuda_unit(texts, true) });
+                job.fallback = self.host_code(instance).map(|code| self.device_unit(code.blanked(&[])));
             }
             _ => (job.unit.text, job.unit.headers) = (self.main(&self.files.all[0].text), opencl::headers(&self.files)),
         }
@@ -77,6 +79,23 @@ impl Text {
             unit.flags.extend(folders.flat_map(|folder| ["-I".to_owned(), folder]));
         }
         job
+    }
+
+    pub(super) fn host_code<'a>(&'a self, instance: Option<&'a str>) -> Option<HostCode<'a>> {
+        HostCode::find(&self.files.all, &self.defines, instance.unwrap_or_default())
+    }
+
+    /// The job's fallback, but with these host functions declared as deleted.
+    pub(super) fn with_deleted<'a>(&self, fallback: &Unit, code: &HostCode<'a>, deleted: &[&HostFunction<'a>]) -> Unit {
+        const TYPES: &str = "<ambidex>/signature_types.h";
+        let mut unit = Unit { flags: fallback.flags.clone(), ..self.device_unit(code.blanked(deleted)) };
+        unit.headers.push((TYPES.to_owned(), stand_ins::SIGNATURE_TYPES.to_owned()));
+        unit.text.insert_str(0, &format!("#include \"{TYPES}\"\n"));
+        unit
+    }
+
+    fn device_unit(&self, texts: Vec<String>) -> Unit {
+        Unit { flags: vec!["-default-device".to_owned()], ..self.cuda_unit(texts, true) }
     }
 
     fn main(&self, text: &str) -> String {

@@ -3,6 +3,10 @@
 /// What nvcc declares before every file.
 pub(super) const IMPLICIT: (&str, &str) = ("<ambidex>/implicit.h", include_str!("stand_ins/implicit.h"));
 
+/// What a host function's signature may take for granted.
+pub(super) const SIGNATURE_TYPES: &str =
+    concat!(include_str!("stand_ins/stdint.h"), include_str!("stand_ins/system_types.h"));
+
 const STDINT: (&str, &str) = ("<ambidex>/stdint.h", include_str!("stand_ins/stdint.h"));
 const CUDA: (&str, &str) = ("<ambidex>/cuda.h", include_str!("stand_ins/cuda.h"));
 const GROUPS: (&str, &str) = ("<ambidex>/cooperative_groups.h", include_str!("stand_ins/cooperative_groups.h"));

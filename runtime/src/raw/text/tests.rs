@@ -50,10 +50,7 @@ fn host_code_goes_and_every_line_stays() {
         ("enum { A = 1 << 2, B };", "enum{A=1<<2,B};"),
         ("const int N = B, M = 2;", "constintN=B,M=2;"),
         ("#define SIZE M", "#defineSIZEM"),
-        (
-            "struct ALIGN(8) P { ALIGN(4) int a{0}; P() : a{1} { host(); } };",
-            "structALIGN(8)P{ALIGN(4)inta{0};P()=delete;};",
-        ),
+        ("struct ALIGN(8) P { ALIGN(4) int a{0}; P() : a{1} { host(); } };", "structALIGN(8)P{ALIGN(4)inta{0};};"),
         ("struct Q { Q() {} Q(FILE* f) { read(f); } ~Q() { host(); } };", "structQ{};"),
         ("template <> constexpr int V<Q> = 2;", "template<>constexprintV<Q>=2;"),
         ("template <> constexpr int f<Q>() { return 2; }", "template<>constexprintf<Q>(){return2;}"),
@@ -65,7 +62,7 @@ fn host_code_goes_and_every_line_stays() {
         ),
     ];
     let text = text(&lines.map(|(line, _)| line).join("\n"));
-    let kept = host_code::remove(&text.files.all, "", "").unwrap().remove(0).replace(' ', "");
+    let kept = text.host_code(None).unwrap().blanked(&[]).remove(0).replace(' ', "");
     assert_eq!(kept.split('\n').collect::<Vec<_>>(), lines.map(|(_, kept)| kept));
 }
 
@@ -120,6 +117,10 @@ fn no_text_makes_the_readers_panic() {
         for dialect in [Dialect::Cuda, Dialect::OpenCl] {
             let text = Text::new(&Source::new().header("h", &header), dialect, &main, Flags::default()).unwrap();
             let job = text.job(None);
+            if let Some(code) = text.host_code(None) {
+                let lines = |deleted| code.blanked(deleted)[0].matches('\n').count();
+                assert_eq!(lines(&code.overloads()), lines(&[]), "{main:?}");
+            }
             let lines = |unit: &Unit| unit.text.split("<source>").last().map(|text| text.lines().count());
             assert!(job.fallback.is_none_or(|fallback| lines(&fallback) == lines(&job.unit)), "{main:?}");
         }

@@ -3,6 +3,10 @@
 // C++17 took it away, and it never meant anything on a GPU.
 #define register
 
+// NVRTC refuses the mark even on a function that is only declared, as the toolkit's host API is. A call of one cannot link.
+#undef __host__
+#define __host__
+
 #define CHAR_BIT 8
 #define SCHAR_MIN (-128)
 #define SCHAR_MAX 127
