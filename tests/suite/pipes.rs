@@ -36,7 +36,8 @@ fn a_trace_is_refused(device: &Device) -> Result<()> {
     std::os::unix::fs::symlink(&pipe, &link)?;
     ensure_refused(device.trace_to(&pipe), &[&pipe.display(), &IRREGULAR])?;
     let _reader = fs::File::options().read(true).write(true).open(&pipe)?;
-    ensure_refused(device.trace_to(&link), &[&link.display(), &IRREGULAR])
+    ensure_refused(device.trace_to(&link), &[&link.display(), &IRREGULAR])?;
+    Ok(device.trace_to("/dev/null")?.finish()?)
 }
 
 fn a_trace_in_the_variable_is_refused() -> Result<()> {
