@@ -54,7 +54,7 @@ fn a_header_is_refused(device: &Device) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let pipe = folder.path().join("pipe.h");
     make_pipe(&pipe)?;
-    for include in ["#include \"pipe.h\"", "#include <pipe.h>"] {
+    for include in ["#include \"pipe.h\"", "#include <pipe.h>", "#define NAME \"pipe.h\"\n#include NAME"] {
         ensure_refused(device.compile(&answering(include, "1").include(folder.path())), &[&"pipe.h", &IRREGULAR])?;
     }
     let flag = format!("-include \"{}\"", pipe.display());

@@ -4,6 +4,7 @@
 //! counts only if the compiler reaches it.
 
 use super::{
+    macros::Macros,
     opencl, stand_ins,
     tokens::{replace, tokens},
 };
@@ -49,6 +50,8 @@ struct Search<'a> {
     in_memory: FxHashMap<PathBuf, &'a str>,
     /// Where each file is among `files`, by its name.
     numbers: FxHashMap<String, usize>,
+    /// The macros that an `#include` has for its name.
+    naming_macros: Vec<String>,
     files: Files,
 }
 
@@ -62,8 +65,8 @@ enum Found {
 pub(super) fn gather(source: &Source, dialect: Dialect, text: &str, folders: &[PathBuf]) -> Result<Files, String> {
     // Of two names for one path, the first counts.
     let in_memory = source.headers.iter().rev().map(|(name, text)| (normalize(name.as_ref()), &**text)).collect();
-    let (numbers, files) = Default::default();
-    let mut search = Search { source, dialect, folders, in_memory, numbers, files };
+    let (numbers, naming_macros, files) = Default::default();
+    let mut search = Search { source, dialect, folders, in_memory, numbers, naming_macros, files };
     search.add_text("<source>".to_owned(), text, false);
     search.follow(0)?;
     if search.files.incomplete && dialect != Dialect::Cuda {
@@ -73,6 +76,7 @@ pub(super) fn gather(source: &Source, dialect: Dialect, text: &str, folders: &[P
         }
         search.follow(reached)?;
     }
+    search.refuse_named_pipes()?;
     Ok(search.files)
 }
 
@@ -109,6 +113,7 @@ impl Search<'_> {
             (_, Some(name)) => (name, false),
             _ => {
                 self.files.incomplete = true;
+                self.naming_macros.extend(tokens(operand).first().map(|name| name.text.to_owned()));
                 return Ok(None);
             }
         };
@@ -144,10 +149,7 @@ impl Search<'_> {
         if let Some((path, &text)) = in_memory.find_map(|path| self.in_memory.get_key_value(&path)) {
             return Ok(Found::File(self.add_text(spell(path), text, false)));
         }
-        let absolute = Some(PathBuf::from(name)).filter(|path| path.is_absolute());
-        let in_folders = self.folders.iter().map(|folder| folder.join(name));
-        let mut on_disk = beside(Origin::Disk).into_iter().chain(absolute).chain(in_folders);
-        let path = match on_disk.find(|path| path.metadata().is_ok_and(|found| !found.is_dir())) {
+        let path = match self.on_disk(beside(Origin::Disk), name) {
             Some(path) if path.is_file() => path,
             Some(_) => return Ok(Found::Special),
             None => return Ok(Found::Nothing),
@@ -160,6 +162,26 @@ impl Search<'_> {
         let is_library = *is_library || path.ancestors().any(|folder| folder.join("cuda_runtime.h").is_file());
         let text = read(&path).map_err(unreadable)?;
         Ok(Found::File(self.add(File { name, text, is_library, origin: Origin::Disk })))
+    }
+
+    fn on_disk(&self, beside: Option<PathBuf>, name: &str) -> Option<PathBuf> {
+        let absolute = Some(PathBuf::from(name)).filter(|path| path.is_absolute());
+        let in_folders = self.folders.iter().map(|folder| folder.join(name));
+        beside.into_iter().chain(absolute).chain(in_folders).find(|path| path.metadata().is_ok_and(|it| !it.is_dir()))
+    }
+
+    /// The compiler itself opens a file that a macro names, and would wait on a pipe.
+    fn refuse_named_pipes(&self) -> Result<(), String> {
+        if self.naming_macros.is_empty() {
+            return Ok(());
+        }
+        let macros = Macros::new(self.files.all.iter().flat_map(|file| tokens(&file.text)));
+        let words = self.naming_macros.iter().flat_map(|name| macros.body(name).unwrap_or_default());
+        let mut paths = words.filter_map(|word| self.on_disk(None, word.strip_prefix('"')?.strip_suffix('"')?));
+        match paths.find(|path| regular_file::is_special(path)) {
+            Some(path) => Err(format!("it includes {}, which is not a regular file", path.display())),
+            None => Ok(()),
+        }
     }
 
     fn add_text(&mut self, name: String, text: &str, is_library: bool) -> usize {
