@@ -17,5 +17,5 @@ mod depth;
 mod size;
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
-    support::harness::run(support::harness::Pace::OneAtATime, &[depth::CASES, size::CASES])
+    support::harness::run(&[depth::CASES, size::CASES])
 }

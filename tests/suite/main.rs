@@ -8,6 +8,7 @@
 //! | `AMBIDEX_TEST_DEVICES=host,opencl` | runs on these alone, and fails if one is absent |
 //! | `AMBIDEX_TEST_LIGHT=1` | shrinks counts and sizes, for sanitizers and simulators |
 //! | `AMBIDEX_TEST_SEED=N` | runs the `model` case on this seed alone |
+//! | `AMBIDEX_TEST_CUDA_INCLUDE=DIR` | the CUDA toolkit's include folder, for the cases that need its headers |
 
 #[macro_use]
 mod support;
@@ -37,6 +38,8 @@ mod model;
 mod ordering;
 mod ownership;
 mod peers;
+#[cfg(unix)]
+mod pipes;
 mod placement;
 mod raw;
 mod rows;
@@ -47,45 +50,46 @@ mod views;
 mod waits;
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
-    support::harness::run(
-        support::harness::Pace::OneAtATime,
-        &[
-            selectors::CASES,
-            drivers::CASES,
-            libraries::CASES,
-            #[cfg(unix)]
-            cache_folder::CASES,
-            allocation::CASES,
-            views::CASES,
-            copies::CASES,
-            rows::CASES,
-            peers::CASES,
-            casts::CASES,
-            fills::CASES,
-            grids::CASES,
-            language::CASES,
-            raw::launches::CASES,
-            raw::arguments::CASES,
-            raw::sources::CASES,
-            raw::cuda::CASES,
-            compile_errors::CASES,
-            caching::CASES,
-            events::CASES,
-            ordering::CASES,
-            host_access::CASES,
-            waits::CASES,
-            futures::CASES,
-            graphs::CASES,
-            #[cfg(any(feature = "cuda", feature = "opencl"))]
-            interop::CASES,
-            model::CASES,
-            ownership::CASES,
-            faults::CASES,
-            bounds::CASES,
-            failures::CASES,
-            placement::CASES,
-            traces::CASES,
-            trace_files::CASES,
-        ],
-    )
+    support::harness::run(&[
+        selectors::CASES,
+        drivers::CASES,
+        libraries::CASES,
+        #[cfg(unix)]
+        cache_folder::CASES,
+        allocation::CASES,
+        views::CASES,
+        copies::CASES,
+        rows::CASES,
+        peers::CASES,
+        casts::CASES,
+        fills::CASES,
+        grids::CASES,
+        language::CASES,
+        raw::launches::CASES,
+        raw::arguments::CASES,
+        raw::sources::CASES,
+        raw::includes::CASES,
+        raw::cuda::CASES,
+        raw::host_code::CASES,
+        compile_errors::CASES,
+        caching::CASES,
+        events::CASES,
+        ordering::CASES,
+        host_access::CASES,
+        waits::CASES,
+        futures::CASES,
+        graphs::CASES,
+        #[cfg(any(feature = "cuda", feature = "opencl"))]
+        interop::CASES,
+        model::CASES,
+        ownership::CASES,
+        faults::CASES,
+        bounds::CASES,
+        failures::CASES,
+        placement::CASES,
+        traces::CASES,
+        trace_files::CASES,
+        #[cfg(unix)]
+        pipes::CASES,
+    ])
 }

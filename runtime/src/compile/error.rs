@@ -1,7 +1,7 @@
 //! Makes a compiler's refusal short enough to read.
 
 use super::{Job, Unit, flags, log, quote::quote};
-use crate::engine::Engine;
+use crate::{Result, engine::Engine};
 use ambidex_backends::{CompileOptions, ErrorKind};
 use ambidex_language::Dialect;
 use std::{fmt, sync::Arc};
@@ -32,11 +32,11 @@ impl fmt::Debug for CompileError {
 }
 
 impl Engine {
-    pub(super) fn explain(&self, job: &Job, unit: &Unit, log: String) -> CompileError {
-        let mut lines = vec![format!("cannot compile `{}` for {}:", job.name, self.info)];
+    pub(crate) fn explain(&self, job: &Job, unit: &Unit, log: String) -> CompileError {
+        let mut lines = Vec::new();
         let placed = self.log_without_marks(job, unit, &log).unwrap_or_else(|| log.clone());
         match log::errors(&placed).next() {
-            Some(error) => lines.extend(quote(&error, &placed, &unit.text)),
+            Some(error) => lines.extend(quote(&error, &placed, unit)),
             None => {
                 lines.extend(self.rejected_flag(job).map(|flag| format!("the compiler rejects the option `{flag}`")));
                 lines.extend(log::gist(&log).map(str::to_owned));
@@ -46,6 +46,12 @@ impl Engine {
             0 | 1 => "`Error::compile_log` has the full log.".to_owned(),
             count => format!("This is the first of {count} errors. `Error::compile_log` has the full log."),
         });
+        self.summarize(job, unit, lines, log)
+    }
+
+    /// Puts what was being compiled before the lines that give the cause, and the options in force after them.
+    pub(super) fn summarize(&self, job: &Job, unit: &Unit, mut lines: Vec<String>, log: String) -> CompileError {
+        lines.insert(0, format!("cannot compile `{}` for {}:", job.name, self.info));
         if !job.left_out.is_empty() {
             lines.push(format!("Not found, and left out (see `Source::include`): {}", job.left_out.join(", ")));
         }
@@ -64,13 +70,17 @@ impl Engine {
     /// One line of Rust becomes several of C, and a column does not say of which. Without the `#line` marks, a log does.
     fn log_without_marks(&self, job: &Job, unit: &Unit, log: &str) -> Option<String> {
         log::errors(log).next().filter(|_| !job.options.raw)?.column?;
-        self.refusal(&unit.text.replace("\n#line ", "\n//line "), &job.options_for(unit))
+        self.refusal(&unit.text.replace("\n#line ", "\n//line "), &job.options_for(unit)).ok()?
     }
 
-    fn refusal(&self, text: &str, options: &CompileOptions) -> Option<String> {
+    /// The compiler's log, if it refuses the text.
+    pub(crate) fn refusal(&self, text: &str, options: &CompileOptions) -> Result<Option<String>> {
         // SAFETY: the module was just made, and has no other user.
         let outcome = self.backend.compile(text, options).map(|module| unsafe { self.backend.unload(module) });
-        outcome.err().filter(|error| error.kind() == ErrorKind::Compile).map(|error| error.to_string())
+        match outcome {
+            Err(error) if error.kind() == ErrorKind::Compile => Ok(Some(error.to_string())),
+            outcome => Ok(outcome.map(|()| None)?),
+        }
     }
 
     /// Not every driver says which flag it minds, so each is tried on a source that is known to compile.
@@ -83,7 +93,7 @@ impl Engine {
             let mut options = CompileOptions::default();
             options.raw = true;
             flags.apply(&mut options);
-            self.refusal(source, &options).is_some()
+            matches!(self.refusal(source, &options), Ok(Some(_)))
         };
         let (flag, _) = job.flags.each().find(|(_, alone)| refuses(alone))?;
         (!refuses(&flags::Flags::default())).then_some(flag)

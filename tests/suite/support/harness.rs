@@ -58,19 +58,19 @@ pub fn on_device(cases: &[Case]) -> impl Iterator<Item = (&'static str, DeviceBo
 #[error("{0}")]
 pub struct Skip(pub String);
 
-/// How many cases run at once.
-#[allow(dead_code, reason = "each test uses one of them")]
-#[derive(PartialEq)]
-pub enum Pace {
-    /// For cases that measure the process's heap, or need a core free beside a slow kernel.
-    OneAtATime,
-    SideBySide,
+/// Runs one case at a time, for those that measure the process's heap or need a core free beside a slow kernel.
+#[allow(dead_code, reason = "each test uses one of the two")]
+pub fn run(modules: &[&'static [Case]]) -> Result<ExitCode> {
+    run_with(Arguments { test_threads: Some(1), ..Arguments::from_args() }, modules)
 }
 
-pub fn run(pace: Pace, modules: &[&'static [Case]]) -> Result<ExitCode> {
+#[allow(dead_code, reason = "each test uses one of the two")]
+pub fn run_side_by_side(modules: &[&'static [Case]]) -> Result<ExitCode> {
+    run_with(Arguments::from_args(), modules)
+}
+
+fn run_with(arguments: Arguments, modules: &[&'static [Case]]) -> Result<ExitCode> {
     std::sync::LazyLock::force(&super::child::ENVIRONMENT);
-    let mut arguments = Arguments::from_args();
-    arguments.test_threads = if pace == Pace::OneAtATime { Some(1) } else { arguments.test_threads };
 
     let (devices, mut trials) = match std::env::var("AMBIDEX_TEST_DEVICES") {
         _ if super::child::is_child() => (Vec::from_iter(super::child::device()), Vec::new()),
