@@ -4,7 +4,7 @@ use crate::signature::{TwinSignature, generic_names, is_named, leaves};
 use crate::tokens::{allow_lints, marking_lifetimes, may_be_a_generic_builtin, replace_self};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{GenericParam, Generics, Type};
+use syn::{GenericParam, Generics};
 
 pub struct Marker<'a> {
     twin: &'a TwinSignature,
@@ -68,18 +68,14 @@ impl<'a> Marker<'a> {
         let (ty, own, allow, private) =
             (self.ty(), generic_names(&self.twin.generics), allow_lints(), quote!(::ambidex::__private));
 
-        let list = |types: Vec<&Type>| {
-            let types = types.into_iter().rev().map(|ty| replace_self(ty, owner));
-            types.fold(quote!(#private::Open), |tail, head| quote!(#private::Cons<#head, #tail>))
-        };
-        let (inputs, result) =
-            (list(self.twin.parameters.iter().map(|parameter| &parameter.ty).collect()), list(vec![&self.twin.result]));
-        let signature = quote!(-> #private::Signature<#inputs, #result> { loop {} });
+        let mut types = self.twin.parameters.iter().map(|parameter| replace_self(&parameter.ty, owner));
+        let (first, result) = (types.next().unwrap_or_else(|| quote!(())), replace_self(&self.twin.result, owner));
+        let rest = quote!(#result, #(#types,)*);
         let (name, is_method) = (&self.twin.original.ident, self.twin.original.receiver().is_some());
         // A question leaves out the generics that a call of a built-in method could have.
         let as_method = match (is_method, *is_of_a_trait, may_be_a_generic_builtin(name)) {
             (true, true, has_no_generics) if !has_no_generics || own.iter().all(|name| self.is_inferred(name)) => {
-                quote!(pub fn method_signature<__Inert>(&self, _: __Inert) #signature)
+                quote!(pub fn method_signature<__Inert>(&self, _: __Inert) -> (#first, #rest) { loop {} })
             }
             (true, false, false) if !own.is_empty() => self.inert_method(),
             _ => quote!(),
@@ -100,7 +96,7 @@ impl<'a> Marker<'a> {
                 }
 
                 impl #parameters #ty #bounds {
-                    pub fn path_signature<__Receiver>(&self, _: __Receiver) #signature
+                    pub fn path_signature<__First>(&self, _: __First, _: (#rest)) -> (#first, (#rest)) { loop {} }
                     #as_method
                 }
             };
@@ -115,13 +111,15 @@ impl<'a> Marker<'a> {
         let fresh = |name: &Ident| if own.contains(name) { format_ident!("__{name}") } else { name.clone() };
         let generics = self.twin.generics.params.iter().filter_map(|parameter| bare(parameter, fresh));
         let (marker, names) = (&self.name, generic_names(&self.generics).into_iter().map(|name| fresh(&name)));
-        let (name, marks, units) =
-            (&self.twin.original.ident, marking_lifetimes(), self.twin.parameters[1..].iter().map(|_| quote!(_: ())));
+        let (name, marks, units) = (
+            &self.twin.original.ident,
+            marking_lifetimes(),
+            self.twin.parameters[1..].iter().map(|_| quote!(())).collect::<Vec<_>>(),
+        );
         quote! {
-            pub fn method_signature<__Inert>(&self, _: __Inert)
-                -> #private::Signature<#private::Cons<Self, #private::Open>, #private::Open> { loop {} }
+            pub fn method_signature<__Inert>(&self, _: __Inert) -> (Self, (), #(#units),*) { loop {} }
 
-            pub fn #name<#marks #(#generics),*>(self, #(#units),*) where Self: #private::SameType<#marker<#(#names),*>> {}
+            pub fn #name<#marks #(#generics),*>(self, #(_: #units),*) where Self: #private::SameType<#marker<#(#names),*>> {}
         }
     }
 

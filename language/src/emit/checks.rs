@@ -7,6 +7,9 @@ use crate::ir::{Check, Expr, Node, SiteId, Space, Stmt};
 use crate::shape::Kind;
 use crate::syntax::Binary;
 
+/// The most statements whose checks share a branch. Compilers take long over a branch on thousands of conditions.
+const LONGEST_RUN: usize = 256;
+
 /// Whether an expression can be computed before the checks that precede it: it reads no memory, and does not divide.
 fn is_harmless(expr: &Expr) -> bool {
     !expr.any(&|expr| match expr.node {
@@ -22,7 +25,7 @@ pub(super) fn run_of_checks(body: &[Stmt]) -> usize {
         Stmt::Let(..) | Stmt::Check(_) | Stmt::Line(_) => statement.expressions().into_iter().all(is_harmless),
         _ => false,
     };
-    let run = body.iter().take_while(joins).enumerate();
+    let run = body.iter().take(LONGEST_RUN).take_while(joins).enumerate();
     run.filter(|(_, statement)| matches!(statement, Stmt::Check(_))).last().map_or(0, |(last, _)| last + 1)
 }
 

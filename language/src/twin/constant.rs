@@ -10,23 +10,31 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-fn evaluate<T, F: FnOnce() -> T>() -> T {
-    assert!(size_of::<F>() == 0, "a constant in a kernel cannot depend on a variable");
-    // SAFETY: `F` is an empty closure or a function, so this is the same as the one that the twin names.
-    (unsafe { std::mem::zeroed::<F>() })()
+/// Calls `F`, which is empty. It is a macro because each function would be compiled anew for each constant.
+macro_rules! evaluate {
+    ($closure:ty) => {
+        // SAFETY: an empty closure, or a function, is the same wherever it is.
+        (unsafe { &*(&raw const EMPTY as *const $closure) })()
+    };
 }
 
-fn value<T: Describe, F: FnOnce() -> T>() -> Value {
-    evaluate::<T, F>().value()
+static EMPTY: () = ();
+
+const fn require_empty<F>() {
+    assert!(size_of::<F>() == 0, "a constant in a kernel cannot depend on a variable");
+}
+
+fn value<T: Describe, F: Fn() -> T>() -> Value {
+    evaluate!(F).value()
 }
 
 /// A constant, or a static that cannot change.
 pub struct Constant<F>(PhantomData<F>);
 
 // SAFETY: the closure is the expression itself.
-unsafe impl<T: Describe, F: FnOnce() -> T> Evidence for Constant<F> {
+unsafe impl<T: Describe, F: Fn() -> T> Evidence for Constant<F> {
     const FACT: Fact = {
-        assert!(size_of::<F>() == 0, "a constant in a kernel cannot depend on a variable");
+        require_empty::<F>();
         Fact::Constant(T::SHAPE, value::<T, F>)
     };
 }
@@ -53,16 +61,16 @@ pub struct Sample {
 }
 
 impl Sample {
-    fn of<T: Describe, F: FnOnce() -> T>() -> Self {
-        let value = evaluate::<T, F>();
+    fn of<T: Describe, F: Fn() -> T>() -> Self {
+        let value = evaluate!(F);
         // SAFETY: any memory can be read as bytes that may be uninitialized.
         let bytes = unsafe { std::slice::from_raw_parts(std::ptr::from_ref(&value).cast(), size_of::<T>()) };
         Self { bytes: bytes.into(), value: value.value() }
     }
 
     /// It spares a large table of numbers the work of taking it apart.
-    fn is_current<T: Describe, F: FnOnce() -> T>(&self) -> bool {
-        let now = evaluate::<T, F>();
+    fn is_current<T: Describe, F: Fn() -> T>(&self) -> bool {
+        let now = evaluate!(F);
         if T::SHAPE.bytes_of_numbers() != Some(size_of::<T>()) {
             return now.value() == self.value;
         }
@@ -72,22 +80,25 @@ impl Sample {
     }
 }
 
-/// A name in `unsafe` code.
+/// A name that may be that of a `static mut`.
 pub struct MaybeStatic<F>(PhantomData<F>);
 
 // SAFETY: the closure is the expression itself.
-unsafe impl<T: Describe, F: FnOnce() -> T> Evidence for MaybeStatic<F> {
-    const FACT: Fact = Fact::Ambient(&Ambient {
-        shape: T::SHAPE,
-        identity: typeid::of::<F>,
-        source: Source::Static(Sample::of::<T, F>, Sample::is_current::<T, F>),
-    });
+unsafe impl<T: Describe, F: Fn() -> T> Evidence for MaybeStatic<F> {
+    const FACT: Fact = match size_of::<F>() {
+        0 => Fact::Ambient(&Ambient {
+            shape: T::SHAPE,
+            identity: typeid::of::<F>,
+            source: Source::Static(Sample::of::<T, F>, Sample::is_current::<T, F>),
+        }),
+        _ => Fact::Refused("a constant in a kernel cannot depend on a variable"),
+    };
 }
 
 impl<F> Watch<Constant<F>> {
     pub fn evaluates<T>(self, value: &T, _: F) -> &T
     where
-        F: FnOnce() -> T,
+        F: Fn() -> T,
     {
         value
     }
@@ -96,7 +107,7 @@ impl<F> Watch<Constant<F>> {
 impl<F> Watch<MaybeStatic<F>> {
     pub fn evaluates<T>(self, value: &T, _: F) -> &T
     where
-        F: FnOnce() -> T,
+        F: Fn() -> T,
     {
         value
     }
@@ -106,12 +117,15 @@ impl<F> Watch<MaybeStatic<F>> {
 pub struct DefaultOf<F>(PhantomData<F>);
 
 // SAFETY: the function is the one that is called.
-unsafe impl<T: Describe, F: FnOnce() -> T> Evidence for DefaultOf<F> {
-    const FACT: Fact = Fact::Ambient(&Ambient {
-        shape: T::SHAPE,
-        identity: typeid::of::<F>,
-        source: Source::Default(Sample::of::<T, F>),
-    });
+unsafe impl<T: Describe, F: Fn() -> T> Evidence for DefaultOf<F> {
+    const FACT: Fact = {
+        require_empty::<F>();
+        Fact::Ambient(&Ambient {
+            shape: T::SHAPE,
+            identity: typeid::of::<F>,
+            source: Source::Default(Sample::of::<T, F>),
+        })
+    };
 }
 
 impl<F> Watch<DefaultOf<F>> {
@@ -119,7 +133,7 @@ impl<F> Watch<DefaultOf<F>> {
     #[inline]
     pub fn default<T>(self, _: F, site: Site) -> T
     where
-        F: FnOnce() -> T,
+        F: Fn() -> T,
     {
         // SAFETY: the sample under this function's identity is of its result.
         host::with_sample(typeid::of::<F>(), site, |sample| unsafe {
@@ -128,15 +142,15 @@ impl<F> Watch<DefaultOf<F>> {
     }
 }
 
-/// A variable's name inside a block that has items, one of which may hide it. `F` borrows what has the name, and so
-/// captures nothing only if that is an item. `G` evaluates it.
-pub struct MaybeItem<F, G>(PhantomData<(F, G)>);
+/// A variable's name inside a block that has items, one of which may hide it. `F` copies what has the name, and so captures
+/// nothing only if that is an item.
+pub struct MaybeItem<F>(PhantomData<F>);
 
 // SAFETY: as for `MaybeStatic`, where the name is an item's.
-unsafe impl<T: Describe, F, G: FnOnce() -> T> Evidence for MaybeItem<F, G> {
-    const FACT: Fact = if size_of::<F>() == 0 { MaybeStatic::<G>::FACT } else { Fact::Site };
+unsafe impl<T: Describe, F: Fn() -> T> Evidence for MaybeItem<F> {
+    const FACT: Fact = if size_of::<F>() == 0 { MaybeStatic::<F>::FACT } else { Fact::Site };
 }
 
-impl<F, G> Watch<MaybeItem<F, G>> {
-    pub fn names(self, _: F, _: G) {}
+impl<F> Watch<MaybeItem<F>> {
+    pub fn names(self, _: F) {}
 }

@@ -9,7 +9,7 @@ use std::ops::Deref;
 
 pub struct Lookup<'a, R: ?Sized, S, Passed>(PhantomData<&'a ()>, PhantomData<(S, Passed)>, PhantomData<R>);
 
-/// The steps so far, latest first. The questions go to the first ten, and the last must still be `Inert`.
+/// The steps so far, latest first. The questions go to the first ten, and the last must still be `NoStep`.
 pub trait Steps {
     type Then<Step>: Steps;
 }
@@ -28,7 +28,7 @@ impl<const IS: bool> InScope<IS> {
         self,
         _: PhantomData<R>,
         _: S,
-        _inert: I,
+        _no_step: I,
     ) -> Lookup<'a, R, S, (I, I, I, I, I, I, I, I, I, I, I)> {
         any()
     }
@@ -102,14 +102,3 @@ impl<T> From<T> for Unshadowed<T> {
         Self(PhantomData)
     }
 }
-
-#[diagnostic::on_unimplemented(
-    message = "host code would call another method of this name than the kernel does",
-    label = "rustc finds one first that kernels do not have",
-    note = "to call a trait's method, write `Trait::method(value)`"
-)]
-pub trait FromTheProbe {}
-
-impl FromTheProbe for Unshadowed {}
-
-pub fn unshadowed(_: impl FromTheProbe) {}

@@ -1,6 +1,6 @@
 //! Makes a mistake one error, in words that say what to do.
 
-use super::{Call, Callee, Evidence, Fact, Held, Open, Signature, Slot, Watch};
+use super::{Call, Callee, Evidence, Fact, Held, Slot, Watch};
 use crate::shape::Describe;
 use std::any::TypeId;
 use std::marker::PhantomData;
@@ -63,7 +63,7 @@ impl Callee for Unmarked {
 }
 
 impl Unmarked {
-    pub fn path_signature(&self, (): ()) -> Signature<Open, Open> {
+    pub fn path_signature<First, Rest>(&self, (): (), _: Rest) -> (First, Rest) {
         any()
     }
 }

@@ -1,8 +1,6 @@
 //! Twins of the methods that every number has, and of conversions.
 
-use super::{
-    Builtin, BuiltinSlot, Call, Callee, Cons, Evidence, Fact, Open, Outcome, Path, Primitive, Signature, Slot,
-};
+use super::{Builtin, BuiltinSlot, Call, Callee, Evidence, Fact, Outcome, Path, Primitive, Slot};
 use super::{Unshadowed, any, builtins, described, identity_of, ran};
 use crate::api::{Number, Scalar};
 use crate::fault::Cause;
@@ -79,12 +77,12 @@ impl<T, U: DeviceFrom<T>, const IS_INTO: bool> Callee for Conversion<T, U, IS_IN
 }
 
 impl<T, U, const IS_INTO: bool> Conversion<T, U, IS_INTO> {
-    pub fn path_signature(self, _: T) -> Signature<Cons<T, Open>, Cons<U, Open>> {
+    pub fn path_signature(self, _: T, _: (U,)) -> (T, (U,)) {
         any()
     }
 
     /// An inherent `into` could not give this type.
-    pub fn method_signature<Inert>(self, _: Inert) -> Signature<Cons<T, Open>, Cons<Unshadowed<T>, Open>> {
+    pub fn method_signature<Inert>(self, _: Inert) -> (T, Unshadowed<T>) {
         any()
     }
 }

@@ -10,7 +10,7 @@
 //! | a trait of ours is out of scope, so that `m` is another's | A hidden method of that trait is called, with a fallback |
 //! | a path names the marked function | The two functions' types are compared |
 //!
-//! The macros write the questions, and a type called `Inert`, which answers those that do not apply to a call.
+//! The macros write the questions, and the types `NoStep` and `Inert`, which answer those that do not apply to a call.
 
 use super::{Evidence, Fact, Slot, Watch, any};
 use crate::shape::Describe;
@@ -68,47 +68,21 @@ impl<C, S> Watch<Call<C, S>> {
     }
 }
 
-/// A function's types in the user's code: lists of its parameters and of its one result.
-pub struct Signature<Parameters, R>(pub Parameters, pub R);
-
-/// A list of types.
-pub struct Cons<Head, Tail>(pub Head, pub Tail);
-
-impl<Head, Tail> Cons<Head, Tail> {
-    pub fn head(&self) -> Head {
-        any()
-    }
-
-    pub fn tail(&self) -> Tail {
-        any()
-    }
-}
-
-/// A list of types that are left to inference.
-pub struct Open;
-
-impl Open {
-    pub fn head<T>(&self) -> T {
-        any()
-    }
-
-    pub fn tail(&self) -> Self {
-        Self
-    }
-}
-
 /// What is known of a callee that has no inherent method of the same name to say more.
+///
+/// Each gives the types for a question, and takes the ones that will do where they are not known.
 pub trait Opaque {
     fn result(&self) {}
 
-    /// For a call by a path. `receiver` is from [`Watch::receiver`].
-    fn path_signature<S>(&self, _receiver: S) -> Signature<Cons<S, Open>, Open> {
-        any()
+    /// For a call by a path: the first parameter, and a tuple of the result and the other parameters.
+    fn path_signature<First, Rest>(&self, first: First, rest: Rest) -> (First, Rest) {
+        (first, rest)
     }
 
-    /// For a call of a method. No inherent method can hide one that is not a trait's.
-    fn method_signature<Inert>(&self, _: Inert) -> Signature<Cons<Inert, Open>, Open> {
-        any()
+    /// For a call of a method: a tuple of the receiver, the result and the other parameters. No inherent method can hide
+    /// one that is not a trait's, so `Inert` answers.
+    fn method_signature<Inert>(&self, inert: Inert) -> Inert {
+        inert
     }
 }
 

@@ -75,7 +75,11 @@ impl<E> Watch<E> {
     }
 
     /// Makes this the watch of a tuple of others.
-    pub fn stands_for(self, _: E) {}
+    pub fn stands_for(self, _: E)
+    where
+        E: Evidence,
+    {
+    }
 }
 
 // SAFETY: it passes on what it saw.
@@ -228,12 +232,17 @@ impl<const RIGHT_FIRST: bool> Watch<Order<RIGHT_FIRST>> {
 pub struct Operands<'a, L, R>(pub &'a L, pub &'a R);
 
 pub trait PrimitiveOrder {
+    /// A primitive is shifted by an `i32` if a literal does not say. Left to itself, rustc would decide that last.
+    fn shifts_by(&self, _literal: i32) {}
+
     fn operand_order(&self) -> Order<true> {
         Order
     }
 }
 
 pub trait OverloadedOrder {
+    fn shifts_by<T>(&self, _literal: T) {}
+
     fn operand_order(&self) -> Order<false> {
         Order
     }

@@ -1,7 +1,7 @@
 //! Assignments, in Rust's order of evaluation.
 
 use super::expr::bare;
-use super::operator::operand_names;
+use super::operator::{operand_names, shift_hint};
 use super::place::{Hoisted, anatomy, indexes_by_itself, may_write, plainly_writes};
 use super::slots::site;
 use super::{Both, Rewriter, Slot};
@@ -80,8 +80,8 @@ impl Rewriter<'_> {
         let Both { twin: value, syntax: value_syntax } = self.expr(&binary.right)?;
         let (id, run) = self.operator_slot(span, name, true, &quote!(_, _));
         let [left, right] = operand_names(&binary.left, &binary.right);
-        let site = site(span);
-        let apply = quote_spanned!(generated(span)=> if false { loop {}; *#left #operator #right } else { #run(#left, #right, #site) });
+        let (site, hint) = (site(span), shift_hint(binary, &quote!(*#left), &right));
+        let apply = quote_spanned!(generated(span)=> if false { loop {}; #hint *#left #operator #right } else { #run(#left, #right, #site) });
 
         let (twin, order) = if order_may_show(&binary.left, &binary.right) {
             // Each side is written once, in a loop of two turns, and the types decide which has the first.

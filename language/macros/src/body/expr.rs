@@ -200,8 +200,8 @@ impl Rewriter<'_> {
         if !self.scopes.may_be_hidden(id) {
             return Both { twin: twin.into_token_stream(), syntax: quote!(Expr::Local(#id)) };
         }
-        let Slot { name: watch, id: slot } = self.slots.watch(name.span(), quote!(MaybeItem<_, _>));
-        self.preamble.push(dead(quote!(#watch.names(|| { let _borrowed = &#twin; }, || #twin);)));
+        let Slot { name: watch, id: slot } = self.slots.watch(name.span(), quote!(MaybeItem<_>));
+        self.preamble.push(dead(quote!(#watch.names(|| ::core::ptr::read(&#twin));)));
         Both { twin: twin.into_token_stream(), syntax: quote!(Expr::LocalOrItem(#slot, #id)) }
     }
 

@@ -22,7 +22,7 @@ use proofs::Probes;
 use quote::{format_ident, quote, quote_spanned};
 use scope::Scopes;
 use slots::{Slot, Slots};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
@@ -47,6 +47,8 @@ struct Rewriter<'a> {
     probes: Probes,
     /// The proofs that hold for the whole function.
     proved: HashSet<String>,
+    /// The methods that have been asked about, by their variable and their text, each with its slot for the scope.
+    asked: HashMap<(usize, String), usize>,
 }
 
 /// The function that runs the body on the host, or describes it.
@@ -71,6 +73,7 @@ pub fn twin_after(
         preamble: Vec::new(),
         probes: Probes::default(),
         proved: HashSet::new(),
+        asked: HashMap::new(),
     };
     // With a body that cannot be rewritten the function still exists, so its callers have nothing more to report.
     let body = rewriter.function(block).unwrap_or_else(|error| {

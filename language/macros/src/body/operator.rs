@@ -1,6 +1,7 @@
 //! Operators. The twin keeps the user's operator in a branch that never runs, since only the real one lets rustc infer
 //! a literal's type through it. The other branch calls the twin that faults in place of panicking.
 
+use super::expr::bare;
 use super::slots::site;
 use super::{Both, Rewriter, Slot};
 use crate::tokens::{dead, generated};
@@ -32,6 +33,13 @@ pub fn is_compound(operator: BinOp) -> bool {
 /// Names for two operands, placed where they stand so that an error points at them.
 pub fn operand_names(left: &Expr, right: &Expr) -> [Ident; 2] {
     [Ident::new("__left", generated(left.span())), Ident::new("__right", generated(right.span()))]
+}
+
+/// Tells rustc early what type a shift's amount has, if that is a literal with no suffix.
+pub fn shift_hint(binary: &syn::ExprBinary, left: &TokenStream, right: &Ident) -> Option<TokenStream> {
+    let is_open = matches!(bare(&binary.right), Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(int), .. }) if int.suffix().is_empty());
+    (is_open && matches!(classify(binary.op).0, "Shl" | "Shr"))
+        .then(|| quote_spanned!(right.span()=> (&::ambidex::__private::Operands(&#left, &0_i32)).shifts_by(#right);))
 }
 
 impl Rewriter<'_> {
@@ -95,10 +103,10 @@ impl Rewriter<'_> {
             }
             _ => {
                 let (id, run) = self.operator_slot(span, name, false, &quote!(_, _));
-                let site = site(span);
+                let (site, hint) = (site(span), shift_hint(binary, &quote!(#left), &right));
                 (
                     id,
-                    quote_spanned!(generated(span)=> if false { loop {} #left #operator #right } else { #run(#left, #right, #site) }),
+                    quote_spanned!(generated(span)=> if false { loop {} #hint #left #operator #right } else { #run(#left, #right, #site) }),
                 )
             }
         };

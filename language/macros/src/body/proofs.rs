@@ -4,7 +4,7 @@
 
 use super::slots::{Slot, frame};
 use super::{Rewriter, line};
-use crate::tokens::{MARKING_LIFETIMES, dead, generated, marking_lifetimes, may_be_a_generic_builtin, refuse};
+use crate::tokens::{MARKING_LIFETIMES, dead, generated, idents, marking_lifetimes, may_be_a_generic_builtin, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -30,10 +30,9 @@ pub fn is_absolute(path: &Path) -> bool {
     path.leading_colon.is_some() && ["core", "std", "ambidex"].iter().any(|root| path.segments[0].ident == root)
 }
 
-/// `list.head(), list.tail().head(), ...`
-fn members(list: &TokenStream, count: usize) -> Vec<TokenStream> {
-    let tails = |count| std::iter::repeat_n(quote!(.tail()), count).collect::<TokenStream>();
-    (0..count).map(tails).map(|tails| quote!(#list #tails.head())).collect()
+/// `tuple.first, ...`
+fn members(tuple: &TokenStream, positions: std::ops::Range<usize>) -> Vec<TokenStream> {
+    positions.map(syn::Index::from).map(|position| quote!(#tuple.#position)).collect()
 }
 
 impl Rewriter<'_> {
@@ -130,22 +129,23 @@ impl Rewriter<'_> {
 
     pub(super) fn probe_modules(&self) -> TokenStream {
         let module = |(number, methods): (usize, &Vec<(Ident, usize)>)| {
-            let define = |generics: TokenStream| {
-                let method = |(name, arguments): &(Ident, usize)| {
-                    let (mut name, units) = (name.clone(), std::iter::repeat_n(quote!(_: ()), *arguments));
-                    name.set_span(generated(name.span()));
-                    quote!(fn #name #generics(self, #(#units),*) -> ::ambidex::__private::Unshadowed { loop {} })
-                };
-                methods.iter().map(method).collect::<Vec<_>>()
-            };
-            let marks = marking_lifetimes();
-            let (name, inert, probes) = (self.probe_module(number), define(quote!(<#marks>)), define(quote!()));
+            let names: Vec<_> =
+                methods.iter().map(|(name, _)| format_ident!("{name}", span = generated(name.span()))).collect();
+            let units = methods
+                .iter()
+                .map(|(_, arguments)| std::iter::repeat_n(quote!(_: (),), *arguments).collect::<TokenStream>());
+            let (name, marks, answer) =
+                (self.probe_module(number), marking_lifetimes(), quote!(::ambidex::__private::Unshadowed));
             // rustc suggests importing any visible trait that has a method which it cannot find.
             quote! {
                 mod #name {
+                    pub struct NoStep;
+                    impl NoStep { #(pub fn #names(self) -> #answer { loop {} })* }
                     pub struct Inert;
-                    impl Inert { #(pub #inert)* }
-                    pub(super) trait TheMethodThatTheKernelCalls: ::core::marker::Sized { #(#probes)* }
+                    impl Inert { #(pub fn #names<#marks>(self, #units) { loop {} })* }
+                    pub(super) trait TheMethodThatTheKernelCalls: ::core::marker::Sized {
+                        #(fn #names(self) -> #answer { loop {} })*
+                    }
                     impl<T> TheMethodThatTheKernelCalls for T {}
                 }
             }
@@ -172,34 +172,38 @@ impl Rewriter<'_> {
     /// `receiver` is a place of the receiver's type.
     pub(super) fn prove_method(&mut self, call: &syn::ExprMethodCall, receiver: &TokenStream) -> Proved {
         let (method, arguments) = (&call.method, call.args.len());
+        // The same place has the same methods, wherever the same traits are in scope.
+        let variable =
+            idents(receiver).first().and_then(|root| self.scopes.local(root)).filter(|_| !self.scopes.has_items());
+        let question = variable
+            .filter(|found| found.rivals.is_none())
+            .map(|found| (found.id, quote!(#receiver.#method).to_string()));
+        if let Some(&scope) = question.as_ref().and_then(|question| self.asked.get(question)) {
+            return Proved { proofs: vec![scope], ..self.proved_already(method.span()) };
+        }
         let (span, probes) = (generated(method.span()), self.probes(method, arguments));
         let Slot { name: callee, id } = self.slots.watch(method.span(), quote!(_));
         let (scope, is_in_scope) = self.scope_question(method, &callee);
-        let any: Vec<_> = std::iter::repeat_n(quote!(::ambidex::__private::any()), arguments).collect();
-        let earlier = (0..STEPS).map(|step| {
-            let step = syn::Index::from(step);
-            quote_spanned!(span=> ::ambidex::__private::unshadowed(__steps.#step.#method(#(#any),*));)
-        });
-        let (last, mut types) =
-            (syn::Index::from(STEPS), members(&quote_spanned!(span=> __signature.0), arguments + 1));
-        let this = types.remove(0);
+        self.asked.extend(question.map(|question| (question, scope)));
+
+        let (earlier, last) = (members(&quote_spanned!(span=> __steps), 0..STEPS), syn::Index::from(STEPS));
+        let (types, units) = (members(&quote_spanned!(span=> __types), 2..arguments + 2), vec![quote!(()); arguments]);
         // Lints say nothing of code that macros wrote, so these stand as the user's. `Into` is not marked.
         let marks = std::iter::repeat_n(Lifetime::new("'_", method.span()), MARKING_LIFETIMES);
         let generics = call.turbofish.iter().filter(|_| !may_be_a_generic_builtin(method)).flat_map(|list| &list.args);
         let marks = (method != "into").then(|| quote_spanned!(method.span()=> ::<#(#marks,)* #(#generics),*>));
         let questions = quote_spanned! {span=>
             let __steps = #is_in_scope
-                .lookup((&#receiver).twin_receiver().as_written(), #callee.receiver(), #probes::Inert)
+                .lookup((&#receiver).twin_receiver().as_written(), #callee.receiver(), #probes::NoStep)
                 .steps();
-            let _: #probes::Inert = __steps.#last;
-            {
+            let #probes::NoStep = __steps.#last;
+            let _: [::ambidex::__private::Unshadowed; #STEPS] = {
                 use #probes::TheMethodThatTheKernelCalls as _;
-                #(#earlier)*
-            }
-            let __signature = #callee.callee().method_signature(#probes::Inert);
-            let mut __result = __signature.1.head();
+                [#(#earlier.#method()),*]
+            };
+            let mut __types = #callee.callee().method_signature((#probes::Inert, (), #(#units),*));
             #[deny(late_bound_lifetime_arguments, reason = "a method without `#[device]` hides the one that the kernel would call")]
-            let () = __result = #this.#method #marks(#(#types),*);
+            let () = __types.1 = __types.0.#method #marks(#(#types),*);
         };
         Proved { slot: id, argument: argument(method.span(), &callee, id, Some(questions)), proofs: vec![scope] }
     }
@@ -216,12 +220,15 @@ impl Rewriter<'_> {
         let Slot { name: callee, id } = self.slots.watch(name.span(), quote!(_));
         let Slot { name: named, id: identity } = self.slots.watch(name.span(), quote!(Named<_, _>));
         let (scope, is_in_scope) = is_associated.then(|| self.scope_question(name, &callee)).unzip();
-        let types = members(&quote_spanned!(span=> __signature.0), arguments);
+        let first = (arguments > 0).then(|| quote_spanned!(span=> __first,));
+        let (rest, unknown) = (
+            members(&quote_spanned!(span=> __rest), 1..arguments),
+            vec![quote!(::ambidex::__private::any()); arguments.max(1)],
+        );
         let questions = quote_spanned! {span=>
             #is_in_scope;
-            let __signature = #callee.callee().path_signature(#callee.receiver());
-            let mut __result = __signature.1.head();
-            __result = #named.names(#callee.callee(), #path)(#(#types),*);
+            let (__first, mut __rest) = #callee.callee().path_signature(#callee.receiver(), (#(#unknown,)*));
+            __rest.0 = #named.names(#callee.callee(), #path)(#first #(#rest),*);
         };
         let proofs = [identity].into_iter().chain(scope).collect();
         Proved { slot: id, argument: argument(name.span(), &callee, id, Some(questions)), proofs }
@@ -239,7 +246,7 @@ impl Rewriter<'_> {
         let probes = self.probes(&method, 0);
         dead(quote_spanned! {span=>
             use #probes::TheMethodThatTheKernelCalls as _;
-            ::ambidex::__private::unshadowed((#range).#method());
+            let _: ::ambidex::__private::Unshadowed = (#range).#method();
         })
     }
 }

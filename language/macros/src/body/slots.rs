@@ -10,7 +10,7 @@ use quote::{format_ident, quote, quote_spanned};
 
 /// Only in the first group is a missing trait reported just once, so most functions should need no other.
 const FIRST_GROUP: usize = 768;
-const LATER_GROUPS: usize = 48;
+const LATER_GROUPS: usize = 64;
 /// The longest tuple that is evidence.
 const TUPLE: usize = 12;
 
@@ -85,9 +85,9 @@ impl Slots {
         })
     }
 
-    fn variable(&self, name: &Ident, evidence: &TokenStream) -> TokenStream {
+    fn variable(&self, group: usize, name: &Ident, evidence: &TokenStream) -> TokenStream {
         let (span, gate) = (name.span(), gate(name.span()));
-        if self.is_gated {
+        if self.is_gated && group == 0 {
             quote_spanned!(span=> let #name = #gate.watch::<#evidence>();)
         } else {
             quote_spanned!(span=> let #name = ::ambidex::__private::Watch::<#evidence>(::core::marker::PhantomData);)
@@ -97,15 +97,13 @@ impl Slots {
     /// The statements that declare a group, once it has all its watches. The first also stands for the others.
     pub fn declaration(&self, group: usize) -> TokenStream {
         let watches = &self.groups[group];
-        let variables = watches.iter().map(|watch| self.variable(&watch.name, &watch.evidence));
+        let variables = watches.iter().map(|watch| self.variable(group, &watch.name, &watch.evidence));
         if group == 0 {
-            let others = (1..self.groups.len()).map(|other| self.variable(&group_name(other), &quote!(_)));
+            let others = (1..self.groups.len()).map(|other| self.variable(group, &group_name(other), &quote!(_)));
             return quote!(#(#variables)* #(#others)*);
         }
         let (name, all) = (group_name(group), nested(watches.iter().map(|Watch { name, .. }| quote!(#name)).collect()));
-        // Each fact is asked for here too, so that what kernels cannot do is reported at its own line.
-        let facts = watches.iter().map(|watch| fact(&watch.name));
-        let link = dead(quote!(#name.stands_for(#all); #(#facts;)*));
+        let link = dead(quote!(#name.stands_for(#all);));
         quote!(#(#variables)* #link)
     }
 
