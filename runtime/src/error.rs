@@ -116,7 +116,8 @@ pub enum Error {
         reason: String,
     },
 
-    /// A capture was given something that it cannot record, or a graph would run into memory that is lent.
+    /// A capture was given something that it cannot record, a stream was given work while another thread captures it,
+    /// or a graph would run into memory that is lent or into its own thread's step.
     #[error("{0}")]
     Graph(String),
 

@@ -36,13 +36,15 @@ impl Stream {
     /// keeps each such buffer, and so also the scratch memory of each call of a ready kernel.
     ///
     /// Inside the closure, these are errors: waits, events, the host's access to pinned memory, copies with plain slices
-    /// or other devices, and work for other streams, of any device. Other threads are not affected, unless they use the
-    /// stream that the closure is given.
+    /// or other devices, and work for other streams, of any device.
+    ///
+    /// Another thread's work is recorded if it goes to the stream that the closure is given. Work that it gives to
+    /// `self` meanwhile is an error, so a stream that threads share is no place to capture.
     pub fn capture(&self, record: impl FnOnce(&Stream) -> Result<()>) -> Result<Graph> {
         let (engine, caller) = (self.engine(), self.engine().begin_capture(self.caller)?);
         let mut graph = Graph { recording: Recording::default(), native: None, device: self.device().clone() };
         let capturing = Capturing { graph: &mut graph, caller };
-        record(&self.capturing(caller))?;
+        record(&self.with_caller(caller))?;
         drop(capturing);
         if !graph.recording.commands.is_empty() {
             // SAFETY: the recording holds the commands' memory and modules, and the graph goes before it does.
@@ -59,11 +61,27 @@ impl Stream {
     ///
     /// It is an error while the host holds a guard on pinned memory that conflicts with it.
     ///
-    /// It borrows none of the graph's memory. So if another thread is in a call that uses that memory in several
-    /// commands, such as a long download or a sort, the replay may come between them, and the values are unspecified.
+    /// It blocks while another thread is in a call of several commands, such as a long download or a sort, that uses
+    /// one of the graph's buffers, unless both only read it.
     pub fn replay(&self, graph: &Graph) -> Result<()> {
         self.engine().check_owner(&graph.device.engine, "the graph")?;
         self.engine().replay(self.caller, &graph.recording, graph.native)
+    }
+
+    /// Makes several calls one step, so that no replay on another thread comes between their uses of its memory.
+    ///
+    /// Borrows keep all other work away from a function's buffers, but a graph holds none. Each call of this library is
+    /// one step already. This does the same for a function of your own that makes several.
+    ///
+    /// It covers the work for this device that this thread gives to any stream, and that any thread gives to the stream
+    /// that the closure is given. Steps nest, on one device or several, and end when the closure returns or panics.
+    /// Nothing is undone after an error.
+    ///
+    /// A replay inside it is an error, unless it is being captured. Like a lock, it can deadlock if the closure waits
+    /// for a thread that is outside the step and uses the memory of a graph that uses the step's.
+    pub fn as_one_step<R>(&self, calls: impl FnOnce(&Stream) -> R) -> R {
+        let step = self.engine().begin_step(self.caller);
+        calls(&self.in_step(&step))
     }
 }
 

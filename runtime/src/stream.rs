@@ -2,7 +2,7 @@
 
 use crate::{
     Device, Event, Result,
-    engine::{Caller, Engine, StreamId},
+    engine::{Caller, Engine, Step, StreamId},
 };
 use std::fmt;
 
@@ -24,12 +24,17 @@ impl Stream {
 
     /// It takes over the engine's hold on the stream.
     pub(crate) fn with_id(device: &Device, stream: StreamId, timed: bool) -> Self {
-        Self { device: device.clone(), caller: Caller { stream, capture: None }, timed }
+        Self { device: device.clone(), caller: Caller { stream, capture: None, step: None }, timed }
     }
 
-    /// The same stream, as a capture's closure has it. That has no hold of its own.
-    pub(crate) fn capturing(&self, caller: Caller) -> Self {
+    /// The same stream, as the closure of a capture or a step has it. That has no hold of its own.
+    pub(crate) fn with_caller(&self, caller: Caller) -> Self {
         Self { device: self.device.clone(), caller, timed: self.timed }
+    }
+
+    /// The same stream, through which any thread's work is part of a step.
+    pub(crate) fn in_step(&self, step: &Step<'_>) -> Self {
+        self.with_caller(Caller { step: Some(step.ticket), ..self.caller })
     }
 
     #[inline]
@@ -62,7 +67,7 @@ impl Stream {
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        if self.caller.capture.is_none() {
+        if self.caller.capture.is_none() && self.caller.step.is_none() {
             self.engine().let_go_of_stream(&mut self.engine().lock(), self.caller.stream);
         }
     }

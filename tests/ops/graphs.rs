@@ -1,12 +1,13 @@
 //! The ready kernels inside a graph, where their scratch memory must serve every replay.
 
-use crate::support::checks::{ensure_refused, ensure_same};
+use crate::support::checks::{ensure_all, ensure_refused, ensure_same};
 use crate::support::*;
 use ambidex::ops::{Conv2d, Matmul};
 use ambidex::prelude::*;
 use anyhow::Result;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-cases![each_replay_gives_what_the_calls_would, a_result_for_the_host_is_refused];
+cases![each_replay_gives_what_the_calls_would, a_result_for_the_host_is_refused, no_replay_comes_within_a_call];
 
 fn each_replay_gives_what_the_calls_would(device: &Device) -> Result<()> {
     let len = if is_fast() { 300_000 } else { 9_000 };
@@ -45,4 +46,33 @@ fn each_replay_gives_what_the_calls_would(device: &Device) -> Result<()> {
 fn a_result_for_the_host_is_refused(device: &Device) -> Result<()> {
     let x = device.zeros::<u32>(4)?;
     ensure_refused(device.stream()?.capture(|stream| ops::sum(stream, &x).map(drop)), &[&"`capture`"])
+}
+
+/// If a sort counted one set of keys and moved another, some of its scratch memory would never be written.
+fn no_replay_comes_within_a_call(device: &Device) -> Result<()> {
+    const LEN: usize = 20_000;
+    let (stream, other, is_over) = (&device.stream()?, device.stream()?, AtomicBool::new(false));
+    let (mut keys, mut x) = (device.zeros::<u8>(LEN)?, device.zeros::<f32>(LEN)?);
+    let (mut sums, mut graphs) = (device.zeros::<f32>(LEN)?, Vec::new());
+    for (source, value) in [(stream.upload(&random(LEN))?, 1.0), (device.zeros(LEN)?, 2.0)] {
+        graphs.push(stream.capture(|stream| stream.copy(&source, &mut keys).and(stream.fill(&mut x, value)))?);
+    }
+    let mut round = || {
+        let mut values = stream.upload(&[7_u32; LEN])?;
+        drop([stream.upload(&[0xdead_u32; LEN])?, stream.upload(&[0xdead_u32; LEN])?]);
+        ops::sort_pairs(stream, &mut keys, &mut values)?;
+        ensure_all(&stream.download(&values)?, 7)?;
+        ops::inclusive_sum(stream, &x, &mut sums)?;
+        let sums = stream.download(&sums)?;
+        ensure_same(&[sums[LEN - 1]], &[sums[0] * LEN as f32])
+    };
+    std::thread::scope(|scope| {
+        let replayer = scope.spawn(|| {
+            let mut graphs = graphs.iter().cycle().take_while(|_| !is_over.load(SeqCst));
+            graphs.try_for_each(|graph| other.replay(graph).and_then(|()| other.synchronize()))
+        });
+        let outcome = (0..if is_fast() { 200 } else { 10 }).try_for_each(|_| round());
+        is_over.store(true, SeqCst);
+        outcome.and(Ok(replayer.join().expect("a replay panicked")?))
+    })
 }

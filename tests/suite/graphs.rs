@@ -10,6 +10,7 @@ use crate::support::spy::Rig;
 use ambidex::{Error, prelude::*};
 use anyhow::{Context, Result, ensure};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Barrier;
 use std::thread;
 
 cases![
@@ -22,7 +23,9 @@ cases![
     a_guard_that_conflicts_is_an_error,
     what_cannot_be_recorded_is_an_error,
     a_failed_capture_leaves_nothing_behind,
-    other_threads_go_on_as_before,
+    another_threads_work_goes_by_its_stream,
+    another_threads_work_for_the_outer_stream_is_refused,
+    a_call_that_is_under_way_outlasts_a_capture,
     a_replay_can_be_captured,
     a_fault_in_it_is_reported,
     a_long_one_runs_whole,
@@ -224,22 +227,73 @@ fn a_failed_capture_leaves_nothing_behind(device: &Device) -> Result<()> {
     ensure_all(&stream.download(&x)?, 1)
 }
 
-fn other_threads_go_on_as_before(device: &Device) -> Result<()> {
-    let (outer, mut theirs, mut ours) = (device.stream()?, device.zeros::<u32>(4)?, device.zeros::<u32>(4)?);
-    let mut seen = Vec::new();
+fn on_another_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| scope.spawn(work).join().expect("the thread panicked"))
+}
+
+fn another_threads_work_goes_by_its_stream(device: &Device) -> Result<()> {
+    let (outer, other) = (device.stream()?, device.stream()?);
+    let (mut theirs, mut ours, mut seen) = (device.zeros::<u32>(4)?, device.zeros::<u32>(4)?, Vec::new());
     let graph = outer.capture(|stream| {
-        let work = || {
+        on_another_thread(|| {
             stream.launch(4, add(&mut ours, 1))?;
-            outer.launch(4, add(&mut theirs, 5))?;
-            outer.download(&theirs)
-        };
-        thread::scope(|scope| scope.spawn(work).join().expect("the thread panicked")).map(|values| seen = values)
+            other.launch(4, add(&mut theirs, 5))?;
+            outer.synchronize()?;
+            other.download(&theirs).map(|values| seen = values)
+        })
     })?;
     ensure_all(&seen, 5)?;
     ensure_all(&outer.download(&ours)?, 0)?;
     outer.replay(&graph)?;
     ensure_all(&outer.download(&ours)?, 1)?;
     ensure_all(&outer.download(&theirs)?, 5)
+}
+
+fn another_threads_work_for_the_outer_stream_is_refused(device: &Device) -> Result<()> {
+    let (outer, mut x, mut pinned) = (device.stream()?, device.zeros::<u32>(4)?, device.pinned::<u32>(4)?);
+    let (mut elsewhere, mut outcomes) = (Device::open("host")?.zeros::<u32>(4)?, Vec::new());
+    let inner = outer.capture(|stream| stream.fill(&mut x, 7))?;
+    let mut give_work = |outer: &Stream| {
+        outcomes.extend([
+            outer.fill(&mut x, 7),
+            outer.launch(4, add(&mut x, 7)),
+            outer.copy(&[7; 4], &mut x),
+            outer.copy(&[7; 4], &mut pinned),
+            outer.copy(&pinned, &mut elsewhere),
+            outer.fill(&mut [0; 4], 7),
+            outer.download(&x).map(drop),
+            outer.replay(&inner),
+        ]);
+        Ok(())
+    };
+    outer.capture(|_| on_another_thread(|| give_work(&outer)))?;
+    for (number, outcome) in outcomes.into_iter().enumerate() {
+        ensure_refused(outcome, &[&"another thread", &"`capture`"]).with_context(|| format!("call {number}"))?;
+    }
+    let in_a_step = outer.as_one_step(|stream| stream.capture(|_| on_another_thread(|| stream.fill(&mut x, 7))));
+    ensure_refused(in_a_step, &[&"another thread"])?;
+    ensure_all(&outer.download(&x)?, 0)?;
+    ensure_all(&pinned.read()?, 0)
+}
+
+fn a_call_that_is_under_way_outlasts_a_capture(device: &Device) -> Result<()> {
+    let (outer, mut x, meeting) = (device.stream()?, device.zeros::<u32>(4)?, Barrier::new(2));
+    let linger = |_: &Stream| {
+        meeting.wait();
+        meeting.wait();
+        Ok(())
+    };
+    thread::scope(|scope| {
+        outer.as_one_step(|stream| {
+            stream.fill(&mut x, 1)?;
+            scope.spawn(|| outer.capture(linger));
+            meeting.wait();
+            let outcome = stream.launch(4, add(&mut x, 1));
+            meeting.wait();
+            outcome
+        })
+    })?;
+    ensure_all(&outer.download(&x)?, 2)
 }
 
 fn a_replay_can_be_captured(device: &Device) -> Result<()> {

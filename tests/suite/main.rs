@@ -41,6 +41,7 @@ mod placement;
 mod raw;
 mod rows;
 mod selectors;
+mod steps;
 mod trace_files;
 mod traces;
 mod views;
@@ -74,6 +75,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         waits::CASES,
         futures::CASES,
         graphs::CASES,
+        steps::CASES,
         #[cfg(any(feature = "cuda", feature = "opencl"))]
         interop::CASES,
         model::CASES,

@@ -169,8 +169,10 @@ impl Conv2d {
         bias: &Slice<X::Bias>,
         y: &mut Slice<Y>,
     ) -> Result<()> {
-        X::Family::enqueue(self, stream, inputs, bias, y)?;
-        relay::zero_padding(stream, y, Tensor::new(self.output_shape()?, self.layout, 1))
+        stream.as_one_step(|stream| {
+            X::Family::enqueue(self, stream, inputs, bias, y)?;
+            relay::zero_padding(stream, y, Tensor::new(self.output_shape()?, self.layout, 1))
+        })
     }
 }
 

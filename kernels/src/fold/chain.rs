@@ -162,7 +162,9 @@ pub fn run_passes<S: Element, P: Post<S>>(
     if P::WAITS {
         return launch(0, tiles, false);
     }
-    // No tile needs the last one's total.
-    launch(0, tiles.saturating_sub(1), true)?;
-    (0..tiles).step_by(group).try_for_each(|first| launch(first, group.min(tiles - first), false))
+    stream.as_one_step(|_| {
+        // No tile needs the last one's total.
+        launch(0, tiles.saturating_sub(1), true)?;
+        (0..tiles).step_by(group).try_for_each(|first| launch(first, group.min(tiles - first), false))
+    })
 }

@@ -39,11 +39,13 @@ pub(super) fn run<T: Element, S: Element, R: Element, Op: Operator<S>, In: Conve
     op: Op,
 ) -> Result<()> {
     check::length(name, "result", result.len(), 1)?;
-    let mut totals = level::<T, S, R, Op, In, Out>(stream, inputs, result, op)?;
-    while !totals.is_empty() {
-        totals = level::<S, S, R, Op, Same, Out>(stream, [&totals, &totals], result, op)?;
-    }
-    Ok(())
+    stream.as_one_step(|stream| {
+        let mut totals = level::<T, S, R, Op, In, Out>(stream, inputs, result, op)?;
+        while !totals.is_empty() {
+            totals = level::<S, S, R, Op, Same, Out>(stream, [&totals, &totals], result, op)?;
+        }
+        Ok(())
+    })
 }
 
 /// Gives the tiles' totals, or none if there was one tile and it has made the result.

@@ -84,7 +84,7 @@ impl Matmul {
                 )));
             }
         }
-        A::enqueue(self, stream, a, b, c)
+        stream.as_one_step(|stream| A::enqueue(self, stream, a, b, c))
     }
 
     fn sides<'a, A: Scalar, B: Scalar, S: Sum, C: Scalar>(

@@ -113,9 +113,9 @@ fn passes<W: Scalar, V: Element, const PAIRS: bool>(
     if pairs.keys.len() < 2 || digits.is_empty() {
         Ok(())
     } else if !info.kind().is_gpu() || info.limits().shared_bytes < tiled::SHARED_BYTES {
-        passes_by::<W, V, serial::Serial<PAIRS>>(stream, pairs, digits)
+        stream.as_one_step(|stream| passes_by::<W, V, serial::Serial<PAIRS>>(stream, pairs, digits))
     } else {
-        tiled::passes::<W, V, PAIRS>(stream, pairs, digits)
+        stream.as_one_step(|stream| tiled::passes::<W, V, PAIRS>(stream, pairs, digits))
     }
 }
 

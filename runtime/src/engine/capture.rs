@@ -1,6 +1,8 @@
 //! Keeps commands for a graph, where they would have been enqueued.
 
-use super::{Access, Engine, Span, State, StreamId, Touch, Use, allocation::AllocationId, segments::Segments};
+use super::{
+    Access, Engine, Span, State, StreamId, Touch, Use, allocation::AllocationId, segments::Segments, steps::Ticket,
+};
 use crate::{
     Error, RawKernel, Result,
     observe::{OwnedWork, Work},
@@ -24,6 +26,8 @@ pub(crate) struct Caller {
     /// For the stream that a capture's closure is given, the thread that began it. Any other call belongs to the
     /// capture of its own thread, if that has one.
     pub(crate) capture: Option<ThreadId>,
+    /// Likewise, for the stream that a step's closure is given.
+    pub(crate) step: Option<Ticket>,
 }
 
 impl Caller {
@@ -103,6 +107,9 @@ impl Recording {
 pub(super) struct Capture {
     thread: ThreadId,
     stream: StreamId,
+    began: Ticket,
+    /// The step that it is within.
+    step: Option<Ticket>,
     /// The number of allocations before it began.
     births: u64,
     /// What it holds. For those made since it began, the blank bytes are the ones that it has not written.
@@ -116,9 +123,10 @@ impl Engine {
         caller.refuse_in_capture("begin another capture")?;
         let (mut state, thread) = (self.lock(), thread::current().id());
         let (births, (held, recording)) = (state.births, Default::default());
-        state.captures.push(Capture { thread, stream, births, held, recording });
+        let (began, step) = (Ticket::next(), caller.current_step());
+        state.captures.push(Capture { thread, stream, began, step, births, held, recording });
         HAS_CAPTURE.set(true);
-        Ok(Caller { stream, capture: Some(thread) })
+        Ok(Caller { capture: Some(thread), ..caller })
     }
 
     /// It is called on the thread that began it.
@@ -137,6 +145,21 @@ impl State {
         }
         let thread = capture.unwrap_or_else(|| thread::current().id());
         self.captures.iter().position(|capture| capture.thread == thread)
+    }
+
+    /// Refuses work that would run at once, on a stream that another thread is capturing. Its caller may be helping
+    /// that thread or know nothing of it, so neither running nor recording is safe. A call that was under way goes on.
+    pub(crate) fn refuse_beside_capture(&self, caller: Caller) -> Result<()> {
+        let step = caller.current_step();
+        let came_first = |capture: &Capture| step.is_some_and(|step| step < capture.began) && step != capture.step;
+        if self.captures.iter().all(|capture| capture.stream != caller.stream || came_first(capture)) {
+            return Ok(());
+        }
+        Err(Error::Graph(
+            "cannot give work to a stream while another thread is in `capture` on it: to record the work, use the \
+             stream that the closure is given, and to run it, another stream"
+                .into(),
+        ))
     }
 
     /// The caller is capturing, and the memory is placed.

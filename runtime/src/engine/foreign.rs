@@ -34,7 +34,7 @@ impl Engine {
     pub(crate) fn lend<'a>(&'a self, caller: Caller, touches: &'a [Touch]) -> Result<Lending<'a>> {
         let (mut state, stream) = (self.lock(), caller.stream);
         caller.refuse_in_capture("lend a stream")?;
-        self.order(&mut state, stream, touches.iter().copied())?;
+        self.order(&mut state, caller, touches.iter().copied())?;
         // A trace cannot move the stream to a timed one while it is lent.
         if state.timings.is_some() && state.timelines.can_be_timed(stream) {
             state.timelines.make_timed(stream)?;

@@ -2,7 +2,7 @@
 //!
 //! A borrow keeps a program's calls away from them, but a graph needs none to reach its memory.
 
-use super::{Access, Engine, Space, State, Touch, refuse_in_capture};
+use super::{Access, Engine, Space, State, Touch, refuse_in_capture, steps::step_of_thread};
 use crate::{Error, Result};
 use std::ops::Range;
 
@@ -15,6 +15,7 @@ impl Engine {
         if touch.span.bytes == 0 {
             return self.report_fault(state).map(|()| None);
         }
+        self.claim(&mut state, step_of_thread(), touch);
         // First, so that no graph gets in during the wait.
         state.begin_loan(touch);
         let pointer = self.wait_for_host(&mut state, touch).inspect_err(|_| state.end_loan(touch))?;

@@ -15,6 +15,7 @@ mod pool;
 mod replay;
 mod retired;
 mod segments;
+mod steps;
 mod streams;
 mod submit;
 mod timeline;
@@ -26,6 +27,7 @@ pub(crate) use capture::{Caller, Recording, Sink, refuse_in_capture};
 pub(crate) use faults::Monitor;
 pub(crate) use mailbox::Mailbox;
 pub use pool::Space;
+pub(crate) use steps::Step;
 pub(crate) use submit::Touch;
 pub(crate) use timeline::Marker;
 pub(crate) use uses::{Access, StreamId, Use};
@@ -39,7 +41,7 @@ use crate::{
 use allocation::Allocation;
 use ambidex_backends::{Backend, DeviceInfo};
 use faults::FaultState;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use pool::Pool;
 use slab::Slab;
 use std::{
@@ -57,6 +59,8 @@ pub(crate) struct Engine {
     /// There while the device is traced, and held while its traces are written. Taken before `state`.
     pub(crate) recorder: Mutex<Option<Recorder>>,
     state: Mutex<State>,
+    /// Wakes the replays and the steps that wait for each other.
+    turns: Condvar,
     this: Weak<Engine>,
     /// Held while the fault record is read or cleared. Taken before `state`.
     fault_gate: Mutex<()>,
@@ -77,6 +81,7 @@ pub(crate) struct State {
     pools: [Pool; 2],
     faults: FaultState,
     captures: Vec<capture::Capture>,
+    steps: steps::Steps,
     /// How many allocations have been made.
     births: u64,
 }
@@ -97,6 +102,7 @@ impl Engine {
             pools: Space::ALL.map(|space| Pool::new(space, &info)),
             faults: FaultState::default(),
             captures: Vec::new(),
+            steps: steps::Steps::default(),
             births: 0,
         };
         let (monitor, state) = (Monitor::new(&backend)?, Mutex::new(state));
@@ -108,6 +114,7 @@ impl Engine {
             log,
             recorder,
             state,
+            turns: Condvar::new(),
             this: this.clone(),
             fault_gate,
             eviction_gate,

@@ -1,7 +1,7 @@
 //! Runs a recording, ordered as one command that touches all of its memory.
 
 use super::{Caller, Engine, Recording, State, StreamId};
-use crate::Result;
+use crate::{Error, Result};
 use ambidex_backends::{BackendResult, GraphHandle};
 
 /// The most commands that a driver's graph counts as, so that fewer of them are in flight than fill the driver's queue.
@@ -16,7 +16,13 @@ impl Engine {
             state.keep_in_capture(caller, &recording.kernels);
             return Ok(());
         }
-        self.order(&mut state, stream, touches.clone())?;
+        if caller.current_step().is_some() {
+            return Err(refusal_in_step());
+        }
+        self.order(&mut state, caller, touches.clone())?;
+        if !state.steps.is_empty() {
+            self.wait_for_steps(&mut state, caller, touches.clone())?;
+        }
         touches.clone().try_for_each(|touch| state.check_loans(touch))?;
         // A trace shows each command.
         let outcome = match native.filter(|_| state.timings.is_none()) {
@@ -59,4 +65,11 @@ impl Engine {
         }
         Ok(())
     }
+}
+
+/// Two steps that each replayed a graph of the other's memory would wait for each other.
+#[cold]
+fn refusal_in_step() -> Error {
+    let cure = "replay it before or after, or capture it with the other calls, since a replay is one step";
+    Error::Graph(format!("cannot replay a graph inside `as_one_step`: {cure}"))
 }

@@ -40,7 +40,7 @@ impl Engine {
             return self.submit_to_capture(state, caller, work, touches, may_fault, describe);
         }
         let enqueue = |state: &State, stream| describe(state, Sink::Driver(&*self.backend, stream));
-        self.submit_now(state, caller.stream, work, touches, may_fault, enqueue)
+        self.submit_now(state, caller, work, touches, may_fault, enqueue)
     }
 
     #[cold]
@@ -64,14 +64,14 @@ impl Engine {
     pub(crate) fn submit_now(
         &self,
         state: &mut Locked<'_>,
-        stream: StreamId,
+        caller: Caller,
         work: Work<'_>,
         touches: impl Iterator<Item = Touch> + Clone,
         may_fault: bool,
         enqueue: impl FnOnce(&State, StreamHandle) -> BackendResult<()>,
     ) -> Result<()> {
-        self.order(state, stream, touches.clone())?;
-        let command = self.issue(state, stream, work, may_fault, enqueue)?;
+        self.order(state, caller, touches.clone())?;
+        let command = self.issue(state, caller.stream, work, may_fault, enqueue)?;
         state.note_all(touches, command);
         Ok(())
     }
@@ -91,9 +91,12 @@ impl Engine {
     pub(super) fn order(
         &self,
         state: &mut Locked<'_>,
-        stream: StreamId,
+        caller @ Caller { stream, .. }: Caller,
         touches: impl Iterator<Item = Touch> + Clone,
     ) -> Result<()> {
+        if !(state.captures.is_empty() && state.steps.is_empty()) {
+            self.take_turn(state, caller, touches.clone())?;
+        }
         self.place_all(state, stream, touches.clone())?;
         self.admit(state, stream)?;
         for touch in touches {
@@ -101,6 +104,15 @@ impl Engine {
                 self.make_ready(state, stream, touch)?;
             }
         }
+        Ok(())
+    }
+
+    /// What a command does first while any thread is in a capture or a step.
+    #[cold]
+    #[inline(never)]
+    fn take_turn(&self, state: &mut Locked<'_>, caller: Caller, touches: impl Iterator<Item = Touch>) -> Result<()> {
+        state.refuse_beside_capture(caller)?;
+        touches.for_each(|touch| self.claim(state, caller.current_step(), touch));
         Ok(())
     }
 

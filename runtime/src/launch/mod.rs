@@ -58,6 +58,9 @@ impl Stream {
                 let may_fault = can_fault || mailbox.is_mapped();
                 header.record = mailbox.address().unwrap_or(0);
                 let Some(dispatch) = plan.as_one_piece() else {
+                    drop(state);
+                    let _step = engine.begin_step(self.caller);
+                    let mut state = engine.lock();
                     return plan.pieces().try_for_each(|(first_group, dispatch)| {
                         launch.block.set_header(&Header { first_group: first_group.map(|at| at as u64), ..header });
                         self.launch_compiled(&mut state, launch, (code, dispatch), plan.extent, mailbox, may_fault)

@@ -51,10 +51,12 @@ impl Stream {
 
         let alignment = kernel.view_alignment();
         let (mut touches, mut scratch) = (SmallVec::<[Touch; 12]>::new(), Vec::new());
+        let mut step = None;
         for Given(payload) in &*arguments {
             let &Payload::Memory(region, access) = payload else { continue };
             let mut span = region.span();
             if span.bytes > 0 && !span.offset.is_multiple_of(alignment.unwrap_or(0)) {
+                step.get_or_insert_with(|| engine.begin_step(self.caller));
                 let copy = Lease::new(self.device(), Space::Device, span.bytes)?;
                 self.enqueue_copy(span, copy.span())?;
                 let view = std::mem::replace(&mut span, copy.span());

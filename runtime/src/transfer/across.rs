@@ -41,7 +41,7 @@ fn copy_directly(Remote(source, from): Remote<'_>, Remote(target, to): Remote<'_
         engine.backend.copy_from_peer(stream, &*peer.backend, start, state.address(to), to.bytes)
     };
     let touch = std::iter::once(Touch { span: to, access: Access::Overwrite });
-    engine.submit_now(&mut engine.lock(), target.caller.stream, Work::Copy(to.bytes), touch, false, copy)?;
+    engine.submit_now(&mut engine.lock(), target.caller, Work::Copy(to.bytes), touch, false, copy)?;
     target.synchronize().inspect_err(|_| {
         let handle = engine.lock().handle(target.caller.stream);
         // SAFETY: `target` keeps the handle alive.

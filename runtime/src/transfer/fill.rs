@@ -23,6 +23,7 @@ impl Stream {
         match to {
             Side::Plain(to) => {
                 self.caller.refuse_in_capture("fill a plain slice")?;
+                self.engine().lock().refuse_beside_capture(self.caller)?;
                 to.fill(value);
                 Ok(())
             }
@@ -36,6 +37,7 @@ impl Stream {
         if let Some(pattern) = narrow_pattern(element, to.offset) {
             return self.enqueue_fill(to, pattern);
         }
+        let _step = self.engine().begin_step(self.caller);
         let mut filled = chunk_bytes(SEED_BYTES, element.len()).min(to.bytes);
         self.upload_staged(bytes_of(&element.repeat(filled / element.len())), to.part(0..filled), element.len())?;
         while filled < to.bytes {
@@ -48,6 +50,7 @@ impl Stream {
 
     /// By way of the device, so that it is asynchronous and in the stream's order.
     fn fill_pinned(&self, to: Span, element: &[u8]) -> Result<()> {
+        let _step = self.engine().begin_step(self.caller);
         let chunk = chunk_bytes(SCRATCH_BYTES, element.len()).min(to.bytes);
         let scratch = Lease::new(self.device(), Space::Device, chunk)?;
         self.fill_device(scratch.span(), element)?;

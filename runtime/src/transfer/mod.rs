@@ -129,6 +129,7 @@ impl Stream {
 
     /// OpenCL has no asynchronous copy from the host to the host, so the bytes go by way of the device.
     fn copy_pinned(&self, from: Span, to: Span, element: usize) -> Result<()> {
+        let _step = self.engine().begin_step(self.caller);
         let chunk = chunk_bytes(SCRATCH_BYTES, element).min(to.bytes);
         let scratch = Lease::new(self.device(), Space::Device, chunk)?;
         chunks(to.bytes, chunk).try_for_each(|range| {

@@ -68,8 +68,27 @@ impl Stream {
             (_, Side::Plain(_)) => "bring values to the host",
             _ => "copy between devices",
         })?;
+        match (from, to) {
+            (Side::Plain(from), Side::Device(to)) => copy(Route::Up(from, Remote(self, to.span()))),
+            (Side::Device(from), Side::Plain(to)) => copy(Route::Down(Remote(self, from.span()), to)),
+            (from, to) => self.as_one_step(|stream| stream.with_loans(from, to, copy)),
+        }
+    }
 
-        let (read, written, helper);
+    /// The routes that lend memory to the host or use another device. This stream is a step's, so that a replay waits
+    /// for the loans to end and is not refused.
+    fn with_loans(
+        &self,
+        from: Side<'_, &Bytes>,
+        to: Side<'_, &mut Bytes>,
+        copy: impl FnOnce(Route<'_>) -> Result<()>,
+    ) -> Result<()> {
+        // Some of these routes give this stream no command.
+        self.engine().lock().refuse_beside_capture(self.caller)?;
+        let foreign = [from.region(), to.region()].into_iter().flatten().find(|region| !self.owns(region));
+        let foreign_step = foreign.map(|region| region.engine().begin_step(self.caller));
+
+        let (read, written);
         let from = match from {
             Side::Pinned(region) => {
                 read = Loan::new(region, Access::Read)?;
@@ -87,9 +106,10 @@ impl Stream {
             side => side,
         };
         let foreign = [from.region(), to.region()].into_iter().flatten().find(|region| !self.owns(region));
-        helper = foreign.map(|region| region.engine().device().stream()).transpose()?;
+        let helper = foreign.map(|region| region.engine().device().stream()).transpose()?;
+        let theirs = helper.as_ref().zip(foreign_step.as_ref()).map(|(helper, step)| helper.in_step(step));
         let remote =
-            |region: &Region| Remote(helper.as_ref().filter(|_| !self.owns(region)).unwrap_or(self), region.span());
+            |region: &Region| Remote(theirs.as_ref().filter(|_| !self.owns(region)).unwrap_or(self), region.span());
         copy(match (from, to) {
             (Side::Plain(from), Side::Plain(to)) => Route::OnHost(from, to),
             (Side::Plain(from), Side::Device(to) | Side::Pinned(to)) => Route::Up(from, remote(to)),

@@ -76,6 +76,7 @@ impl Stream {
         let (from, to, size) = (from.source(), to.destination(), size_of::<T>());
         check_side("source", from.len(), from_pitch, [width, height])?;
         check_side("destination", to.len(), to_pitch, [width, height])?;
+        let _step = self.engine().begin_step(self.caller);
         // SAFETY: the source holds valid elements, and they are copied whole.
         self.with_route(from.map(bytes_of), to.map(|to| unsafe { bytes_of_mut(to) }), |route| {
             if width == 0 || height == 0 || size == 0 {

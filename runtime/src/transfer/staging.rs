@@ -78,13 +78,16 @@ impl Stream {
         if chunk == to.bytes {
             return self.upload_chunk(from, Lease::new(self.device(), Space::Pinned, chunk)?.span(), to);
         }
-        share(from.chunks(chunk).enumerate(), |chunks| {
-            let mut stages = Stages::new(self, chunk);
-            for (index, from) in chunks {
-                let to = to.part(index * chunk..index * chunk + from.len());
-                self.upload_chunk(from, stages.next(from.len())?, to)?;
-            }
-            Ok(())
+        // The other threads are in the step by way of its stream.
+        self.as_one_step(|stream| {
+            share(from.chunks(chunk).enumerate(), |chunks| {
+                let mut stages = Stages::new(stream, chunk);
+                for (index, from) in chunks {
+                    let to = to.part(index * chunk..index * chunk + from.len());
+                    stream.upload_chunk(from, stages.next(from.len())?, to)?;
+                }
+                Ok(())
+            })
         })
     }
 
@@ -109,11 +112,13 @@ impl Stream {
             self.synchronize()?;
             return self.collect_chunk(stage.span(), |bytes| to.copy_from_slice(bytes));
         }
-        share(to.chunks_mut(chunk).enumerate(), |chunks| {
-            let chunks = chunks.map(|(index, to)| (from.part(index * chunk..index * chunk + to.len()), to));
-            self.download_chunks(chunk, chunks, |bytes, to| {
-                to.copy_from_slice(bytes);
-                Ok(())
+        self.as_one_step(|stream| {
+            share(to.chunks_mut(chunk).enumerate(), |chunks| {
+                let chunks = chunks.map(|(index, to)| (from.part(index * chunk..index * chunk + to.len()), to));
+                stream.download_chunks(chunk, chunks, |bytes, to| {
+                    to.copy_from_slice(bytes);
+                    Ok(())
+                })
             })
         })
     }
