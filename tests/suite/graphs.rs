@@ -21,6 +21,7 @@ cases![
     it_keeps_a_raw_kernels_module,
     it_is_ordered_like_any_other_work,
     a_guard_that_conflicts_is_an_error,
+    each_of_many_guards_counts,
     what_cannot_be_recorded_is_an_error,
     a_failed_capture_leaves_nothing_behind,
     another_threads_work_goes_by_its_stream,
@@ -166,6 +167,23 @@ fn a_guard_that_conflicts_is_an_error(device: &Device) -> Result<()> {
     pinned.write()?[0] = 6;
     stream.replay(&graph)?;
     ensure_same(&pinned.read()?, &[6, 7, 0])
+}
+
+fn each_of_many_guards_counts(device: &Device) -> Result<()> {
+    let (stream, len) = (device.stream()?, scaled(50_000));
+    let (mut pinned, middle) = (device.pinned::<u32>(len)?, len / 2);
+    let graph = stream.capture(|stream| stream.fill(&mut pinned.slice_mut(middle..=middle)?, 7))?;
+    let views = (0..len).chain([middle]).map(|at| pinned.slice(at..=at)).collect::<Result<Vec<_>, _>>()?;
+    let mut guards = views.iter().map(|view| view.read()).collect::<Result<Vec<_>, _>>()?;
+    for at in [middle, middle] {
+        ensure_refused(stream.replay(&graph), &[&"`read`", &"guard"])?;
+        // The first time, the second guard on that element takes its place.
+        guards.swap_remove(at);
+    }
+    stream.replay(&graph)?;
+    fastrand::Rng::with_seed(1).shuffle(&mut guards);
+    drop(guards);
+    ensure_same(&pinned.write()?[middle - 1..=middle + 1], &[0, 7, 0])
 }
 
 fn what_cannot_be_recorded_is_an_error(device: &Device) -> Result<()> {

@@ -2,9 +2,10 @@
 
 use super::{
     State,
+    loans::Loans,
     pool::{Block, Storage},
     segments::Segments,
-    uses::{Access, StreamId},
+    uses::StreamId,
 };
 use ambidex_backends::{Address, Place};
 use std::ops::Range;
@@ -46,8 +47,8 @@ pub(super) struct Allocation {
     /// Its number among all that the device has had.
     pub(super) birth: u64,
     pub(super) origin: Origin,
-    /// The bytes that are lent.
-    pub(super) loans: Vec<(Range<usize>, Access)>,
+    /// The bytes that are lent, if any ever were.
+    pub(super) loans: Option<Box<Loans>>,
     heat: u8,
 }
 
@@ -83,7 +84,7 @@ impl Allocation {
 impl State {
     pub(super) fn add_allocation(&mut self, block: Block, segments: Segments, origin: Origin) -> AllocationId {
         self.births += 1;
-        let (birth, loans) = (self.births, Vec::new());
+        let (birth, loans) = (self.births, None);
         self.allocations.insert(Allocation { block, segments, holders: 1, birth, origin, loans, heat: 0 })
     }
 

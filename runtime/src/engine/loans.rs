@@ -4,7 +4,42 @@
 
 use super::{Access, Engine, Space, State, Touch, refuse_in_capture, steps::step_of_thread};
 use crate::{Error, Result};
+use iset::IntervalMap;
 use std::ops::Range;
+
+/// An allocation's loans, counted for each range, which is never empty. A program may hold a guard on every element,
+/// so nothing here goes through them all.
+#[derive(Default)]
+pub(super) struct Loans {
+    read: IntervalMap<usize, usize>,
+    written: IntervalMap<usize, usize>,
+}
+
+impl Loans {
+    fn counts(&mut self, access: Access) -> &mut IntervalMap<usize, usize> {
+        if access == Access::Read { &mut self.read } else { &mut self.written }
+    }
+
+    fn begin(&mut self, range: Range<usize>, access: Access) {
+        *self.counts(access).entry(range).or_insert(0) += 1;
+    }
+
+    fn end(&mut self, range: Range<usize>, access: Access) {
+        match self.counts(access).get_mut(range.clone()) {
+            Some(count @ 2..) => *count -= 1,
+            _ => _ = self.counts(access).remove(range),
+        }
+    }
+
+    /// How some of the bytes are lent, if that conflicts with the access.
+    fn conflict(&self, range: Range<usize>, access: Access) -> Option<Access> {
+        if self.written.has_overlap(range.clone()) {
+            Some(Access::Update)
+        } else {
+            (access != Access::Read && self.read.has_overlap(range)).then_some(Access::Read)
+        }
+    }
+}
 
 impl Engine {
     /// Waits until the host may use some pinned bytes, and gives their address. Unless that fails, or there are none,
@@ -31,20 +66,19 @@ impl Engine {
 
 impl State {
     pub(super) fn begin_loan(&mut self, Touch { span, access }: Touch) {
-        self.allocations[span.allocation].loans.push((span.range(), access));
+        self.allocations[span.allocation].loans.get_or_insert_default().begin(span.range(), access);
     }
 
     pub(super) fn end_loan(&mut self, Touch { span, access }: Touch) {
-        let loans = &mut self.allocations[span.allocation].loans;
-        loans.iter().rposition(|loan| *loan == (span.range(), access)).map(|at| loans.swap_remove(at));
+        if let Some(loans) = &mut self.allocations[span.allocation].loans {
+            loans.end(span.range(), access);
+        }
     }
 
     /// Refuses a graph's touch that conflicts with a loan.
     pub(super) fn check_loans(&self, Touch { span, access }: Touch) -> Result<()> {
         let allocation = &self.allocations[span.allocation];
-        let overlaps = |range: &Range<usize>| range.start < span.range().end && span.offset < range.end;
-        let conflicts = |lent| lent != Access::Read || access != Access::Read;
-        let Some(&(_, lent)) = allocation.loans.iter().find(|(range, lent)| overlaps(range) && conflicts(*lent)) else {
+        let Some(lent) = allocation.loans.as_ref().and_then(|loans| loans.conflict(span.range(), access)) else {
             return Ok(());
         };
         let (way, work) = if lent == Access::Read { ("read", "writes") } else { ("write", "uses") };
@@ -53,5 +87,40 @@ impl State {
             Space::Device => format!("a buffer that it {work} is lent, for other code or another device to {way}"),
         };
         Err(Error::Graph(format!("cannot replay the graph while {reason}")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn conflicts_are_those_of_a_plain_list() {
+        let (mut loans, mut list) = (Loans::default(), Vec::new());
+        let mut seed = 1_u64;
+        let mut random = |below: usize| {
+            seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            (seed >> 33) as usize % below
+        };
+        for round in 0..40_000 {
+            let (start, access) = (random(300), [Access::Read, Access::Read, Access::Update][random(3)]);
+            let range = start..start + 1 + random(3) * random(3);
+            let is_lent = |way| {
+                list.iter()
+                    .any(|(lent, how): &(Range<usize>, _)| *how == way && lent.start < range.end && start < lent.end)
+            };
+            let expected = [Access::Update, Access::Read].into_iter().find(|&way| is_lent(way));
+            let expected = expected.filter(|&way| way != Access::Read || access != Access::Read);
+            assert_eq!(loans.conflict(range.clone(), access), expected);
+
+            // The list grows and shrinks by turns.
+            if list.is_empty() || random(4) < [3, 1][round / 400 % 2] {
+                loans.begin(range.clone(), access);
+                list.push((range, access));
+            } else {
+                let (range, access) = list.swap_remove(random(list.len()));
+                loans.end(range, access);
+            }
+        }
     }
 }
