@@ -4,7 +4,7 @@ use crate::raw::{kernel_of, portable};
 use crate::support::checks::{ensure_all, ensure_refused, ensure_same};
 use crate::support::kernels::{add, blend};
 use crate::support::scaled;
-use crate::support::slow::STALL;
+use crate::support::slow::{STALL, SlowStream};
 use crate::support::spy::{Rig, Spy};
 use ambidex::prelude::*;
 use anyhow::{Context, Result, ensure};
@@ -134,13 +134,18 @@ fn copies_between_devices_are_whole(device: &Device) -> Result<()> {
 /// It has more pieces than a stream may have in flight, so it waits between two of them.
 fn a_split_launch_is_whole(device: &Device) -> Result<()> {
     let device = Rig::new(device)?.open_with(&Spy::default(), |limits| limits.launch_groups = [1; 3])?;
-    let (stream, mut x) = (device.stream()?, device.zeros::<u32>(2000)?);
+    let (stream, other, mut x) = (SlowStream::new(device.stream()?)?, device.stream()?, device.zeros::<u32>(2000)?);
     let graph = stamping(&stream, &mut x)?;
-    beside_replays(&device, &graph, 5, || {
-        stream.launch(Grid::groups(x.len(), 1), add(&mut x, 1))?;
-        ensure_equal_ends(&stream.download(&x)?)
-    })
-    .map(drop)
+    stream.launch(Grid::groups(1, 1), add(&mut x, 0))?;
+    stream.stall_for(20 * STALL)?;
+    thread::scope(|scope| {
+        let replayer = scope.spawn(|| {
+            thread::sleep(5 * STALL);
+            other.replay(&graph)
+        });
+        stream.launch(Grid::groups(x.len(), 1), add(&mut x, 1)).and(joined(replayer))
+    })?;
+    ensure_equal_ends(&stream.download(&x)?)
 }
 
 /// The copy back from the scratch memory would undo a replay that came in between.
