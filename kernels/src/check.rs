@@ -1,6 +1,8 @@
 //! Refuses arguments before anything is enqueued.
 
+use crate::fold::is_float;
 use crate::prelude::*;
+use std::{any::type_name, cmp::Ordering};
 
 pub fn length(operation: &str, name: &str, actual: usize, expected: usize) -> Result<()> {
     if actual == expected {
@@ -14,4 +16,35 @@ pub fn at_most(operation: &str, name: impl std::fmt::Display, actual: usize, lim
         return Ok(());
     }
     Err(Error::InvalidInput(format!("{operation}: {name} is {actual}, but can be at most {limit}")))
+}
+
+/// Refuses a type for sums that would change some element of `_x`'s type.
+pub fn widens<T: Scalar, U: Scalar>(operation: &str, _x: &Slice<T>) -> Result<()> {
+    let (is_signed, has_sign) = (T::MIN < T::ZERO, U::MIN < U::ZERO);
+    let holds = match size_of::<U>().cmp(&size_of::<T>()) {
+        Ordering::Less => false,
+        Ordering::Equal => is_float::<U>() == is_float::<T>() && has_sign == is_signed,
+        Ordering::Greater => is_float::<U>() || !is_float::<T>() && (has_sign || !is_signed),
+    };
+    if holds {
+        return Ok(());
+    }
+    let (from, to) = (type_name::<T>(), type_name::<U>());
+    Err(Error::InvalidInput(format!("{operation}: the sums are {to}, but must be of a type that holds every {from}")))
+}
+
+/// Converts a factor to the type of the sums. It may be rounded as any float is, but not changed by more.
+pub fn factor<S: Scalar>(operation: &str, name: &str, value: f64) -> Result<S> {
+    let held = value.cast::<S>().cast::<f64>();
+    let rule = if !is_float::<S>() {
+        (held != value).then(|| "for integers must be an i32".to_owned())
+    } else {
+        // Only an `f32` can differ from the value.
+        let is_lost = held != value && !value.is_nan() && !(held as f32).is_normal();
+        is_lost.then(|| format!("for sums in f32 must be 0, or from {:e} to {:e} in size", f32::MIN_POSITIVE, f32::MAX))
+    };
+    match rule {
+        Some(rule) => Err(Error::InvalidInput(format!("{operation}: {name} is {value:?}, but {rule}"))),
+        None => Ok(value.cast()),
+    }
 }

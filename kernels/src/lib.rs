@@ -19,9 +19,9 @@ mod sort;
 
 pub use conv::{Conv2d, ConvInput, Layout, convert_layout};
 pub use fold::{
-    Operator, Predicate, arg_max, arg_max_into, arg_min, arg_min_into, compact, compact_into, dot, dot_into,
-    exclusive_scan, exclusive_sum, inclusive_scan, inclusive_sum, max, max_into, min, min_into, reduce, reduce_into,
-    sum, sum_into,
+    Max, Min, Operator, Predicate, Sum, WrappingSum, arg_max, arg_max_into, arg_min, arg_min_into, compact,
+    compact_into, dot, dot_into, exclusive_scan, exclusive_sum, exclusive_sum_as, inclusive_scan, inclusive_sum,
+    inclusive_sum_as, max, max_into, min, min_into, reduce, reduce_into, sum, sum_as, sum_as_into, sum_into,
 };
 pub use map::{Map, fill, map};
 pub use matmul::{Matmul, MatmulInput};

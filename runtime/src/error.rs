@@ -125,6 +125,10 @@ pub enum Error {
     #[error("{0}")]
     InvalidInput(String),
 
+    /// The integer that a ready kernel was to return does not fit its type. The device is still usable.
+    #[error("{0}")]
+    Overflow(String),
+
     /// A trace cannot be started, or lacks some of the work.
     #[error("cannot write the trace `{}`: {reason}", path.display())]
     #[non_exhaustive]

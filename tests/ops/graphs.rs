@@ -19,8 +19,8 @@ fn each_replay_gives_what_the_calls_would(device: &Device) -> Result<()> {
         let graph = stream.capture(|stream| {
             stream.copy(&x, &mut sorted)?;
             ops::sort(stream, &mut sorted)?;
-            ops::inclusive_sum(stream, &sorted, &mut sums)?;
-            ops::sum_into(stream, &x, &mut total)?;
+            ops::inclusive_scan(stream, &sorted, &mut sums, ops::WrappingSum)?;
+            ops::reduce_into(stream, &x, &mut total, ops::WrappingSum)?;
             Matmul::new(9, 9, 9).run(stream, &a, &a, &mut product)?;
             Conv2d::new([1, 9, 3, 3], [9, 1, 1]).run(stream, &a, &a, &mut image)
         })?;
@@ -44,7 +44,7 @@ fn each_replay_gives_what_the_calls_would(device: &Device) -> Result<()> {
 }
 
 fn a_result_for_the_host_is_refused(device: &Device) -> Result<()> {
-    let x = device.zeros::<u32>(4)?;
+    let x = device.zeros::<i32>(4)?;
     ensure_refused(device.stream()?.capture(|stream| ops::sum(stream, &x).map(drop)), &[&"`capture`"])
 }
 

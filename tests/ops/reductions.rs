@@ -42,12 +42,18 @@ fn fill_and_map(device: &Device) -> Result<()> {
     ensure_all(&x.download(stream)?, 3)
 }
 
-fn sums_wrap<T: Scalar>(stream: &Stream, lengths: &[usize]) -> Result<()> {
+fn like_a_loop<T: Scalar>(stream: &Stream, lengths: &[usize]) -> Result<()> {
     for (&len, margin) in lengths.iter().zip([0, 0, 1].into_iter().cycle()) {
-        let (x, y) = (random::<T>(len), &random::<T>(len + 1)[1..]);
+        let (x, y) = (summable::<T>(len), &mut random::<T>(len));
+        // Each factor is 0 or 1, and with signs is 0 where the sum would not fit.
+        let mut dot = T::ZERO;
+        for (&x, y) in x.iter().zip(y.iter_mut()) {
+            let fits = (dot.wrapping_add(x) < dot) == (x < T::ZERO);
+            *y = u8::from(fits && y.cast::<u8>() < 200).cast();
+            dot += x * *y;
+        }
         let (mut ours, others) = (Framed::new(stream, &x, margin, T::ONE)?, stream.upload(y)?);
-        let sum = x.iter().fold(T::ZERO, |sum, &x| sum.wrapping_add(x));
-        let dot = x.iter().zip(y).fold(T::ZERO, |sum, (&x, &y)| sum.wrapping_add(x.wrapping_mul(y)));
+        let sum = x.iter().fold(T::ZERO, |sum, &x| sum + x);
         let view = ours.view()?;
         ensure_same(&[ops::sum(stream, &view)?, ops::dot(stream, &view, &others)?], &[sum, dot]).context(len)?;
     }
@@ -56,9 +62,9 @@ fn sums_wrap<T: Scalar>(stream: &Stream, lengths: &[usize]) -> Result<()> {
 
 fn integer_sums(device: &Device) -> Result<()> {
     let stream = &device.stream()?;
-    sums_wrap::<i32>(stream, &lengths_around(&[1024, TILE, 3 * TILE]))?;
-    sums_wrap::<u8>(stream, &[TILE + 3, 2 * TILE, 2 * TILE + 1])?;
-    sums_wrap::<u64>(stream, &[TILE + 3, 2 * TILE, 2 * TILE + 1])
+    like_a_loop::<i32>(stream, &lengths_around(&[1024, TILE, 3 * TILE]))?;
+    like_a_loop::<u8>(stream, &[TILE + 3, 2 * TILE, 2 * TILE + 1])?;
+    like_a_loop::<u64>(stream, &[TILE + 3, 2 * TILE, 2 * TILE + 1])
 }
 
 /// The documented order, written out.
@@ -150,8 +156,8 @@ fn past_four_billion(device: &Device) -> Result<()> {
     ops::fill(stream, &mut x, 1)?;
     ops::fill(stream, &mut x.slice_mut(LEN - 2..)?, 5)?;
     ensure_same(&[ops::arg_max(stream, &x)?], &[Some(LEN - 2)])?;
-    ensure_same(&[ops::sum(stream, &x)?], &[17])?;
-    ops::inclusive_sum(stream, &x, &mut y)?;
+    ensure_same(&[ops::sum_as::<u64>(stream, &x)?], &[LEN as u64 + 8])?;
+    ops::inclusive_scan(stream, &x, &mut y, ops::WrappingSum)?;
     ensure_same(&stream.download(&y.slice(LEN - 3..)?)?, &[7, 12, 17])?;
     checks::ensure_refused(ops::sort(stream, &mut x), &[&"sort", &LEN, &u32::MAX])
 }

@@ -19,12 +19,12 @@ fn prefixes<T: Copy>(x: &[T], identity: T, combine: impl Fn(T, T) -> T) -> Vec<T
     [identity].into_iter().chain(later).collect()
 }
 
-fn sums_wrap<T: Scalar>(stream: &Stream, lengths: &[usize]) -> Result<()> {
+fn like_a_loop<T: Scalar>(stream: &Stream, lengths: &[usize]) -> Result<()> {
     for (&len, margin) in lengths.iter().zip([4, 1].into_iter().cycle()) {
-        let values = random::<T>(len);
+        let values = summable::<T>(len);
         let (mut x, mut y) =
             (Framed::new(stream, &values, margin, T::ONE)?, Framed::new(stream, &values, margin, T::MAX)?);
-        let expected = prefixes(&values, T::ZERO, T::wrapping_add);
+        let expected = prefixes(&values, T::ZERO, |sum, x| sum + x);
         ops::inclusive_sum(stream, &x.view()?, &mut y.view()?)?;
         ensure_same(&y.download(stream)?, &expected[1..]).context(len)?;
         ops::exclusive_sum(stream, &x.view()?, &mut y.view()?)?;
@@ -35,9 +35,9 @@ fn sums_wrap<T: Scalar>(stream: &Stream, lengths: &[usize]) -> Result<()> {
 
 fn integer_sums(device: &Device) -> Result<()> {
     in_both_guises(device, |stream| {
-        sums_wrap::<i32>(stream, &lengths_around(&[28, TILE, 2 * TILE]))?;
-        sums_wrap::<i8>(stream, &[TILE + 2, 3 * TILE - 1])?;
-        sums_wrap::<u64>(stream, &lengths_around(&[TILE / 2]))
+        like_a_loop::<i32>(stream, &lengths_around(&[28, TILE, 2 * TILE]))?;
+        like_a_loop::<i8>(stream, &[TILE + 2, 3 * TILE - 1])?;
+        like_a_loop::<u64>(stream, &lengths_around(&[TILE / 2]))
     })
 }
 
@@ -46,8 +46,8 @@ fn more_tiles_than_a_window(device: &Device) -> Result<()> {
         // The window of the largest elements is 16 tiles of 112.
         composes::<30>(stream, &[16 * 112 + 1, 35 * 112])?;
         if is_fast() {
-            sums_wrap::<u32>(stream, &[256 * TILE + 1, 1500 * TILE + 3])?;
-            sums_wrap::<u64>(stream, &[600 * TILE])?;
+            like_a_loop::<i32>(stream, &[256 * TILE + 1, 1500 * TILE + 3])?;
+            like_a_loop::<u64>(stream, &[600 * TILE])?;
         }
         Ok(())
     })

@@ -52,6 +52,19 @@ pub fn random<T: Scalar>(len: usize) -> Vec<T> {
     values
 }
 
+/// Integers whose running sums all fit, and range over much of their type.
+pub fn summable<T: Scalar>(len: usize) -> Vec<T> {
+    let (mut total, mut shares) = (T::ZERO, Rng::with_seed(1));
+    let mut next = |x: T| {
+        let x = if T::MIN < T::ZERO { x } else { ((x.cast::<f64>() / len as f64) + shares.f64()).cast() };
+        let fits = |x| (total.wrapping_add(x) < total) == (x < T::ZERO);
+        let x = if fits(x) { x } else { T::ZERO };
+        total += x;
+        x
+    };
+    random(len).into_iter().map(&mut next).collect()
+}
+
 /// Numbers from -1 to 1.
 pub fn fractions<T: Scalar>(len: usize, seed: u64) -> Vec<T> {
     let mut random = Rng::with_seed(seed);

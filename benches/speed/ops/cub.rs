@@ -63,7 +63,7 @@ impl Problem for Sum {
     }
 }
 
-/// An inclusive sum.
+/// An inclusive sum, which is checked for overflow as CUB's is not.
 pub struct Scan([Vec<u32>; 1]);
 
 impl Problem for Scan {
@@ -73,7 +73,8 @@ impl Problem for Scan {
     const OPERATIONS: usize = 25;
 
     fn new(len: usize) -> Self {
-        Self([random(len, 1, |generator| generator.u32(..))])
+        let most = u32::MAX / len as u32;
+        Self([random(len, 1, |generator| generator.u32(..=most))])
     }
 
     fn inputs(&self) -> &[Vec<u32>] {

@@ -2,8 +2,8 @@
 
 use super::chain::{Packed, Pass, Post, Stored, may_wait, run_passes};
 use super::group::group_scan;
-use super::operator::Add;
 use super::reduce::waited;
+use super::standard::WrappingSum;
 use crate::check;
 use crate::prelude::*;
 
@@ -86,7 +86,7 @@ fn compact_tiles<T: Element, F: Predicate<T>, P: Post<usize>>(
     for item in 0..ITEMS {
         kept += ranks[local * ITEMS + item];
     }
-    let (in_tile, total) = group_scan::<usize, Add, GROUP>(thread, &mut scratch, Add, kept as usize);
+    let (in_tile, total) = group_scan::<usize, WrappingSum, GROUP>(thread, &mut scratch, WrappingSum, kept as usize);
     if !pass.post_total::<usize, P>(thread, values, words, tile, total) {
         return;
     }
@@ -96,7 +96,13 @@ fn compact_tiles<T: Element, F: Predicate<T>, P: Post<usize>>(
         rank += ranks[local * ITEMS + item];
         ranks[local * ITEMS + item] *= rank;
     }
-    let before = pass.look_back::<usize, Add, P, GROUP>(thread, &mut scratch, (values, words), Add, (tile, total));
+    let before = pass.look_back::<usize, WrappingSum, P, GROUP>(
+        thread,
+        &mut scratch,
+        (values, words),
+        WrappingSum,
+        (tile, total),
+    );
 
     #[unroll(5)]
     for round in 0..ITEMS {

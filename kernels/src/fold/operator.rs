@@ -10,6 +10,15 @@ pub trait Operator<T: Element>: Element {
     /// Whether the order of its operands never matters. If so, a reduction is somewhat faster.
     const COMMUTES: bool = false;
 
+    // What runs in place of the general kernels. The sums keep their totals in another type than `T`, which those
+    // cannot choose without knowing that `T` is a number. Each is apart, so that only what is called is compiled.
+    #[doc(hidden)]
+    const REDUCE: Option<Reduce<T>> = None;
+    #[doc(hidden)]
+    const REDUCE_INTO: Option<ReduceInto<T>> = None;
+    #[doc(hidden)]
+    const SCAN: Option<Scan<T>> = None;
+
     /// The value that leaves the other operand as it is.
     fn identity(self) -> T;
 
@@ -17,21 +26,10 @@ pub trait Operator<T: Element>: Element {
     fn combine(self, earlier: T, later: T) -> T;
 }
 
-#[derive(Clone, Copy, Element)]
-pub struct Add;
-
-#[device]
-impl<T: Scalar> Operator<T> for Add {
-    const COMMUTES: bool = true;
-
-    fn identity(self) -> T {
-        T::ZERO
-    }
-
-    fn combine(self, earlier: T, later: T) -> T {
-        earlier.wrapping_add(later)
-    }
-}
+pub type Reduce<T> = fn(&Stream, &Slice<T>) -> Result<T>;
+pub type ReduceInto<T> = fn(&Stream, &Slice<T>, &mut Slice<T>) -> Result<()>;
+/// It takes the call's name, and whether it is inclusive.
+pub type Scan<T> = fn(&str, &Stream, &Slice<T>, &mut Slice<T>, bool) -> Result<()>;
 
 /// Makes a `U` of the element at an index, and of a second slice's if it is `PAIRED`.
 #[device]

@@ -11,7 +11,7 @@ const PIECE: usize = 4;
 
 /// Combines all the elements with an operator. It gives the identity for none.
 pub fn reduce<T: Element>(stream: &Stream, x: &Slice<T>, operator: impl Operator<T>) -> Result<T> {
-    waited(stream, |result| reduce_into(stream, x, result, operator))
+    fetch(stream, x, operator)
 }
 
 /// As [`reduce`], into the one element of `result`, and without waiting.
@@ -21,7 +21,23 @@ pub fn reduce_into<T: Element>(
     result: &mut Slice<T>,
     operator: impl Operator<T>,
 ) -> Result<()> {
-    run::<T, T, T, _, Same, Same>("reduce", stream, [x, x], result, operator)
+    enqueue(stream, x, result, operator)
+}
+
+fn fetch<T: Element, Op: Operator<T>>(stream: &Stream, x: &Slice<T>, op: Op) -> Result<T> {
+    if const { Op::REDUCE.is_none() } {
+        waited(stream, |result| enqueue(stream, x, result, op))
+    } else {
+        Op::REDUCE.expect("it has one")(stream, x)
+    }
+}
+
+fn enqueue<T: Element, Op: Operator<T>>(stream: &Stream, x: &Slice<T>, result: &mut Slice<T>, op: Op) -> Result<()> {
+    if const { Op::REDUCE_INTO.is_none() } {
+        run::<T, T, T, _, Same, Same>("reduce", stream, [x, x], result, op)
+    } else {
+        Op::REDUCE_INTO.expect("it has one")(stream, x, result)
+    }
 }
 
 /// Lets `enqueue` write one element, and fetches it.
@@ -31,7 +47,7 @@ pub(super) fn waited<T: Element>(stream: &Stream, enqueue: impl FnOnce(&mut Slic
     Ok(stream.download(&result)?[0])
 }
 
-pub(super) fn run<T: Element, S: Element, R: Element, Op: Operator<S>, In: Convert<T, S>, Out: Convert<S, R>>(
+pub fn run<T: Element, S: Element, R: Element, Op: Operator<S>, In: Convert<T, S>, Out: Convert<S, R>>(
     name: &str,
     stream: &Stream,
     inputs: [&Slice<T>; 2],
@@ -39,12 +55,30 @@ pub(super) fn run<T: Element, S: Element, R: Element, Op: Operator<S>, In: Conve
     op: Op,
 ) -> Result<()> {
     check::length(name, "result", result.len(), 1)?;
+    levels::<T, S, R, Op, In, Same, Out>(stream, inputs, result, op).map(drop)
+}
+
+/// `Again` converts the totals that a level reads. If `result` is empty, this gives the last total instead.
+pub(super) fn levels<
+    T: Element,
+    S: Element,
+    R: Element,
+    Op: Operator<S>,
+    In: Convert<T, S>,
+    Again: Convert<S, S>,
+    Out: Convert<S, R>,
+>(
+    stream: &Stream,
+    inputs: [&Slice<T>; 2],
+    result: &mut Slice<R>,
+    op: Op,
+) -> Result<Buffer<S>> {
     stream.as_one_step(|stream| {
         let mut totals = level::<T, S, R, Op, In, Out>(stream, inputs, result, op)?;
-        while !totals.is_empty() {
-            totals = level::<S, S, R, Op, Same, Out>(stream, [&totals, &totals], result, op)?;
+        while totals.len() > 1 {
+            totals = level::<S, S, R, Op, Again, Out>(stream, [&totals, &totals], result, op)?;
         }
-        Ok(())
+        Ok(totals)
     })
 }
 
@@ -58,7 +92,7 @@ fn level<T: Element, S: Element, R: Element, Op: Operator<S>, In: Convert<T, S>,
     let group = if const { is_small::<S>() } { 256 } else { 16 };
     let tiles = x.len().div_ceil(group * ROUNDS * PIECE).max(1);
     // SAFETY: the launch writes each total, and reads none.
-    let mut totals = unsafe { stream.device().uninit(if tiles > 1 { tiles } else { 0 }) }?;
+    let mut totals = unsafe { stream.device().uninit(if tiles > 1 || result.is_empty() { tiles } else { 0 }) }?;
     let launch = if const { is_small::<S>() } {
         reduce_tiles::<T, S, R, Op, In, Out, 256>(x, y, op, &mut totals, result)
     } else {

@@ -8,7 +8,7 @@ mod serial;
 mod tiled;
 
 use crate::prelude::*;
-use crate::{check, exclusive_sum};
+use crate::{WrappingSum, check, exclusive_scan};
 use digit::{BINS, Digit, Order};
 use std::ops::Range;
 
@@ -138,7 +138,8 @@ fn passes_by<W: Scalar, V: Element, M: Method<W, V>>(
     for (pass, &digit) in digits.iter().enumerate() {
         let mut step = |from: &Pairs<W, V>, to: &mut Pairs<W, V>| {
             M::count(stream, from.keys, digit, &mut counts)?;
-            exclusive_sum(stream, &counts, &mut starts)?;
+            // The counts add up to the number of keys, which fits.
+            exclusive_scan(stream, &counts, &mut starts, WrappingSum)?;
             M::scatter(stream, from, to, digit, &starts)
         };
         if pass % 2 == 0 { step(&pairs, &mut spare) } else { step(&spare, &mut pairs) }?;

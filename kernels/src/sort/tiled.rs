@@ -2,7 +2,7 @@
 
 use super::digit::{BINS, Digit};
 use super::{Method, Pairs, passes_by};
-use crate::fold::{Add, group_scan};
+use crate::fold::{WrappingSum, group_scan};
 use crate::prelude::*;
 use ambidex_language::SUBGROUP_SIZE;
 
@@ -141,7 +141,7 @@ fn scatter_tiles<W: Scalar, V: Element, const ITEMS: usize, const TILE: usize, c
         counts[subgroup] = total;
         total += counters[subgroup * BINS + local].load();
     }
-    let (before, _) = group_scan::<u32, Add, GROUP>(thread, &mut shifts, Add, total);
+    let (before, _) = group_scan::<u32, WrappingSum, GROUP>(thread, &mut shifts, WrappingSum, total);
     shifts[local] = start.wrapping_sub(before);
     #[unroll]
     for subgroup in 0..SUBGROUPS {
