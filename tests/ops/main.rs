@@ -8,6 +8,7 @@ mod convolution;
 mod faults;
 mod graphs;
 mod matmul;
+mod overflow;
 mod reductions;
 mod refusals;
 mod scans;
@@ -21,6 +22,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         sorts::CASES,
         matmul::CASES,
         convolution::CASES,
+        overflow::CASES,
         graphs::CASES,
         refusals::CASES,
         faults::CASES,

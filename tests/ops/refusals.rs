@@ -5,7 +5,7 @@ use ambidex::ops::{Conv2d, Layout, Matmul, Sort};
 use ambidex::prelude::*;
 use anyhow::Result;
 
-cases![wrong_lengths, wrong_options, another_devices_memory];
+cases![wrong_lengths, wrong_options, factors_that_f32_cannot_hold, another_devices_memory];
 
 fn wrong_lengths(device: &Device) -> Result<()> {
     let stream = &device.stream()?;
@@ -30,10 +30,26 @@ fn wrong_options(device: &Device) -> Result<()> {
     ensure_all(&stream.download(&y)?, 7)
 }
 
+fn factors_that_f32_cannot_hold(device: &Device) -> Result<()> {
+    let stream = &device.stream()?;
+    let (x, mut y) = (stream.upload(&[1024.0_f32])?, stream.upload(&[7.0_f32])?);
+    let (product, conv) = (Matmul::new(1, 1, 1), Conv2d::new([1; 4], [1; 3]));
+    for factor in [1e40, -1e40, 1e-50, 1e-40] {
+        let shown = format!("{factor:e}");
+        ensure_refused(product.alpha(factor).run(stream, &x, &x, &mut y), &[&"alpha", &shown, &"f32"])?;
+        ensure_refused(product.beta(factor).run(stream, &x, &x, &mut y), &[&"beta", &shown, &"f32"])?;
+        ensure_refused(conv.scale(factor).run(stream, &x, &x, &mut y), &[&"`scale`", &shown, &"f32"])?;
+    }
+    ensure_all(&stream.download(&y)?, 7.0)?;
+    // A subnormal that is held exactly loses nothing.
+    product.alpha(f32::MIN_POSITIVE / 1024.0).run(stream, &x, &x, &mut y)?;
+    ensure_all(&stream.download(&y)?, f32::MIN_POSITIVE * 1024.0)
+}
+
 fn another_devices_memory(device: &Device) -> Result<()> {
     let (stream, other) = (&device.stream()?, Device::open("host")?.stream()?);
     let (mut keys, mut values) = (stream.upload(&[2_u8, 1])?, other.upload(&[7_u32; 2])?);
-    ensure_refused(ops::sum(stream, &values), &[&"belongs"])?;
+    ensure_refused(ops::sum(stream, &values.cast::<i32>()?), &[&"belongs"])?;
     ensure_refused(ops::sort_pairs(stream, &mut keys, &mut values), &[&"belongs"])?;
     ensure_same(&stream.download(&keys)?, &[2, 1])?;
     let (conv, mut y) = (Conv2d::new([1; 4], [1; 3]).layout(Layout::Packed4), stream.upload(&[7; 4])?);

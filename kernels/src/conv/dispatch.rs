@@ -4,7 +4,9 @@ use super::operand::Operand;
 use super::patches::Patches;
 use super::tensor::{ANY_LANES, Image, Tensor};
 use super::{Conv2d, Layout};
+use crate::fold::is_float;
 use crate::prelude::*;
+use crate::product::overflow::{self, Epilogue};
 use crate::product::plans::{PlainFlat, PlainSmall, PlainTall, TensorPlans, has_tensor_cores};
 use crate::product::sweep_plans::{ByteSweep, HalfSweep, Sweep, WideWordSweep, WordSweep};
 use crate::product::{self, Cores, Dense, Numbers, Plan, Product, Size, TensorCores, entries, strips};
@@ -75,6 +77,20 @@ impl<X: Numbers> Job<'_, X> {
     fn is_planar_matrix(&self, piece: usize) -> bool {
         let Tensor { size: [height, width], channels, .. } = self.input.tensor;
         self.is_pointwise() && (self.input.given.offset() | (height * width) | channels).is_multiple_of(piece)
+    }
+
+    /// For integer sums. A bias that is a float is added after they have been converted.
+    pub fn check_overflow(&self, stream: &Stream) -> Result<()> {
+        let (size, biases) = (self.size(), self.biases.cast::<i32>()?);
+        let addends = biases.slice(..if is_float::<X::Bias>() { 0 } else { biases.len() })?;
+        if !overflow::is_possible::<X::A, X::B>(size.depth, 1, &addends) {
+            return Ok(());
+        }
+        let mut filter = Operand::new(self.filter.given, self.filter.tensor);
+        filter.densify::<1>(stream)?;
+        let (left, right) = ((self.input.slice(), self.patches()), filter.as_dense(self.conv.groups));
+        let epilogue = Epilogue { alpha: 1, beta: 1, strides: [size.columns as usize, 0] };
+        overflow::check(stream, size, left, right, (&addends, epilogue))
     }
 
     pub fn on_plain_cores<const PIECE: usize>(mut self, stream: &Stream) -> Result<()> {

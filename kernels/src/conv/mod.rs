@@ -30,8 +30,8 @@ const AXES: [&str; 2] = ["height", "width"];
 /// | `i8` or `u8` | `i8` | `i32` | `i32` | `i32` |
 /// | `i8` or `u8` | `i8` | `f32` or `i8` | `f32` | `i32` |
 ///
-/// An `i32` output is `sum + bias`, and wraps. Any other is `sum.mul_add(scale, bias)`, which for `i8` is then rounded
-/// to the nearest, ties to even, and saturated.
+/// An `i32` output is `sum + bias`. Any other is `sum.mul_add(scale, bias)`, which for `i8` is then rounded to the
+/// nearest, ties to even, and saturated. A whole sum that overflows `i32`, with an `i32` bias added, is a fault.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Conv2d {
@@ -45,6 +45,7 @@ pub struct Conv2d {
     is_flipped: bool,
     has_relu: bool,
     scale: f64,
+    wraps: bool,
 }
 
 impl Conv2d {
@@ -62,6 +63,7 @@ impl Conv2d {
             is_flipped: false,
             has_relu: false,
             scale: 1.0,
+            wraps: false,
         }
     }
 
@@ -103,6 +105,11 @@ impl Conv2d {
     /// Scales each sum, before the bias. An `i32` output cannot be scaled.
     pub fn scale(self, scale: impl Into<f64>) -> Self {
         Self { scale: scale.into(), ..self }
+    }
+
+    /// Lets integers wrap, which spares the check for overflow.
+    pub fn wrapping(self) -> Self {
+        Self { wraps: true, ..self }
     }
 
     /// `[k, c / groups, r, s]`.

@@ -60,13 +60,13 @@ fn job<'a, S: Sum, E: Sum, X: Scalar, F: Scalar, Y: Scalar, Z: Scalar>(
     let padded = input.channels.next_multiple_of(16) * input.groups.max(filter.size[0] * filter.size[1]);
     check::at_most("conv2d", "a filter's size with its channels in sixteens", padded, LONGEST_SIDE)?;
     match conv.scale {
-        scale if !scale.cast::<E>().cast::<f64>().is_finite() => {
+        scale if !scale.is_finite() => {
             return refuse(format!("`scale` is {scale}, but must be finite"));
         }
         scale if scale != 1.0 && !is_float::<E>() => {
             return refuse(format!("`scale` is {scale}, but must be 1 for an i32 output: ask for f32 or i8"));
         }
-        _ => {}
+        scale => _ = check::factor::<E>("conv2d", "`scale`", scale)?,
     }
     let finish = Activation::new::<Y>(conv.scale, conv.has_relu);
     Ok(Job {
@@ -115,7 +115,11 @@ macro_rules! inputs {
                 biases: &Slice<$bias>,
                 y: &mut Slice<$y>,
             ) -> Result<()> {
-                job::<$sum, $bias, _, _, _, _>(conv, inputs, biases, y)?.$run::<$($how),*>(stream)
+                let job = job::<$sum, $bias, _, _, _, _>(conv, inputs, biases, y)?;
+                if const { !is_float::<$sum>() } && !conv.wraps {
+                    job.check_overflow(stream)?;
+                }
+                job.$run::<$($how),*>(stream)
             }
         }
     )*};

@@ -2,6 +2,7 @@
 
 use super::operand::Operand;
 use crate::prelude::*;
+use crate::product::overflow::{self, Epilogue};
 use crate::product::plans::{PlainLarge, PlainSmall, PlainTall, TensorPlans, has_tensor_cores};
 use crate::product::{Dense, Finish, Numbers, Plan, Product, Size, Sum, strips};
 
@@ -63,6 +64,23 @@ impl<X: Numbers> Sides<'_, X> {
     fn aligned<const PIECE: usize>(self, stream: &Stream, needs_depth: bool) -> Result<Self> {
         let left = self.left.aligned::<PIECE>(stream, self.size.batches, needs_depth)?;
         Ok(Self { left, right: self.right.aligned::<PIECE>(stream, self.size.batches, needs_depth)?, ..self })
+    }
+
+    /// For integers.
+    pub fn check_overflow(&self, stream: &Stream, [alpha, beta]: [i32; 2]) -> Result<()> {
+        let (size, c) = (self.size, self.c.cast::<i32>()?);
+        let addends = c.slice(..if beta == 0 { 0 } else { c.len() })?;
+        if !overflow::is_possible::<X::A, X::B>(size.depth, alpha, &addends) {
+            return Ok(());
+        }
+        let strides = [size.rows as usize * size.columns as usize, size.columns as usize];
+        overflow::check(
+            stream,
+            size,
+            self.left.either_way(),
+            self.right.either_way(),
+            (&addends, Epilogue { alpha, beta, strides }),
+        )
     }
 
     pub fn on_plain_cores<const PIECE: usize>(self, stream: &Stream) -> Result<()> {

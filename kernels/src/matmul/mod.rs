@@ -4,6 +4,7 @@ mod dispatch;
 mod operand;
 
 use crate::check;
+use crate::fold::is_float;
 use crate::prelude::*;
 use crate::product::plans::{ForBytes, ForDoubles, ForHalves};
 use crate::product::{LONGEST_SIDE, Size, Sum};
@@ -21,7 +22,8 @@ type Types<A, B, S, C> = (A, B, S, C, S, Scaled<S>);
 /// | `f16` | `f16` | `f16` or `f32` | `f32` |
 /// | `i8` or `u8` | `i8` | `i32` | `i32` |
 ///
-/// Integers wrap. `f32` and `f64` are summed by `mul_add` in the order of `k`, and so give the same bits everywhere.
+/// An integer that does not fit `c` is a fault. `f32` and `f64` are summed by `mul_add` in the order of `k`, and so
+/// give the same bits everywhere.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Matmul {
@@ -30,12 +32,13 @@ pub struct Matmul {
     transposed: [bool; 2],
     alpha: f64,
     beta: f64,
+    wraps: bool,
 }
 
 impl Matmul {
     /// `c = a * b`. Each size, and the number of batches, is at most 2^31 - 1.
     pub fn new(m: usize, k: usize, n: usize) -> Self {
-        Self { sides: [m, k, n], batches: 1, transposed: [false; 2], alpha: 1.0, beta: 0.0 }
+        Self { sides: [m, k, n], batches: 1, transposed: [false; 2], alpha: 1.0, beta: 0.0, wraps: false }
     }
 
     /// `a` is stored as `k` by `m`.
@@ -53,7 +56,7 @@ impl Matmul {
         Self { batches: count, ..self }
     }
 
-    /// Scales the product. It is converted to the type of the sums, and for integers must be an `i32`.
+    /// Scales the product. It is converted to the type of the sums, and refused if that cannot hold it.
     pub fn alpha(self, alpha: impl Into<f64>) -> Self {
         Self { alpha: alpha.into(), ..self }
     }
@@ -61,6 +64,11 @@ impl Matmul {
     /// Scales what `c` held, in the same way. If it is zero, `c` is not read.
     pub fn beta(self, beta: impl Into<f64>) -> Self {
         Self { beta: beta.into(), ..self }
+    }
+
+    /// Lets integers wrap, which spares the check for overflow.
+    pub fn wrapping(self) -> Self {
+        Self { wraps: true, ..self }
     }
 
     /// Enqueues the product.
@@ -93,10 +101,7 @@ impl Matmul {
         b: &'a Slice<B>,
         c: &'a mut Slice<C>,
     ) -> Result<Sides<'a, Types<A, B, S, C>>> {
-        let factor = |name: &str, value: f64| match value.cast::<S>() {
-            factor if crate::fold::is_float::<S>() || factor.cast::<f64>() == value => Ok(factor),
-            _ => Err(Error::InvalidInput(format!("matmul: {name} is {value}, but for integers must be an i32"))),
-        };
+        let factor = |name, value| check::factor::<S>("matmul", name, value);
         let [rows, depth, columns] = self.sides.map(|side| side as u32);
         let size = Size { batches: self.batches as u32, rows, columns, depth };
         let finish = Scaled { alpha: factor("alpha", self.alpha)?, beta: factor("beta", self.beta)? };
@@ -140,7 +145,11 @@ mod sealed {
                 // So that it is compiled only where it is called.
                 #[inline]
                 fn enqueue(matmul: &Matmul, stream: &Stream, a: &Slice<$a>, b: &Slice<$b>, c: &mut Slice<$c>) -> Result<()> {
-                    matmul.sides::<$a, $b, $c, $c>(a, b, c)?.on_tensor_cores::<$plans, $piece>(stream)
+                    let sides = matmul.sides::<$a, $b, $c, $c>(a, b, c)?;
+                    if const { !is_float::<$c>() } && !matmul.wraps {
+                        sides.check_overflow(stream, [matmul.alpha as i32, matmul.beta as i32])?;
+                    }
+                    sides.on_tensor_cores::<$plans, $piece>(stream)
                 }
             }
         )*};

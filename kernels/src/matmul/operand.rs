@@ -1,7 +1,7 @@
 //! One side of a product, laid out anew where the device would be slow to read it.
 
 use crate::prelude::*;
-use crate::product::{Dense, Layout, entry};
+use crate::product::{Coordinate, Dense, Layout, entry};
 
 /// One side, as it was given or as it has been copied.
 pub struct Operand<'a, T> {
@@ -25,6 +25,11 @@ impl<'a, T: Scalar> Operand<'a, T> {
         (self.copy.as_deref().unwrap_or(self.given), layout)
     }
 
+    pub fn either_way(&self) -> (&Slice<T>, EitherWay) {
+        let ((x, along), (_, across)) = (self.with_layout::<true>(), self.with_layout::<false>());
+        (x, EitherWay { along, across, is_along_depth: self.is_along_depth })
+    }
+
     /// Copies it unless its pieces are aligned, as a GPU needs them to be to fetch them quickly.
     pub fn aligned<const PIECE: usize>(self, stream: &Stream, batches: u32, needs_depth: bool) -> Result<Self> {
         if (self.given.offset() | self.stride).is_multiple_of(PIECE) && (self.is_along_depth || !needs_depth) {
@@ -41,6 +46,28 @@ impl<'a, T: Scalar> Operand<'a, T> {
             stream.launch([self.lines, pieces, batches], lay_along_depth::<T, _, PIECE>(x, layout, &mut copy))?;
         }
         Ok(Self { copy: Some(copy), is_along_depth: true, stride: pieces * PIECE, ..self })
+    }
+}
+
+/// Serves both layouts with one kernel, which must read entry by entry.
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
+pub struct EitherWay {
+    along: Dense<true>,
+    across: Dense<false>,
+    is_along_depth: bool,
+}
+
+#[device]
+impl Layout for EitherWay {
+    const ALONG_DEPTH: bool = true;
+
+    fn line(self, batch: u32, line: u32) -> Coordinate {
+        if self.is_along_depth { self.along.line(batch, line) } else { self.across.line(batch, line) }
+    }
+
+    fn depth(self, batch: u32, depth: u32) -> Coordinate {
+        if self.is_along_depth { self.along.depth(batch, depth) } else { self.across.depth(batch, depth) }
     }
 }
 

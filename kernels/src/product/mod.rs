@@ -8,6 +8,7 @@ pub mod entries;
 mod fetch;
 mod layout;
 mod numbers;
+pub mod overflow;
 pub mod plans;
 mod store;
 pub mod strips;
