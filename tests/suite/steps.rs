@@ -131,19 +131,25 @@ fn copies_between_devices_are_whole(device: &Device) -> Result<()> {
     Ok(())
 }
 
+/// It can tell its group, so the runtime cannot choose larger ones.
+#[kernel]
+fn add_by_group(thread: Thread, x: &mut [u32], amount: u32) {
+    x[thread.group_index()] += amount;
+}
+
 /// It has more pieces than a stream may have in flight, so it waits between two of them.
 fn a_split_launch_is_whole(device: &Device) -> Result<()> {
     let device = Rig::new(device)?.open_with(&Spy::default(), |limits| limits.launch_groups = [1; 3])?;
     let (stream, other, mut x) = (SlowStream::new(device.stream()?)?, device.stream()?, device.zeros::<u32>(2000)?);
     let graph = stamping(&stream, &mut x)?;
-    stream.launch(Grid::groups(1, 1), add(&mut x, 0))?;
+    stream.launch(Grid::groups(1, 1), add_by_group(&mut x, 0))?;
     stream.stall_for(20 * STALL)?;
     thread::scope(|scope| {
         let replayer = scope.spawn(|| {
             thread::sleep(5 * STALL);
             other.replay(&graph)
         });
-        stream.launch(Grid::groups(x.len(), 1), add(&mut x, 1)).and(joined(replayer))
+        stream.launch(Grid::groups(x.len(), 1), add_by_group(&mut x, 1)).and(joined(replayer))
     })?;
     ensure_equal_ends(&stream.download(&x)?)
 }
