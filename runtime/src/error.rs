@@ -116,13 +116,18 @@ pub enum Error {
         reason: String,
     },
 
-    /// A capture was given something that it cannot record, or a graph would run into memory that is lent.
+    /// A capture was given something that it cannot record, a stream was given work while another thread captures it,
+    /// or a graph would run into memory that is lent or into its own thread's step.
     #[error("{0}")]
     Graph(String),
 
     /// A ready kernel, a cast, a copy of rows or an adoption was given a size or a value that it cannot take.
     #[error("{0}")]
     InvalidInput(String),
+
+    /// The integer that a ready kernel was to return does not fit its type. The device is still usable.
+    #[error("{0}")]
+    Overflow(String),
 
     /// A trace cannot be started, or lacks some of the work.
     #[error("cannot write the trace `{}`: {reason}", path.display())]
