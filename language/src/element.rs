@@ -28,7 +28,7 @@ pub unsafe trait Element: Describe + Copy + Send + Sync + 'static {
 
     /// Some value, to try its `Clone` on.
     #[doc(hidden)]
-    fn sample(sampler: &mut Sampler) -> Self;
+    fn element_sample(sampler: &mut Sampler) -> Self;
 }
 
 const _: () = assert!(
@@ -56,7 +56,7 @@ macro_rules! scalar_elements {
                 bytes[..size_of::<Self>()].copy_from_slice(&$bits.to_ne_bytes());
             }
 
-            fn sample(sampler: &mut Sampler) -> Self {
+            fn element_sample(sampler: &mut Sampler) -> Self {
                 let $value = sampler.bits();
                 $from
             }
@@ -105,7 +105,7 @@ unsafe impl<T: Element, const N: usize> Element for [T; N] {
         }
     }
 
-    fn sample(sampler: &mut Sampler) -> Self {
-        std::array::from_fn(|_| T::sample(sampler))
+    fn element_sample(sampler: &mut Sampler) -> Self {
+        std::array::from_fn(|_| T::element_sample(sampler))
     }
 }

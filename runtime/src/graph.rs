@@ -65,6 +65,7 @@ impl Stream {
     /// one of the graph's buffers, unless both only read it.
     pub fn replay(&self, graph: &Graph) -> Result<()> {
         self.engine().check_owner(&graph.device.engine, "the graph")?;
+        graph.recording.readings.iter().try_for_each(|readings| readings.check())?;
         self.engine().replay(self.caller, &graph.recording, graph.native)
     }
 

@@ -96,7 +96,7 @@ fn structure(input: &DeriveInput, fields: &Fields, reprs: &[Ident]) -> TokenStre
     };
     let is_choosy = fields.iter().map(|syn::Field { ty, .. }| quote_spanned!(ty.span()=> <#ty as ::ambidex::__private::Element>::ELEMENT_HAS_INVALID_BITS));
     let samples = fields.iter().zip(fields.members()).map(|(syn::Field { ty, .. }, member)| {
-        quote_spanned!(ty.span()=> #member: <#ty as ::ambidex::__private::Element>::sample)
+        quote_spanned!(ty.span()=> #member: <#ty as ::ambidex::__private::Element>::element_sample)
     });
     let sample = quote!(Self { #(#samples(sampler)),* });
     let bodies = Bodies { shape, has_invalid_bits: quote!(#(#is_choosy)|*), pack: quote!(#(#packed)*), sample };
@@ -200,7 +200,7 @@ fn impls(parameters: &TokenStream, target: &TokenStream, bodies: &Bodies) -> Tok
             fn pack(&self, bytes: &mut [u8]) { #pack }
 
             #[inline]
-            fn sample(sampler: &mut ::ambidex::__private::Sampler) -> Self { #sample }
+            fn element_sample(sampler: &mut ::ambidex::__private::Sampler) -> Self { #sample }
         }
     }
 }

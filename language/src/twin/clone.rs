@@ -39,7 +39,7 @@ impl Sampler {
 pub fn clone_is_a_copy<T: crate::Element>() -> bool {
     let copies = |number| {
         let mut sampler = Sampler { number, drawn: 0 };
-        let (value, mut other) = (T::sample(&mut sampler), T::sample(&mut sampler));
+        let (value, mut other) = (T::element_sample(&mut sampler), T::element_sample(&mut sampler));
         other.clone_from(&value);
         let expected = value.value();
         #[allow(clippy::clone_on_copy, reason = "it is `clone` that is tried")]

@@ -8,9 +8,11 @@ use crate::{
     observe::{OwnedWork, Work},
 };
 use ambidex_backends::{Backend, BackendResult, Command, OwnedCommand, Pattern, StreamHandle};
+use ambidex_language::Readings;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::{
     cell::Cell,
+    sync::Arc,
     thread::{self, ThreadId},
 };
 
@@ -90,6 +92,8 @@ pub(crate) struct Recording {
     pub(crate) allocations: Vec<AllocationId>,
     /// These keep their modules loaded, and take the lock when they are dropped.
     pub(super) kernels: Vec<RawKernel>,
+    /// What its kernels were compiled with, and must still hold at each replay.
+    pub(crate) readings: Vec<Arc<Readings>>,
 }
 
 impl Recording {
@@ -180,6 +184,15 @@ impl State {
     pub(crate) fn keep_in_capture(&mut self, caller: Caller, kernels: &[RawKernel]) {
         if let Some(at) = self.find_capture(caller.capture) {
             self.captures[at].recording.kernels.extend_from_slice(kernels);
+        }
+    }
+
+    /// If the caller is capturing, its graph checks these before each replay.
+    pub(crate) fn check_in_replays(&mut self, caller: Caller, readings: &Arc<Readings>) {
+        let Some(at) = self.find_capture(caller.capture) else { return };
+        let kept = &mut self.captures[at].recording.readings;
+        if !kept.iter().any(|kept| Arc::ptr_eq(kept, readings)) {
+            kept.push(readings.clone());
         }
     }
 

@@ -14,6 +14,7 @@ impl Engine {
         if caller.is_capturing() {
             state.capture(caller, &touches.collect::<Vec<_>>(), recording.nodes())?;
             state.keep_in_capture(caller, &recording.kernels);
+            recording.readings.iter().for_each(|readings| state.check_in_replays(caller, readings));
             return Ok(());
         }
         if caller.current_step().is_some() {

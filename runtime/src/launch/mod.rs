@@ -84,6 +84,7 @@ impl Stream {
     fn check_readings(&self, state: &mut Locked<'_>, number: usize) -> Result<()> {
         let readings = state.kernels[number].program.readings().clone();
         Locked::unlocked(state, || readings.check())?;
+        state.check_in_replays(self.caller, &readings);
         Ok(())
     }
 
