@@ -17,7 +17,6 @@ mod faults;
 mod hygiene;
 mod indices;
 mod layout;
-mod numbers;
 mod order;
 mod parallel;
 mod pitfalls;
@@ -55,9 +54,6 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         capabilities::CASES,
         printing::CASES,
         source::CASES,
-        numbers::integers::CASES,
-        numbers::floats::CASES,
-        numbers::bounds::CASES,
         parallel::positions::CASES,
         parallel::shared::CASES,
         parallel::barriers::CASES,

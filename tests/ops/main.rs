@@ -1,13 +1,12 @@
 //! The ready kernels against plain host code, on every device found. Tests are named as the suite's are.
 
 #[macro_use]
+#[allow(dead_code, reason = "it is shared with the products' tests")]
 mod support;
 
 mod compaction;
-mod convolution;
 mod faults;
 mod graphs;
-mod matmul;
 mod overflow;
 mod reductions;
 mod refusals;
@@ -20,8 +19,6 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         scans::CASES,
         compaction::CASES,
         sorts::CASES,
-        matmul::CASES,
-        convolution::CASES,
         overflow::CASES,
         graphs::CASES,
         refusals::CASES,

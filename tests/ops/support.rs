@@ -130,3 +130,12 @@ pub fn affine_maps<const PADDING: usize>(len: usize) -> Vec<Affine<PADDING>> {
     let mut random = Rng::with_seed(3);
     (0..len).map(|_| Affine { scale: random.u32(..) | 1, shift: [(); PADDING].map(|()| random.u32(..)) }).collect()
 }
+
+/// The call has been enqueued, and the device is usable afterwards.
+#[track_caller]
+pub fn ensure_faults(stream: &Stream, call: ambidex::Result<()>, facts: &[&dyn ToString]) -> Result<()> {
+    call?;
+    let fault = checks::expect_fault(stream.synchronize())?;
+    checks::ensure_refused::<()>(Err(fault.into()), facts)?;
+    Ok(stream.device().clear_fault()?)
+}

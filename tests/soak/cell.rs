@@ -101,7 +101,8 @@ impl Cell {
                 self.graph.take().map_or(Ok(()), |(graph, _)| stream.replay(&graph))?;
             }
             88..90 => {
-                let graph = stream.capture(|stream| {
+                // Other threads share `stream`, and would be refused meanwhile.
+                let graph = device.stream()?.capture(|stream| {
                     let mut scratch = device.zeros(LEN)?;
                     stream.launch(LEN, add(&mut scratch, value))?;
                     stream.launch(LEN, blend(&scratch, &mut target.real))?;

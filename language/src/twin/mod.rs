@@ -60,7 +60,8 @@ macro_rules! builtins {
     )*) => {
         pastey::paste! {$(
             #[doc(hidden)]
-            #[inline]
+            #[allow(clippy::unused_unit, reason = "every entry names its result")]
+        #[inline]
             #[allow(unused_variables, clippy::too_many_arguments, clippy::missing_safety_doc)]
             $visibility $($safety)? fn [<$name _in_a_device_impl>] $(<$($generics)*>)? (
                 $($parameters)*, $slot: $crate::twin::BuiltinSlot<$crate::twin::first!($owner; $($parameters)*), $result>,

@@ -71,6 +71,7 @@ pub trait SliceMutMethods: AsViewMut {
     }
 
     #[inline]
+    #[allow(clippy::type_complexity, reason = "the slot's type is the evidence")]
     fn fill_in_a_device_impl(&mut self, value: Self::Item, _: Slot<Call<CloneOf<Self::Item>, &mut [Self::Item]>>)
     where
         Self::Item: Clone,

@@ -34,8 +34,8 @@ pub struct Table<T: Element> {
 macro_rules! table {
     ($name:ident: $type:ty, |$a:ident, $b:ident, $c:ident, $n:ident| $($operation:expr,)*) => {
         fn $name(device: &Device) -> anyhow::Result<()> {
-            use $crate::numbers::outcome::{Outcome, Record};
-            use $crate::numbers::table::{Input, Table};
+            use $crate::outcome::{Outcome, Record};
+            use $crate::table::{Input, Table};
 
             #[device]
             fn apply(input: Input<$type>) -> Outcome {
