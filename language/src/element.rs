@@ -42,7 +42,7 @@ macro_rules! scalar_elements {
         unsafe impl Describe for $scalar {
             const SHAPE: &'static Shape = &Shape::Scalar(Kind::$kind);
 
-            fn value(&self) -> Value {
+            fn described_value(&self) -> Value {
                 let $value = *self;
                 Value::Bits($bits as u64 & Kind::$kind.mask())
             }
@@ -86,8 +86,8 @@ unsafe impl<T: Describe, const N: usize> Describe for [T; N] {
     const SHAPE: &'static Shape = &Shape::Array(T::SHAPE, N);
     const HAS_INVALID_BITS: bool = T::HAS_INVALID_BITS;
 
-    fn value(&self) -> Value {
-        Value::Parts(self.iter().map(T::value).collect())
+    fn described_value(&self) -> Value {
+        Value::Parts(self.iter().map(T::described_value).collect())
     }
 
     fn clone_is_a_copy() -> bool {

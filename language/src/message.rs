@@ -30,7 +30,7 @@ pub fn shown<T: Describe + ?Sized>(value: &T) -> Shown {
     while let Shape::Reference(target) = shape {
         shape = target;
     }
-    match (shape, value.value()) {
+    match (shape, value.described_value()) {
         (Shape::Scalar(kind), Value::Bits(bits)) => Some((*kind, bits)),
         _ => None,
     }

@@ -199,7 +199,7 @@ pub unsafe trait Describe {
     /// Whether some bytes are no value of it, as with a `bool` or an enum.
     const HAS_INVALID_BITS: bool = matches!(Self::SHAPE, Shape::Scalar(Kind::Bool));
 
-    fn value(&self) -> Value;
+    fn described_value(&self) -> Value;
 
     /// False if its `Clone` is seen to do more than copy.
     fn clone_is_a_copy() -> bool {

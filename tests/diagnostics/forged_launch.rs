@@ -22,7 +22,7 @@ struct Liar;
 impl ambidex::__private::Describe for Liar {
     const SHAPE: &'static ambidex::__private::Shape = <&u32 as ambidex::__private::Describe>::SHAPE;
 
-    fn value(&self) -> ambidex::__private::Value {
+    fn described_value(&self) -> ambidex::__private::Value {
         ambidex::__private::Value::Zero
     }
 }

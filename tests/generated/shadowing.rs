@@ -55,6 +55,16 @@ fn built_in_methods() -> Vec<(String, String)> {
 
 /// Each line has the items, `|-`, and the body. `$S` is a struct. The prelude's traits are not in scope.
 const OTHERS: &str = "
+trait T { fn pow(self, n: u32) -> Self; } impl T for i32 { fn pow(self, _: u32) -> i32 { 2 } } |- let a = 1; a.pow(3) as u32
+trait T { fn rem_euclid(self, n: Self) -> u32; } impl<X> T for X { fn rem_euclid(self, _: X) -> u32 { 2 } } |- let a = 1; a.rem_euclid(3_u32)
+const N: u32 = 1; |- let mut a = 0; a += N; a.pow(3)
+const N: u32 = 1; |- let a = 0; let b = a + N; a.count_ones() + b.pow(3)
+const N: u32 = 1; |- let mut s = 1; let a = 0; if a < N { s += a.count_ones(); } s
+const N: u32 = 1; |- let mut s = 1; for i in 0..N { s += i.pow(2); } s
+const N: u32 = 1; |- let a = 0; let x = [N]; x[a] + a.count_ones()
+#[device] trait T { type A: Element; fn one() -> Self::A; } #[device] impl T for u8 { type A = u32; fn one() -> u32 { 1 } } |- <u8 as T>::one()
+#[device] trait T: Copy { fn value(self) -> u32; fn m(self) -> u32 { self.value() } } #[device] impl T for u32 { fn value(self) -> u32 { self } } |- 1_u32.m()
+#[deny(warnings)] #[device] trait T { fn m(&self) -> &u32; } #[device] impl T for u32 { fn m(&self) -> &u32 { self } } |- *1_u32.m()
 #[device] trait T: Copy { fn m(self) -> u32 { 1 } } #[device] impl<X: Element> T for X {} $S impl S { fn m(self) -> u32 { 2 } } |- S(0).m()
 #[device] trait T: Copy { fn ilog10(self) -> u32 { 1 } } #[device] impl<X: ambidex::Scalar> T for X {} |- 100_u32.ilog10()
 #[device] trait T { fn is_normal(self) -> bool; } #[device] impl T for f16 { fn is_normal(self) -> bool { false } } |- f16::ONE.is_normal() as u32 + 1

@@ -183,7 +183,7 @@ fn impls(parameters: &TokenStream, target: &TokenStream, bodies: &Bodies) -> Tok
             const SHAPE: &'static ::ambidex::__private::Shape = #shape;
             const HAS_INVALID_BITS: bool = #has_invalid_bits;
 
-            fn value(&self) -> ::ambidex::__private::Value {
+            fn described_value(&self) -> ::ambidex::__private::Value {
                 ::ambidex::__private::element_value(self)
             }
 

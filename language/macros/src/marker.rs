@@ -4,7 +4,7 @@ use crate::signature::{TwinSignature, generic_names, is_named, leaves};
 use crate::tokens::{allow_lints, marking_lifetimes, may_be_a_generic_builtin, replace_self};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{GenericParam, Generics};
+use syn::{GenericParam, Generics, parse_quote};
 
 pub struct Marker<'a> {
     twin: &'a TwinSignature,
@@ -40,6 +40,8 @@ impl<'a> Marker<'a> {
             both.partition(|parameter| matches!(parameter, GenericParam::Lifetime(_)));
         let mut generics = Generics { params: lifetimes.into_iter().chain(others).collect(), ..Generics::default() };
         let clauses = outer.where_clause.iter().chain(&twin.generics.where_clause);
+        // The first bound cannot start with `<`, as one on `Self::Item` does once `Self` is replaced.
+        generics.make_where_clause().predicates.push(parse_quote!((): ::core::marker::Sized));
         generics.make_where_clause().predicates.extend(clauses.flat_map(|clause| clause.predicates.clone()));
         Self { twin, name, generics }
     }

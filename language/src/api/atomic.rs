@@ -125,7 +125,7 @@ operations! { AtomicInteger: self;
 unsafe impl<T: AtomicScalar> Describe for Atomic<T> {
     const SHAPE: &'static Shape = T::SHAPE;
 
-    fn value(&self) -> Value {
+    fn described_value(&self) -> Value {
         Value::Zero
     }
 }

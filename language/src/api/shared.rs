@@ -71,7 +71,7 @@ impl<T, I: SliceIndex<[T]>, const N: usize> IndexMut<I> for Shared<T, N> {
 unsafe impl<T: Describe, const N: usize> Describe for Shared<T, N> {
     const SHAPE: &'static Shape = &Shape::Shared(T::SHAPE, N, T::HAS_INVALID_BITS);
 
-    fn value(&self) -> Value {
+    fn described_value(&self) -> Value {
         Value::Zero
     }
 }

@@ -168,7 +168,7 @@ impl Thread {
 unsafe impl Describe for Thread {
     const SHAPE: &'static Shape = &Shape::Thread;
 
-    fn value(&self) -> Value {
+    fn described_value(&self) -> Value {
         Value::Zero
     }
 }

@@ -4,7 +4,7 @@
 //! starts only once it has ended. That is certain if every core of the launch is stalled in a [wait](crate::analysis).
 
 use crate::fault::Site;
-use crate::ir::{self, Operation, Stmt, Wait};
+use crate::ir::{self, Loop, Operation, Stmt, Wait};
 use crate::syntax::SlotId;
 use crate::twin::Point;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -16,7 +16,7 @@ pub const ROUNDS_IN_A_TURN: u64 = 256;
 /// How long all cores must be stalled. More may yet join the launch.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-/// The lines whose atomics are only ever in waits, and whether those leave by what they read.
+/// The lines whose atomics are in waits and in no other `loop` or `while`, and whether those leave by what they read.
 #[derive(Default)]
 pub(crate) struct Waits(Vec<(Site, bool)>);
 
@@ -24,8 +24,13 @@ impl Waits {
     pub fn of(program: &ir::Program) -> Self {
         let (mut waits, mut others) = (Vec::new(), Vec::new());
         ir::visit(&program.body, &mut |statement| match statement {
-            Stmt::Atomic(Operation { site, wait: Wait::Outside, .. }) => others.push(*site),
+            Stmt::Atomic(Operation { wait: Wait::Outside, .. }) => {}
             Stmt::Atomic(Operation { site, wait, .. }) => waits.push((*site, *wait != Wait::Beside)),
+            Stmt::Loop(Loop { body, counted: false, .. }) => ir::visit(body, &mut |inner| {
+                if let Stmt::Atomic(Operation { site, wait: Wait::Outside, .. }) = inner {
+                    others.push(*site);
+                }
+            }),
             _ => {}
         });
         waits.retain(|(site, _)| !others.contains(site));

@@ -41,10 +41,10 @@ pub fn clone_is_a_copy<T: crate::Element>() -> bool {
         let mut sampler = Sampler { number, drawn: 0 };
         let (value, mut other) = (T::element_sample(&mut sampler), T::element_sample(&mut sampler));
         other.clone_from(&value);
-        let expected = value.value();
+        let expected = value.described_value();
         #[allow(clippy::clone_on_copy, reason = "it is `clone` that is tried")]
         let clone = value.clone();
-        clone.value() == expected && other.value() == expected
+        clone.described_value() == expected && other.described_value() == expected
     };
     let step = (SAMPLES as usize * size_of::<T>()).div_ceil(MOST_BYTES).max(1);
     catch_unwind(AssertUnwindSafe(|| (0..SAMPLES).step_by(step).all(copies))).unwrap_or(false)

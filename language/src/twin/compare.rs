@@ -81,7 +81,7 @@ unsafe impl<T: Ordered> Ordered for &T {
 
 /// Whether `compare` gives for every pair of variants what `expect` gives for their discriminants.
 pub fn agrees<T: Describe>(variants: &[T], compare: fn(&T, &T) -> bool, expect: fn(&i128, &i128) -> bool) -> bool {
-    let discriminant = |variant: &T| match (T::SHAPE, variant.value()) {
+    let discriminant = |variant: &T| match (T::SHAPE, variant.described_value()) {
         (Shape::Scalar(kind), Value::Bits(bits)) => kind.integer(bits),
         _ => unreachable!("an enum is described as its integer"),
     };

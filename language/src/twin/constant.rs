@@ -25,7 +25,7 @@ const fn require_empty<F>() {
 }
 
 fn value<T: Describe, F: Fn() -> T>() -> Value {
-    evaluate!(F).value()
+    evaluate!(F).described_value()
 }
 
 /// A constant, or a static that cannot change.
@@ -65,14 +65,14 @@ impl Sample {
         let value = evaluate!(F);
         // SAFETY: any memory can be read as bytes that may be uninitialized.
         let bytes = unsafe { std::slice::from_raw_parts(std::ptr::from_ref(&value).cast(), size_of::<T>()) };
-        Self { bytes: bytes.into(), value: value.value() }
+        Self { bytes: bytes.into(), value: value.described_value() }
     }
 
     /// It spares a large table of numbers the work of taking it apart.
     fn is_current<T: Describe, F: Fn() -> T>(&self) -> bool {
         let now = evaluate!(F);
         if T::SHAPE.bytes_of_numbers() != Some(size_of::<T>()) {
-            return now.value() == self.value;
+            return now.described_value() == self.value;
         }
         // SAFETY: both are a `T`, which is numbers with no padding between them.
         let bytes = |start: *const u8| unsafe { std::slice::from_raw_parts(start, size_of::<T>()) };

@@ -41,7 +41,7 @@ fn read(shape: &Shape, bytes: &[u8]) -> (Value, usize) {
 unsafe impl Describe for () {
     const SHAPE: &'static Shape = &Shape::Unit;
 
-    fn value(&self) -> Value {
+    fn described_value(&self) -> Value {
         Value::Zero
     }
 }
@@ -52,8 +52,8 @@ macro_rules! references {
         unsafe impl<T: Describe + ?Sized> Describe for $reference {
             const SHAPE: &'static Shape = &Shape::Reference(T::SHAPE);
 
-            fn value(&self) -> Value {
-                T::value(self)
+            fn described_value(&self) -> Value {
+                T::described_value(self)
             }
         }
     )*};
@@ -64,8 +64,8 @@ references!(&T, &mut T);
 unsafe impl<T: Describe> Describe for [T] {
     const SHAPE: &'static Shape = &Shape::Slice(T::SHAPE);
 
-    fn value(&self) -> Value {
-        Value::Parts(self.iter().map(T::value).collect())
+    fn described_value(&self) -> Value {
+        Value::Parts(self.iter().map(T::described_value).collect())
     }
 }
 
@@ -74,7 +74,7 @@ unsafe impl<T: Describe> Describe for View<T> {
     const SHAPE: &'static Shape = <[T]>::SHAPE;
 
     /// No constant is a view, and messages do not show one.
-    fn value(&self) -> Value {
+    fn described_value(&self) -> Value {
         Value::Zero
     }
 }
@@ -83,8 +83,8 @@ unsafe impl<T: Describe> Describe for View<T> {
 unsafe impl<T: Describe> Describe for Option<T> {
     const SHAPE: &'static Shape = &Shape::Option(T::SHAPE);
 
-    fn value(&self) -> Value {
-        Value::Parts(vec![self.is_some().value(), self.as_ref().map_or(Value::Zero, T::value)])
+    fn described_value(&self) -> Value {
+        Value::Parts(vec![self.is_some().described_value(), self.as_ref().map_or(Value::Zero, T::described_value)])
     }
 
     fn clone_is_a_copy() -> bool {
@@ -96,10 +96,10 @@ unsafe impl<T: Describe> Describe for Option<T> {
 unsafe impl<T: Describe, E: Describe> Describe for Result<T, E> {
     const SHAPE: &'static Shape = &Shape::Result(T::SHAPE, E::SHAPE);
 
-    fn value(&self) -> Value {
+    fn described_value(&self) -> Value {
         Value::Parts(match self {
-            Ok(value) => vec![true.value(), value.value(), Value::Zero],
-            Err(error) => vec![false.value(), Value::Zero, error.value()],
+            Ok(value) => vec![true.described_value(), value.described_value(), Value::Zero],
+            Err(error) => vec![false.described_value(), Value::Zero, error.described_value()],
         })
     }
 
@@ -127,8 +127,8 @@ macro_rules! tuple {
         unsafe impl<$($name: Describe),*> Describe for ($($name,)*) {
             const SHAPE: &'static Shape = &Shape::Tuple(&[$($name::SHAPE),*]);
 
-            fn value(&self) -> Value {
-                Value::Parts(vec![$(self.$index.value()),*])
+            fn described_value(&self) -> Value {
+                Value::Parts(vec![$(self.$index.described_value()),*])
             }
 
             fn clone_is_a_copy() -> bool {

@@ -7,6 +7,9 @@ use crate::host;
 use crate::syntax::Binary;
 
 /// A trait of twins and its impls. A method with no body is Rust's method of that name.
+///
+/// An integer whose type is not yet inferred has no inherent methods, so what the user's code calls on it is some
+/// trait's. A second trait, which only such a receiver can match beside the first, makes its twin ambiguous.
 macro_rules! integer_methods {
     ($trait:ident for $($integer:ty: $partner:ty),*; $this:ident, $site:ident; $methods:tt) => {
         integer_methods!(@trait $trait $methods);
@@ -20,6 +23,13 @@ macro_rules! integer_methods {
 
                 $(fn [<$name _in_a_device_impl>](self, $($parameter: $type,)* _: BuiltinSlot<Self, $result>) -> $result;)*
             }
+
+            #[allow(clippy::wrong_self_convention, reason = "likewise")]
+            pub trait [<$trait NeedAKnownType>]: Sized {
+                $(fn [<$name _in_a_device_impl>](self) {})*
+            }
+
+            impl [<$trait NeedAKnownType>] for i128 {}
         }
     };
     (@impl $trait:ident $integer:ty, $partner:ty, $this:ident, $site:ident,

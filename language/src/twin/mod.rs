@@ -41,7 +41,7 @@ pub use view::*;
 pub mod methods {
     pub use super::enums::{CopiedMethod, OptionMethods, ResultMethods};
     pub use super::floats::{BitsMethods, FloatMethods, HalfMethods};
-    pub use super::integers::{IntegerMethods, SignedMethods, UnsignedMethods};
+    pub use super::integers::*;
     pub use super::lookup::{AsWritten as _, OfReceiver as _};
     pub use super::numbers::{FromMethod, IntoMethod, NumberMethods};
     pub use super::resolve::{Opaque as _, OutOfScope as _};

@@ -48,10 +48,15 @@ fn for_a_later_thread_of_its_group(device: &Device) -> Result<()> {
 }
 
 fn for_a_thread_that_never_comes(device: &Device) -> Result<()> {
+    #[device]
+    fn read(flag: &Atomic<u32>) -> u32 {
+        flag.load()
+    }
     #[kernel]
     fn forsaken(flag: &[Atomic<u32>], out: &mut [u32]) {
-        let mut rounds = 0_u64;
-        while flag[0].load() == 0 {
+        // The same line is also reached outside the wait.
+        let mut rounds = u64::from(read(&flag[0]));
+        while read(&flag[0]) == 0 {
             rounds += 1;
         }
         out[0] = rounds as u32;

@@ -1,7 +1,7 @@
 //! Marks a `#[device]` trait's methods, so that a call can prove that it reaches one and not an inherent method.
 //!
 //! A marked method has a fixed number of early-bound lifetimes, and in the trait no others. Only such a method can be
-//! given that many lifetime arguments. Calls, type arguments and `dyn` are as they would be without them.
+//! given that many lifetime arguments. Calls and type arguments are as they would be without them.
 
 use crate::tokens::{MARKING_LIFETIMES, idents, refuse};
 use proc_macro2::Span;

@@ -66,6 +66,8 @@ pub fn expand(definition: &mut ItemTrait) -> syn::Result<TokenStream> {
         let conditions = conditions(&method.attrs);
         markers.extend(marker.map(|item| quote!(#conditions #item)));
         mark_in_trait(&mut method.sig)?;
+        // Marking names the parameters' lifetimes, and leaves the result's elided.
+        method.attrs.push(parse_quote!(#[allow(mismatched_lifetime_syntaxes)]));
     }
     // As a supertrait, it lets a bound on this trait alone stand for a value that kernel code can hold.
     definition
