@@ -57,6 +57,13 @@ fn built_in_methods() -> Vec<(String, String)> {
 const OTHERS: &str = "
 trait T { fn pow(self, n: u32) -> Self; } impl T for i32 { fn pow(self, _: u32) -> i32 { 2 } } |- let a = 1; a.pow(3) as u32
 trait T { fn rem_euclid(self, n: Self) -> u32; } impl<X> T for X { fn rem_euclid(self, _: X) -> u32 { 2 } } |- let a = 1; a.rem_euclid(3_u32)
+trait T { fn sqrt(self) -> Self; } impl T for f64 { fn sqrt(self) -> f64 { 2.0 } } |- let a = 1.0; a.sqrt() as u32
+use ambidex::Float; trait T { fn max(self, b: Self) -> Self; } impl T for f64 { fn max(self, _: f64) -> f64 { 2.0 } } |- let a = 1.0; a.max(0.0) as u32
+trait T { fn wrapping_add(self, b: Self) -> Self; } impl T for i32 { fn wrapping_add(self, _: i32) -> i32 { 2 } } |- let a = 1; a.wrapping_add(0) as u32
+use ambidex::{Float, Scalar}; |- let (a, b) = (1.0, 1); (a.sqrt() * 1.0_f32) as u32 * b.wrapping_add(0_u32)
+#[device] trait T { fn m(self) -> u32; } #[device] impl T for f64 { fn m(self) -> u32 { 1 } } |- let a = 1.0; a.m()
+const N: f32 = 1.0; |- let mut a = 0.0; a += [N][0]; let b = 1.0 * a; (a.sqrt().max(0.0) * b.min(2.0)) as u32
+|- let a = 1; a.max(0)
 const N: u32 = 1; |- let mut a = 0; a += N; a.pow(3)
 const N: u32 = 1; |- let a = 0; let b = a + N; a.count_ones() + b.pow(3)
 const N: u32 = 1; |- let mut s = 1; let a = 0; if a < N { s += a.count_ones(); } s

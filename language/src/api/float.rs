@@ -101,7 +101,8 @@ pub trait Float: Scalar<Family = Floats> + Neg<Output = Self> {
     float_functions!(declare);
 
     #[doc(hidden)]
-    fn is_float_in_scope(&self) -> InScope<true> {
+    #[allow(clippy::wrong_self_convention, reason = "it must come first in the lookup")]
+    fn is_float_in_scope(self) -> InScope<true> {
         InScope
     }
 }

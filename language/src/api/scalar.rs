@@ -52,7 +52,8 @@ pub trait Scalar:
     fn wrapping_mul(self, other: Self) -> Self;
 
     #[doc(hidden)]
-    fn is_scalar_in_scope(&self) -> InScope<true> {
+    #[allow(clippy::wrong_self_convention, reason = "it must come first in the lookup")]
+    fn is_scalar_in_scope(self) -> InScope<true> {
         InScope
     }
 }

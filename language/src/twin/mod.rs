@@ -44,7 +44,8 @@ pub mod methods {
     pub use super::integers::*;
     pub use super::lookup::{AsWritten as _, OfReceiver as _};
     pub use super::numbers::{FromMethod, IntoMethod, NumberMethods};
-    pub use super::resolve::{Opaque as _, OutOfScope as _};
+    pub use super::resolve::{F32NeedsAKnownType as _, F64NeedsAKnownType as _, Opaque as _};
+    pub use super::resolve::{I32NeedsAKnownType as _, OutOfScope as _, U32NeedsAKnownType as _};
     pub use super::slices::{SliceMethods, SliceMutMethods};
     pub use super::slot::{OverloadedOrder, PrimitiveOrder};
 }

@@ -58,6 +58,12 @@ impl<R> Callee for Builtin<R> {
     }
 }
 
+impl<R, S> Watch<Call<Builtin<R>, S>> {
+    pub fn builtin_receiver(self) -> S {
+        any()
+    }
+}
+
 impl<C, S> Watch<Call<C, S>> {
     pub fn callee(self) -> C {
         any()
@@ -73,6 +79,8 @@ impl<C, S> Watch<Call<C, S>> {
 /// Each gives the types for a question, and takes the ones that will do where they are not known.
 pub trait Opaque {
     fn result(&self) {}
+
+    fn builtin_receiver(&self) {}
 
     /// For a call by a path: the first parameter, and a tuple of the result and the other parameters.
     fn path_signature<First, Rest>(&self, first: First, rest: Rest) -> (First, Rest) {
@@ -134,9 +142,32 @@ pub trait OutOfScope {
     fn is_wide_in_scope(&mut self) -> InScope<false> {
         InScope
     }
+
+    /// For a method of floats that no trait of ours has.
+    fn is_inherent(&mut self) -> InScope<false> {
+        InScope
+    }
 }
 
 impl<T: ?Sized> OutOfScope for T {}
+
+/// A number whose type is not yet inferred has no inherent methods, so unless a trait of ours is in scope, the user's code
+/// calls some other trait's. Such a number alone matches two of these, which makes the question ambiguous.
+macro_rules! needs_a_known_type {
+    ($($trait:ident for $number:ty: $($question:ident)*;)*) => {$(
+        pub trait $trait {
+            $(fn $question(&self) -> InScope<false> { InScope })*
+        }
+        impl $trait for $number {}
+    )*};
+}
+
+needs_a_known_type! {
+    F32NeedsAKnownType for f32: is_float_in_scope is_inherent;
+    F64NeedsAKnownType for f64: is_float_in_scope is_inherent;
+    I32NeedsAKnownType for i32: is_scalar_in_scope;
+    U32NeedsAKnownType for u32: is_scalar_in_scope;
+}
 
 /// Tells whether `T` has a `Deref` impl that leads to something that kernels hold.
 pub struct DerefProbe<T>(PhantomData<T>);

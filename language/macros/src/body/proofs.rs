@@ -158,13 +158,14 @@ impl Rewriter<'_> {
         let Slot { name: scope, id } = self.slots.watch(name.span(), quote!(InScope<_>));
         let question = match name.to_string().as_str() {
             "cast" | "wrapping_add" | "wrapping_sub" | "wrapping_mul" => {
-                quote!(#callee.receiver().is_scalar_in_scope())
+                quote!(#callee.builtin_receiver().is_scalar_in_scope())
             }
+            "min" | "max" | "clamp" | "to_bits" => quote!(#callee.builtin_receiver().is_inherent()),
             "from_f32" => quote!(#callee.callee().result().is_float_in_scope()),
             name if name.contains("_wide") => {
-                quote!((#callee.receiver().is_float_in_scope(), [0_u8][..].is_wide_in_scope()).1)
+                quote!((#callee.builtin_receiver().is_float_in_scope(), [0_u8][..].is_wide_in_scope()).1)
             }
-            _ => quote!(#callee.receiver().is_float_in_scope()),
+            _ => quote!(#callee.builtin_receiver().is_float_in_scope()),
         };
         (id, quote!(#scope.answer(#question)))
     }
