@@ -1,8 +1,9 @@
 //! Refuses arguments before anything is enqueued.
 
-use crate::fold::is_float;
 use crate::prelude::*;
-use std::{any::type_name, cmp::Ordering};
+use crate::reduce::is_float;
+use std::any::type_name;
+use std::cmp::Ordering;
 
 pub fn length(operation: &str, name: &str, actual: usize, expected: usize) -> Result<()> {
     if actual == expected {

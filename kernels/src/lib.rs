@@ -10,22 +10,30 @@
 extern crate self as ambidex;
 
 mod check;
+mod compact;
 mod conv;
-mod fold;
+mod extremes;
 mod map;
 mod matmul;
+mod operators;
 mod product;
+mod reduce;
+mod scan;
 mod sort;
+mod sums;
 
+pub use compact::{Predicate, compact, compact_into};
 pub use conv::{Conv2d, ConvInput, Layout, convert_layout};
-pub use fold::{
-    Max, Min, Operator, Predicate, Sum, WrappingSum, arg_max, arg_max_into, arg_min, arg_min_into, compact,
-    compact_into, dot, dot_into, exclusive_scan, exclusive_sum, exclusive_sum_as, inclusive_scan, inclusive_sum,
-    inclusive_sum_as, max, max_into, min, min_into, reduce, reduce_into, sum, sum_as, sum_as_into, sum_into,
-};
+pub use extremes::{arg_max, arg_max_into, arg_min, arg_min_into, max, max_into, min, min_into};
 pub use map::{Map, fill, map};
 pub use matmul::{Matmul, MatmulInput};
+pub use operators::{Max, Min, Sum, WrappingSum};
+pub use reduce::{Operator, reduce, reduce_into};
+pub use scan::{exclusive_scan, inclusive_scan};
 pub use sort::{Sort, sort, sort_pairs};
+pub use sums::{
+    dot, dot_into, exclusive_sum, exclusive_sum_as, inclusive_sum, inclusive_sum_as, sum, sum_as, sum_as_into, sum_into,
+};
 
 mod __private {
     pub use ambidex_language::__private::*;

@@ -1,70 +1,57 @@
 //! The kernel language of Ambidex. Use it through the `ambidex` crate.
 //!
-//! A kernel goes this way: the macros write its `syntax` and its `twin`; `lower` joins the syntax with the types that
-//! rustc inferred in the twin to make the typed `ir`; `analysis` makes its group operations safe; and `emit` prints
-//! it as CUDA C or OpenCL C. On the `host` the twin itself runs, unless `check` interprets the IR to find races.
+//! ```text
+//!                                          +--> emit    CUDA C and OpenCL C
+//! macros --> frontend --> ir --> analysis -+--> check   an interpreter that finds races
+//!                                          +--> host    runs rustc's own code
+//! ```
 //!
-//! What is hidden from these docs serves the macros and the runtime, and may change in any release.
+//! `base` has the vocabulary that all of those share, and `translation` and `launch` drive them. No two modules use each
+//! other. What is hidden from these docs serves the macros and the runtime, and may change in any release.
 
-// Modules that allow missing docs are public only through `__private`.
-#[doc(hidden)]
-pub mod abi;
-#[allow(missing_docs)]
-mod ambient;
+// The macros' output names this crate so, and `frontend::library` is written with them.
+extern crate self as ambidex;
+
 mod analysis;
-mod api;
+#[allow(missing_docs, reason = "much is public only for the macros and the runtime")]
+mod base;
 mod check;
-mod declaration;
-mod element;
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "likewise")]
 mod emit;
-mod fault;
-#[doc(hidden)]
-pub mod host;
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "likewise")]
+mod frontend;
+mod host;
+#[allow(missing_docs, reason = "likewise")]
 mod ir;
-#[allow(missing_docs)]
-mod kernel;
-mod lower;
-#[allow(missing_docs)]
-mod message;
-#[allow(missing_docs)]
-mod program;
-#[allow(missing_docs)]
-mod shape;
-mod stack;
-#[allow(missing_docs)]
-mod syntax;
-#[allow(missing_docs)]
-mod twin;
+#[allow(missing_docs, reason = "likewise")]
+mod launch;
+#[allow(missing_docs, reason = "likewise")]
+mod translation;
 
 pub use ambidex_macros::{Element, device, kernel};
-pub use api::{Atomic, AtomicInteger, AtomicScalar, Float, MatrixElement, SUBGROUP_SIZE, Scalar, Shared, Thread, Wide};
-pub use declaration::c_declaration;
-pub use element::Element;
-pub use emit::Dialect;
-pub use fault::Fault;
-pub use kernel::{Kernel, TranslateError};
+pub use base::{Dialect, Element, Fault, SUBGROUP_SIZE};
+pub use emit::c_declaration;
+pub use frontend::api::{Atomic, AtomicInteger, AtomicScalar, Float, MatrixElement, Scalar, Shared, Thread, Wide};
+pub use frontend::{Kernel, TranslateError};
+
 #[doc(hidden)]
 pub use {
-    ambient::Readings,
-    emit::{Emitted, Target},
-    program::{GroupUse, Needs, Program},
+    base::{Class, FaultCell, Features, Target, abi},
+    emit::Emitted,
+    frontend::Readings,
+    host::StackPool,
+    ir::GroupUse,
+    launch::HostLaunch,
+    translation::Translation,
 };
 
 /// What the macros' output names.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::api::{Atomic, Floats, Integers};
-    pub use crate::element::Element;
-    pub use crate::emit::Dialect;
-    pub use crate::host::{Arguments, Row};
-    pub use crate::kernel::{Definition, Kernel, Parameter, Passing};
-    pub use crate::message::{Message, Piece, Style, print, shown};
-    pub use crate::shape::{Describe, Field, Shape, Struct, Value};
-    pub use crate::twin::*;
-
-    pub mod syntax {
-        pub use crate::syntax::*;
-    }
+    pub use crate::base::message::{Piece, Style, print, shown};
+    pub use crate::base::{Describe, Dialect, Element, Field, Passing, Sampler, Shape, Struct, Value, syntax};
+    pub use crate::frontend::api::{Atomic, Floats, Integers};
+    pub use crate::frontend::methods::{DeviceFrom, swap, traits as methods};
+    pub use crate::frontend::twin::*;
+    pub use crate::frontend::{Definition, Kernel, Parameter};
 }

@@ -10,7 +10,7 @@ pub use ambidex_backends::RawDevice;
 
 use crate::{
     Buffer, Device, Error, Result, Slice, Stream,
-    engine::{Access, Touch},
+    engine::{Access, AccessMode},
     memory::{Lease, Region},
 };
 use ambidex_backends::{Address, BackendError, ErrorKind, MemoryHandle, StreamHandle};
@@ -32,24 +32,24 @@ pub struct RawBuffer {
 /// A buffer or a view for [`Stream::lend`], and what the borrower does to it.
 pub struct Lent<'a> {
     region: &'a Region,
-    access: Access,
+    mode: AccessMode,
 }
 
 impl<'a> Lent<'a> {
     /// The borrower only reads it.
     pub fn read<T: Element>(slice: &'a Slice<T>) -> Self {
-        Self { region: slice.region(), access: Access::Read }
+        Self { region: slice.region(), mode: AccessMode::Read }
     }
 
     /// The borrower may read it, and write valid elements.
     pub fn write<T: Element>(slice: &'a mut Slice<T>) -> Self {
-        Self { access: Access::Update, ..Self::read(slice) }
+        Self { mode: AccessMode::Update, ..Self::read(slice) }
     }
 }
 
 impl fmt::Debug for Lent<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Lent").field("bytes", &self.region.span().bytes).field("access", &self.access).finish()
+        f.debug_struct("Lent").field("bytes", &self.region.span().bytes).field("access", &self.mode).finish()
     }
 }
 
@@ -108,9 +108,9 @@ impl Stream {
         for (number, lent) in buffers.iter().enumerate() {
             engine.check_owner(lent.region.engine(), format_args!("lent buffer {number}"))?;
         }
-        let touches = buffers.iter().map(|lent| Touch { span: lent.region.span(), access: lent.access });
-        let touches: Vec<_> = touches.filter(|touch| touch.span.bytes > 0).collect();
-        let (lending, state) = (engine.lend(self.caller, &touches)?, engine.lock());
+        let accesses = buffers.iter().map(|lent| Access { span: lent.region.span(), mode: lent.mode });
+        let accesses: Vec<_> = accesses.filter(|access| access.span.bytes > 0).collect();
+        let (lending, state) = (engine.lend(self.caller, &accesses)?, engine.lock());
         let raw = buffers.each_ref().map(|lent| {
             let span = Some(lent.region.span()).filter(|span| span.bytes > 0);
             let Address { memory, offset } =

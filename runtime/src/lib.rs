@@ -8,6 +8,7 @@ mod cache;
 mod compile;
 mod device;
 mod diagnose;
+mod dialect;
 mod engine;
 mod error;
 mod event;

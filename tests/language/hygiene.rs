@@ -9,6 +9,7 @@ cases_like_rust![
     names_that_generated_code_might_use,
     names_that_c_cannot_spell,
     names_of_rusts_own_items,
+    the_name_of_a_crate,
 ];
 
 macro_rules! with_own_variable {
@@ -153,4 +154,14 @@ fn names_of_rusts_own_items(mut n: i32) -> [i32; 4] {
     swap(&mut n, &mut 5);
     let sizes = (lookalikes::Größe(3), Größe { r#type: n, höhe: 0, hühe: 0 });
     [n, min(n, 2), default(), i32::from(sizes.0.0) + sizes.1.r#type]
+}
+
+#[device]
+fn fastrand(n: i32) -> i32 {
+    n ^ 5
+}
+
+#[device]
+fn the_name_of_a_crate(n: i32) -> [i32; 1] {
+    [fastrand(n)]
 }

@@ -4,6 +4,9 @@
 //! `AMBIDEX_TEST_DEVICES=host,opencl` runs on those devices alone, and fails if one is absent.
 
 #[macro_use]
+extern crate ambidex_test_support;
+
+#[macro_use]
 mod support;
 
 mod ambient;

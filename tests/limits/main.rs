@@ -3,18 +3,13 @@
 #![recursion_limit = "512"]
 
 #[macro_use]
-#[allow(dead_code, reason = "only the suite needs all of it")]
-#[path = "../suite/support"]
-mod support {
-    #[macro_use]
-    pub mod harness;
-    pub mod checks;
-    pub mod child;
-    pub mod heap;
-}
+extern crate ambidex_test_support as support;
 
 mod depth;
 mod size;
+
+#[global_allocator]
+static ALLOCATOR: support::heap::Counting = support::heap::Counting;
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
     support::harness::run(&[depth::CASES, size::CASES])

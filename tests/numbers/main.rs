@@ -1,9 +1,7 @@
-//! Every operator, cast and method of every number type, on every device found. Tests are named as the suite's are.
+//! Every operator, cast and method of every number type, on every device found. Tests are named as the runtime's are.
 
 #[macro_use]
-#[allow(dead_code, unused_macros, reason = "only the language's tests need all of it")]
-#[path = "../language/support/mod.rs"]
-mod support;
+extern crate ambidex_test_support as support;
 #[macro_use]
 mod table;
 

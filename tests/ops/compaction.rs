@@ -1,7 +1,7 @@
 //! Compaction by a predicate.
 
 use crate::support::checks::ensure_same;
-use crate::support::*;
+use crate::support::ops::*;
 use ambidex::prelude::*;
 use anyhow::{Context, Result};
 

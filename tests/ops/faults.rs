@@ -1,7 +1,7 @@
 //! An operator that faults ends the launch, and leaves only valid values behind.
 
 use crate::support::checks::expect_fault;
-use crate::support::in_both_guises;
+use crate::support::ops::in_both_guises;
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 

@@ -1,11 +1,12 @@
 //! The ready kernels inside a graph, where their scratch memory must serve every replay.
 
 use crate::support::checks::{ensure_all, ensure_refused, ensure_same};
-use crate::support::*;
+use crate::support::ops::*;
 use ambidex::ops::{Conv2d, Matmul};
 use ambidex::prelude::*;
 use anyhow::Result;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 
 cases![each_replay_gives_what_the_calls_would, a_result_for_the_host_is_refused, no_replay_comes_within_a_call];
 

@@ -1,8 +1,7 @@
-//! The ready kernels against plain host code, on every device found. Tests are named as the suite's are.
+//! The ready kernels against plain host code, on every device found. Tests are named as the runtime's are.
 
 #[macro_use]
-#[allow(dead_code, reason = "it is shared with the products' tests")]
-mod support;
+extern crate ambidex_test_support as support;
 
 mod compaction;
 mod faults;

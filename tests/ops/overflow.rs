@@ -1,9 +1,10 @@
 //! Integers give the true value, or say that it does not fit.
 
 use crate::support::checks::{ensure_all, ensure_refused, ensure_same};
-use crate::support::*;
+use crate::support::ops::*;
+use ambidex::Error;
 use ambidex::ops::{Operator, Sum, WrappingSum};
-use ambidex::{Error, prelude::*};
+use ambidex::prelude::*;
 use anyhow::{Context, Result, ensure};
 
 cases![

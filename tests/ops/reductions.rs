@@ -1,7 +1,7 @@
 //! Fill, map and the reductions.
 
 use crate::support::checks::{ensure_all, ensure_same};
-use crate::support::*;
+use crate::support::ops::*;
 use ambidex::ops::Operator;
 use ambidex::prelude::*;
 use anyhow::{Context, Result, ensure};

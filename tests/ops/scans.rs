@@ -1,7 +1,7 @@
 //! Scans, where groups wait for each other and where they do not.
 
 use crate::support::checks::ensure_same;
-use crate::support::*;
+use crate::support::ops::*;
 use ambidex::ops::Operator;
 use ambidex::prelude::*;
 use anyhow::{Context, Result, ensure};

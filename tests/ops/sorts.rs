@@ -1,7 +1,7 @@
 //! Sorts, against the standard library's stable one.
 
 use crate::support::checks::ensure_same;
-use crate::support::*;
+use crate::support::ops::*;
 use ambidex::prelude::*;
 use anyhow::{Context, Result};
 use std::cmp::Ordering;

@@ -1,7 +1,7 @@
 //! Convolutions of random shapes in which nothing is square, against a plain loop.
 
 use crate::support::checks::{ensure_all, ensure_refused, ensure_same};
-use crate::support::*;
+use crate::support::ops::*;
 use ambidex::ops::{Conv2d, ConvInput, Layout};
 use ambidex::prelude::*;
 use anyhow::{Context, Result, ensure};

@@ -1,9 +1,7 @@
-//! Matrix products and convolutions against plain host code, on every device found. Tests are named as the suite's are.
+//! Matrix products and convolutions against plain host code, on every device found. Tests are named as the runtime's are.
 
 #[macro_use]
-#[allow(dead_code, reason = "it is shared with the other ready kernels' tests")]
-#[path = "../ops/support.rs"]
-mod support;
+extern crate ambidex_test_support as support;
 
 mod convolution;
 mod matmul;

@@ -1,7 +1,7 @@
 //! Matrix products, against a plain loop.
 
 use crate::support::checks::ensure_same;
-use crate::support::*;
+use crate::support::ops::*;
 use ambidex::ops::{Matmul, MatmulInput};
 use ambidex::prelude::*;
 use anyhow::{Context, Result};

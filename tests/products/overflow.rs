@@ -1,7 +1,7 @@
 //! A product of integers is the true one, or a fault.
 
 use crate::support::checks::{ensure_all, ensure_same};
-use crate::support::ensure_faults;
+use crate::support::ops::ensure_faults;
 use ambidex::ops::{Conv2d, Matmul};
 use ambidex::prelude::*;
 use anyhow::Result;

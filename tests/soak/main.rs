@@ -3,18 +3,7 @@
 //! `AMBIDEX_TEST_OPERATIONS` sets how much. It runs on every device, or on those in `AMBIDEX_TEST_DEVICES`.
 
 #[macro_use]
-#[allow(dead_code, reason = "only the suite needs all of it")]
-#[path = "../suite/support"]
-mod support {
-    #[macro_use]
-    pub mod harness;
-    pub mod checks;
-    pub mod child;
-    pub mod disguise;
-    pub mod executor;
-    pub mod heap;
-    pub mod kernels;
-}
+extern crate ambidex_test_support as support;
 
 mod bursts;
 mod cell;
@@ -28,6 +17,9 @@ const LONG_RUN: usize = 1_000_000;
 fn operations() -> anyhow::Result<usize> {
     Ok(std::env::var("AMBIDEX_TEST_OPERATIONS").map_or(Ok(20_000), |count| count.parse())?)
 }
+
+#[global_allocator]
+static ALLOCATOR: support::heap::Counting = support::heap::Counting;
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
     support::harness::run(&[crowd::CASES, scaling::CASES, bursts::CASES])

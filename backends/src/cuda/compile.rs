@@ -41,7 +41,7 @@ impl Cubin {
     /// Compiles for compute capability `sm`.
     pub fn compile(source: &str, sm: u32, options: &CompileOptions) -> BackendResult<Self> {
         nvrtc::load_for(sm)?;
-        let program = Program::new(source, &options.headers)?;
+        let program = NvrtcProgram::new(source, &options.headers)?;
         let instance = options.instance.as_deref().map(c_string).transpose()?;
         if let Some(instance) = &instance {
             // SAFETY: the program is live, and copies the string.
@@ -63,9 +63,9 @@ impl Cubin {
     }
 }
 
-struct Program(nvrtcProgram);
+struct NvrtcProgram(nvrtcProgram);
 
-impl Program {
+impl NvrtcProgram {
     fn new(source: &str, headers: &[(String, String)]) -> BackendResult<Self> {
         let source = c_string(source)?;
         let names = Strings::new(headers.iter().map(|(name, _)| name))?;
@@ -127,7 +127,7 @@ impl Program {
     }
 }
 
-impl Drop for Program {
+impl Drop for NvrtcProgram {
     fn drop(&mut self) {
         // SAFETY: the program is live, and this is its last use.
         unsafe { nvrtc::nvrtcDestroyProgram(&mut self.0) };

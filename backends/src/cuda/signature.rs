@@ -2,6 +2,7 @@
 
 use super::error::call;
 use crate::{BackendError, BackendResult, ErrorKind, Parameter, Signature};
+use cpp_demangle::{DemangleOptions, Symbol};
 use cudarc::driver::sys::{
     self as driver, CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, CUfunction,
     CUfunction_attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, CUresult,
@@ -26,18 +27,10 @@ pub(super) fn kernels_in(cubin: &[u8]) -> BackendResult<Vec<Signature>> {
 
 /// The name in a mangled symbol, with its namespaces. A template's instance has none, as it has many spellings.
 fn plain_name(symbol: &str) -> Option<String> {
-    let mangled = symbol.strip_prefix("_Z")?;
-    let (nested, mut rest) = mangled.strip_prefix('N').map_or((false, mangled), |rest| (true, rest));
-    let mut path = Vec::new();
-    while path.is_empty() || nested && !rest.starts_with('E') {
-        let part = rest.trim_start_matches('L');
-        let (length, tail) = part.split_at(part.find(|letter: char| !letter.is_ascii_digit())?);
-        let (name, tail) = tail.split_at_checked(length.parse().ok()?)?;
-        // Source text has no name for an anonymous namespace.
-        path.extend((!name.starts_with("_GLOBAL__N_")).then_some(name));
-        rest = tail;
-    }
-    (!rest.starts_with('I')).then(|| path.join("::"))
+    let options = DemangleOptions::new().no_params().no_return_type();
+    let name = Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"))?.demangle_with_options(&options).ok()?;
+    // Source text has no name for an anonymous namespace.
+    (!name.contains('<')).then(|| name.replace("(anonymous namespace)::", ""))
 }
 
 /// # Safety

@@ -1,8 +1,8 @@
 //! Scale, bias, ReLU and rounding.
 
-use crate::fold::is_float;
 use crate::prelude::*;
 use crate::product::{Finish, Sum};
+use crate::reduce::is_float;
 
 /// Adding this to an `f32` under 2^22 in size rounds it to even, and leaves the integer in the low bits. A GPU does
 /// that several times as fast as it converts.

@@ -4,12 +4,12 @@ use super::operand::Operand;
 use super::patches::Patches;
 use super::tensor::{ANY_LANES, Image, Tensor};
 use super::{Conv2d, Layout};
-use crate::fold::is_float;
 use crate::prelude::*;
 use crate::product::overflow::{self, Epilogue};
 use crate::product::plans::{PlainFlat, PlainSmall, PlainTall, TensorPlans, has_tensor_cores};
 use crate::product::sweep_plans::{ByteSweep, HalfSweep, Sweep, WideWordSweep, WordSweep};
 use crate::product::{self, Cores, Dense, Numbers, Plan, Product, Size, TensorCores, entries, strips};
+use crate::reduce::is_float;
 
 /// With fewer filters in a group, most of a tile would be wasted.
 const FEWEST_FOR_TILES: usize = 8;

@@ -7,10 +7,10 @@ use super::tensor::Tensor;
 use super::{Conv2d, refuse};
 use crate::__private::{Floats, Integers};
 use crate::check;
-use crate::fold::is_float;
 use crate::prelude::*;
 use crate::product::plans::{ForBytes, ForDoubles, ForHalves};
 use crate::product::{LONGEST_SIDE, Sum};
+use crate::reduce::is_float;
 
 /// The type of a [`Conv2d`]'s input, where the filter holds `F` and the output `Y`. It is sealed.
 #[diagnostic::on_unimplemented(

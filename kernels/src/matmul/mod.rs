@@ -4,10 +4,10 @@ mod dispatch;
 mod operand;
 
 use crate::check;
-use crate::fold::is_float;
 use crate::prelude::*;
 use crate::product::plans::{ForBytes, ForDoubles, ForHalves};
 use crate::product::{LONGEST_SIDE, Size, Sum};
+use crate::reduce::is_float;
 use dispatch::{Scaled, Sides};
 use operand::Operand;
 

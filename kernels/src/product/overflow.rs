@@ -5,9 +5,10 @@
 //! only those that the bound does not clear.
 
 use super::layout::{Layout, Size, entry};
-use crate::fold::exact::{AddDigits, Digits, Term, narrowed};
-use crate::fold::{Convert, Max, Operator, Same, run_reduction};
+use crate::operators::Max;
 use crate::prelude::*;
+use crate::reduce::exact::{AddDigits, Digits, Term, narrowed};
+use crate::reduce::{Convert, Operator, Same, tree};
 
 const LIMIT: u64 = i32::MAX as u64;
 
@@ -58,7 +59,7 @@ impl<T: Scalar> Convert<T, u32> for Magnitude {
 }
 
 fn measure<T: Scalar>(stream: &Stream, x: &Slice<T>, largest: &mut Slice<u32>) -> Result<()> {
-    run_reduction::<T, u32, u32, _, Magnitude, Same>("max", stream, [x, x], largest, Max)
+    tree::run::<T, u32, u32, _, Magnitude, Same>("max", stream, [x, x], largest, Max)
 }
 
 pub fn check<A: Scalar, B: Scalar, L: Layout, R: Layout>(

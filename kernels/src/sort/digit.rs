@@ -1,7 +1,7 @@
 //! A key's digits, in an order that unsigned numbers share.
 
-use crate::fold::is_float;
 use crate::prelude::*;
+use crate::reduce::is_float;
 use std::ops::Range;
 
 const DIGIT_BITS: u32 = 8;

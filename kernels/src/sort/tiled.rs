@@ -2,8 +2,9 @@
 
 use super::digit::{BINS, Digit};
 use super::{Method, Pairs, passes_by};
-use crate::fold::{WrappingSum, group_scan};
+use crate::operators::WrappingSum;
 use crate::prelude::*;
+use crate::reduce::group::group_scan;
 use ambidex_language::SUBGROUP_SIZE;
 
 /// A thread for each digit.

@@ -1,4 +1,7 @@
 //! What only rustc's command line tells of the crate that is being compiled.
+//!
+//! Rust does not promise that a macro runs inside rustc, and stable Rust has no other way to learn either fact. If that
+//! changes, `a_kernel_follows_overflow_checks_whatever_the_debug_assertions` and `the_name_of_a_crate` fail.
 
 /// With each `@file` replaced by its lines, as rustc does.
 fn arguments() -> impl Iterator<Item = String> {

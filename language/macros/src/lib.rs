@@ -1,7 +1,7 @@
 //! The procedural macros of Ambidex. Use them through the `ambidex` crate.
 //!
 //! The user's function is kept as written, so rustc and clippy judge it as ordinary Rust. Beside it goes its *twin*,
-//! which `ambidex_language::twin` explains. The output names only `::ambidex::__private`.
+//! which `ambidex_language::frontend::twin` explains. The output names only `::ambidex::__private`.
 
 mod body;
 mod compiler;

@@ -44,7 +44,7 @@ pub fn with_views(ty: &Type) -> Type {
             visit_mut::visit_type_mut(self, ty);
             if let Type::Slice(slice) = ty {
                 let element = &slice.elem;
-                *ty = parse_quote_spanned!(slice.span()=> ::ambidex::__private::View<#element>);
+                *ty = parse_quote_spanned!(slice.span()=> ::ambidex::__private::SliceView<#element>);
             }
         }
     }

@@ -3,9 +3,9 @@
 //! Such an index reads no memory and grows by a fixed step from each thread to the next, as `y * width + x - 1` does.
 //! If it is in bounds for the first thread with room for the whole run, it is in bounds for them all.
 
-use crate::fault::Cause;
+use crate::base::Cause;
+use crate::base::syntax::Binary;
 use crate::ir::{self, Expr, Node, Program, Quantity, SiteId, Stmt, VariableId};
-use crate::syntax::Binary;
 use std::collections::HashMap;
 
 /// Keeps a run's reach far from overflow.

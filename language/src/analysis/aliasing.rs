@@ -4,8 +4,8 @@
 //! result for read-only, and move it above a store. They err in the same way over a written `restrict` slice. So only
 //! read slices are marked, and only in a kernel that never reads a written one.
 
+use crate::base::Passing;
 use crate::ir::{self, Expr, Node, Program, Space, Stmt};
-use crate::kernel::Passing;
 
 pub fn reads_written_memory(program: &Program) -> bool {
     ir::any(&program.body, &|statement| match statement {

@@ -1,39 +1,30 @@
 //! Rewrites the IR so that a group takes every jump over a group operation together, or leaves together.
+//!
+//! A barrier that only some threads reach is undefined on a GPU, and defeats bounds checks on drivers that compile a
+//! group into loops. So wherever a condition decides whether a group operation runs, the group first votes on it.
 
 use super::uniform::Uniformity;
-use crate::fault::{Cause, Site};
+use crate::base::{Cause, ScalarKind, Site};
 use crate::ir::{self, Branch, Expr, Label, Program, Stmt, Type, Vote};
-use crate::shape::Kind;
 
 /// Adds votes, polls and segments.
 pub fn converge(program: &mut Program) {
     let uniformity = Uniformity::of(program);
     let mut body = std::mem::take(&mut program.body);
-    let mut pass = Pass { program, uniformity, skipping: Vec::new() };
+    let mut pass = Convergence { program, uniformity, skipping: Vec::new() };
     pass.add_polls(&mut body);
     let body = if pass.program.cooperates { pass.collective(body) } else { body };
     program.body = body;
 }
 
-/// The labels outside a statement that it can break to.
-pub(super) fn exits(statement: &Stmt) -> Vec<Label> {
-    let (mut inside, mut exits) = (Vec::new(), Vec::new());
-    ir::visit(std::slice::from_ref(statement), &mut |statement| match statement {
-        Stmt::Block(label, _) | Stmt::Loop(ir::Loop { label, .. }) => inside.push(*label),
-        Stmt::Break(label) if !inside.contains(label) && !exits.contains(label) => exits.push(*label),
-        _ => {}
-    });
-    exits
-}
-
-struct Pass<'a> {
+struct Convergence<'a> {
     program: &'a mut Program,
     uniformity: Uniformity,
     /// The enclosing labels, outermost first, and whether a break to each would skip something the group does together.
     skipping: Vec<(Label, bool)>,
 }
 
-impl Pass<'_> {
+impl Convergence<'_> {
     /// A loop may be waiting for something that a faulted thread will now never write.
     fn add_polls(&self, body: &mut [Stmt]) {
         for statement in body {
@@ -70,7 +61,7 @@ impl Pass<'_> {
     }
 
     fn skipping_exits(&self, statement: &Stmt) -> Vec<Label> {
-        let mut exits = exits(statement);
+        let mut exits = ir::exits(statement);
         exits.retain(|exit| self.skipping.contains(&(*exit, true)));
         exits
     }
@@ -120,9 +111,9 @@ impl Pass<'_> {
                 out.push(leave(condition, site, exits[0]));
             }
             _ => {
-                let taken = self.program.variable(Some("jump".into()), Some(Type::Scalar(Kind::U32)), true);
+                let taken = self.program.variable(Some("jump".into()), Some(Type::Scalar(ScalarKind::U32)), true);
                 let (chosen, end) = (self.program.read(taken), self.program.label("jumped"));
-                let number = |exit: Label| Expr::integer(Kind::U32, exit as i128 + 1);
+                let number = |exit: Label| Expr::integer(ScalarKind::U32, exit as i128 + 1);
                 let site = first_branch(&statement).unwrap_or(site);
                 redirect(&mut statement, &|exit| {
                     exits.contains(&exit).then(|| [Stmt::Assign(chosen.clone(), number(exit)), Stmt::Break(end)])

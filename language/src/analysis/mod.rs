@@ -1,20 +1,27 @@
-//! Makes a kernel safe to run when its threads fault or disagree, and finds the checks that it can do without.
+//! Passes over the IR, which make a kernel safe to run when its threads fault or disagree, and find what it can do without.
 //!
-//! A barrier that only some threads reach is undefined on a GPU, and defeats bounds checks on drivers that compile a
-//! group into loops. So wherever a condition decides whether a group operation runs, the group first votes on it.
+//! [`analyze`] runs those that rewrite it, once for all targets. The rest only answer questions.
 
 mod affine;
 mod aliasing;
 mod converge;
-mod known;
+mod interval;
 mod private;
-mod span;
+mod ranges;
+mod shared;
 mod uniform;
 mod waits;
 
 pub use affine::{AffineCheck, affine_checks};
 pub use aliasing::reads_written_memory;
-pub use converge::converge;
-pub use known::use_what_is_known;
 pub use private::private_bytes;
-pub use waits::find_waits;
+pub use shared::{lay_out_shared, shared_alignment};
+
+use crate::ir::{self, Program, Stmt};
+
+pub fn analyze(program: &mut Program) {
+    ranges::analyze_ranges(program);
+    converge::converge(program);
+    waits::find_waits(program);
+    program.needs.can_fault = ir::any(&program.body, &Stmt::can_fault);
+}

@@ -1,8 +1,7 @@
 //! Finds what is provably the same for all the threads of a group. What is not proved only costs a vote.
 
-use super::converge::exits;
+use crate::base::Passing;
 use crate::ir::{self, Expr, Label, Node, Program, Quantity, Space, Stmt, Type, VariableId};
-use crate::kernel::Passing;
 use std::collections::HashSet;
 
 pub struct Uniformity {
@@ -74,7 +73,9 @@ impl Uniformity {
                 Stmt::Assign(place, value) if divided || self.varies(program, value) || self.varies(program, place) => {
                     self.varying.extend(place.root());
                 }
-                Stmt::Atomic(operation) | Stmt::Subgroup(operation) => self.varying.extend([operation.result]),
+                Stmt::Atomic(ir::Operation { result, .. }) | Stmt::Subgroup(ir::Operation { result, .. }) => {
+                    self.varying.extend([*result])
+                }
                 Stmt::Break(label) if divided => self.ragged.extend([*label]),
                 _ => {}
             }
@@ -84,12 +85,12 @@ impl Uniformity {
                 _ => false,
             };
             if splits {
-                self.ragged.extend(exits(statement));
+                self.ragged.extend(ir::exits(statement));
             }
             for inner in statement.bodies() {
                 self.propagate(program, inner, divided || (splits && !collective));
             }
-            parted |= exits(statement).into_iter().any(|label| self.is_ragged(label));
+            parted |= ir::exits(statement).into_iter().any(|label| self.is_ragged(label));
         }
     }
 }

@@ -3,8 +3,7 @@
 //! Such a *wait* leaves by what its atomics read, and carries nothing from round to round that could bring that about. If
 //! they keep reading the same on a device without forward progress, the other thread is never going to run.
 
-use super::converge::exits;
-use crate::fault::Cause;
+use crate::base::Cause;
 use crate::ir::{self, Expr, Label, Loop, Node, Operation, Program, Space, Stmt, VariableId, Wait};
 use std::collections::{HashMap, HashSet};
 
@@ -60,7 +59,7 @@ fn deciding_results(program: &Program, statement: &Stmt) -> Option<HashSet<Varia
     if !ir::any(body, &|inner| matches!(inner, Stmt::Atomic(_))) || ir::any(body, &Stmt::is_group_operation) {
         return None;
     }
-    let mut flow = Flow { exits: [exits(statement), vec![*label]].concat(), ..Flow::default() };
+    let mut flow = Flow { exits: [ir::exits(statement), vec![*label]].concat(), ..Flow::default() };
     flow.follow(program, body, &mut Vec::new());
     let slice = reached(flow.decisive.clone(), &[&flow.data, &flow.control]);
     let advances = |variable: &VariableId| {
@@ -109,10 +108,10 @@ impl Flow {
                     self.writes_locals_by_pointer |= is_local && place.root().is_none();
                     Some((place.root().unwrap_or(MEMORY), read_by([place, value])))
                 }
-                Stmt::Atomic(Operation { name, result, operands, .. }) => {
+                Stmt::Atomic(Operation { op, result, operands, .. }) => {
                     self.declared.insert(*result);
                     self.atomics.insert(*result);
-                    if *name != "load" {
+                    if *op != ir::AtomicOp::Load {
                         self.decisive.extend(read_by(operands).iter().chain(&*conditions));
                     }
                     Some((*result, read_by(operands)))
@@ -132,7 +131,7 @@ impl Flow {
                 self.control.entry(variable).or_default().extend(&*conditions);
             }
             statement.bodies().into_iter().for_each(|inner| self.follow(program, inner, conditions));
-            if exits(statement).is_empty() {
+            if ir::exits(statement).is_empty() {
                 conditions.truncate(outer);
             }
         }

@@ -1,14 +1,14 @@
 //! Turns the IR's expressions into closures. A scalar or a pointer is its bits; anything larger stays in memory.
 
-use super::code::{Action, Compiler};
+use super::compile::{Compiler, Execute};
 use super::machine::Machine;
 use super::memory::Pointer;
 use super::numbers;
 use super::shadow::{Effect, SiteIndex};
-use crate::fault::Site;
+use crate::base::Site;
 use crate::ir::{Expr, Node, Space, Type, offsets};
 
-pub(super) type Scalar = Box<dyn Fn(&mut Machine<'_>) -> u64 + Send + Sync>;
+pub(super) type Evaluate = Box<dyn Fn(&mut Machine<'_>) -> u64 + Send + Sync>;
 type Locate = Box<dyn Fn(&mut Machine<'_>) -> Pointer + Send + Sync>;
 
 fn is_scalar(ty: &Type) -> bool {
@@ -27,12 +27,12 @@ impl Compiler<'_> {
         (self.code.sites.len() - 1) as SiteIndex
     }
 
-    pub(super) fn assignment(&mut self, place: &Expr, value: &Expr) -> Action {
+    pub(super) fn assignment(&mut self, place: &Expr, value: &Expr) -> Execute {
         let destination = self.access(place, Effect::Write);
         self.store(destination, value)
     }
 
-    fn store(&mut self, destination: Locate, value: &Expr) -> Action {
+    fn store(&mut self, destination: Locate, value: &Expr) -> Execute {
         let size = value.ty.size();
         if is_scalar(&value.ty) {
             let value = self.scalar(value);
@@ -105,7 +105,7 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn scalar(&mut self, expr: &Expr) -> Scalar {
+    pub(super) fn scalar(&mut self, expr: &Expr) -> Evaluate {
         let size = expr.ty.size();
         match (expr.node, &*expr.operands) {
             (Node::Constant(bits), _) => Box::new(move |_| bits),
@@ -154,7 +154,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn choice(&mut self, test: &Expr, then: &Expr, otherwise: &Expr) -> Scalar {
+    fn choice(&mut self, test: &Expr, then: &Expr, otherwise: &Expr) -> Evaluate {
         let [test, then, otherwise] = [test, then, otherwise].map(|expr| self.scalar(expr));
         Box::new(move |machine| if test(machine) != 0 { then(machine) } else { otherwise(machine) })
     }

@@ -1,24 +1,25 @@
-//! Runs a launch's groups in turn, and each group's threads from one meeting to the next.
+//! Runs a launch's groups in turn, and each group's threads from one group operation to the next.
 
-use super::code::{Argument, Code, Meeting, Step};
-use super::flights::Flights;
+use super::compile::{Argument, Bytecode, GroupOperation, Step};
+use super::copies::PendingCopies;
 use super::memory::{Area, Memory, Origin, Pointer, RegionPlan};
 use super::order::{AtomicUse, IN_FLIGHT, Order, ThreadId};
 use super::shadow::{Access, Effect, Shadow, SiteIndex};
-use crate::abi::Header;
-use crate::api::{Geometry, SUBGROUP_SIZE};
-use crate::fault::{Cause, Fault};
-use crate::host::{FaultCell, ROUNDS_IN_A_TURN};
+use crate::base::abi::Header;
+use crate::base::{Cause, Fault, FaultCell, SUBGROUP_SIZE};
+use crate::frontend::Invocation;
+use crate::frontend::api::Geometry;
+use crate::frontend::twin::scheduler::ROUNDS_IN_A_TURN;
 use crate::ir::Quantity;
 use std::ptr::slice_from_raw_parts_mut;
 
 pub struct Machine<'a> {
-    pub(super) code: &'a Code,
+    pub(super) code: &'a Bytecode,
     pub(super) memory: Memory,
     pub(super) order: Order,
     pub(super) geometry: Geometry,
     pub(super) regions: Vec<(&'a RegionPlan, Shadow)>,
-    pub(super) flights: Flights,
+    pub(super) copies: PendingCopies,
     faults: &'a FaultCell,
     has_stopped: bool,
     /// How many atomic operations have changed memory.
@@ -33,14 +34,9 @@ pub struct Machine<'a> {
 impl<'a> Machine<'a> {
     /// # Safety
     ///
-    /// As for [`HostLaunch::new`](crate::host::HostLaunch::new). The groups divide the grid.
-    pub(crate) unsafe fn new(
-        code: &'a Code,
-        block: &[u8],
-        buffers: &[*mut u8],
-        geometry: Geometry,
-        faults: &'a FaultCell,
-    ) -> Self {
+    /// The invocation is of this kernel, and its buffers stay valid. The groups divide the grid.
+    pub(crate) unsafe fn new(code: &'a Bytecode, invocation: &'a Invocation) -> Self {
+        let (block, Invocation { buffers, geometry, faults, .. }) = (invocation.block.bytes(), invocation);
         let (mut end, mut values, mut regions) = (size_of::<Header>(), Vec::new(), Vec::new());
         let mut take = |size: usize, align: usize| {
             end = end.next_multiple_of(align) + size;
@@ -71,9 +67,9 @@ impl<'a> Machine<'a> {
             // SAFETY: the machine keeps the tiles and frames, the caller the buffers, and rustc has checked the writes.
             memory: unsafe { Memory::new(&mut [], &code.constants, regions.iter().map(|&(_, bytes)| bytes)) },
             order: Order::new(),
-            geometry,
+            geometry: *geometry,
             regions: regions.iter().map(|&(plan, _)| (plan, Shadow::default())).collect(),
-            flights: Flights::default(),
+            copies: PendingCopies::default(),
             faults,
             has_stopped: false,
             changes: 0,
@@ -101,7 +97,7 @@ impl<'a> Machine<'a> {
                 unsafe { words.as_mut_ptr().write_bytes(0, words.len()) };
                 shadow.clear();
             }
-            self.flights.clear();
+            self.copies.clear();
             self.run_group();
             self.confirm_suspicion();
         }
@@ -120,15 +116,15 @@ impl<'a> Machine<'a> {
                 }
             }
             let first = stops.iter().copied().min().expect("a group has threads");
-            let Some(Step::Meet(site, meeting)) = code.steps.get(first) else { return };
-            if stops.len() > 1 || !self.meet(meeting) {
+            let Some(Step::Wait(site, operation)) = code.steps.get(first) else { return };
+            if stops.len() > 1 || !self.perform(operation) {
                 return self.stop(Fault::new(code.kernel, *site, Cause::Divergence, &[]));
             }
             start = first + 1;
         }
     }
 
-    /// Runs threads from their next steps to a meeting or the end, and adds each such step that differs from the last.
+    /// Runs threads from their next steps to a group operation or the end, and adds each such step that differs from the last.
     fn run_in_turns(&mut self, mut threads: Vec<(ThreadId, usize)>, stops: &mut Vec<usize>) {
         let (code, mut wait) = (self.code, None);
         while !threads.is_empty() && !self.has_stopped {
@@ -151,12 +147,12 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Returns the meeting at which the thread waits, the poll at which its turn is over, or the end.
+    /// Returns the group operation at which the thread waits, the poll at which its turn is over, or the end.
     fn run_thread(&mut self, mut next: usize) -> usize {
         let (code, mut rounds) = (self.code, (next, 0));
         while !self.has_stopped {
             next = match code.steps.get(next) {
-                None | Some(Step::Meet(..)) => break,
+                None | Some(Step::Wait(..)) => break,
                 Some(Step::Poll(_)) if rounds == (next, ROUNDS_IN_A_TURN) => break,
                 Some(Step::Poll(_)) => {
                     rounds = (next, if rounds.0 == next { rounds.1 + 1 } else { 0 });
@@ -176,19 +172,19 @@ impl<'a> Machine<'a> {
     }
 
     /// Returns whether the group goes on together.
-    fn meet(&mut self, meeting: &Meeting) -> bool {
+    fn perform(&mut self, operation: &GroupOperation) -> bool {
         let threads = self.order.group.clone();
-        match meeting {
-            Meeting::Idle => {}
-            Meeting::Barrier => {
+        match operation {
+            GroupOperation::Idle => {}
+            GroupOperation::Barrier => {
                 self.confirm_suspicion();
                 self.order.barrier();
             }
-            Meeting::Vote(choice) => {
+            GroupOperation::Vote(choice) => {
                 let ayes = threads.clone().filter(|&thread| choice(self.switch_to(thread)) != 0).count();
                 return ayes == 0 || ayes == threads.len();
             }
-            Meeting::Subgroup { operands, combine, result, size } => {
+            GroupOperation::Subgroup { operands, combine, result, size } => {
                 for first in threads.step_by(SUBGROUP_SIZE) {
                     let mut lanes = [[0; SUBGROUP_SIZE]; 2];
                     for (values, operand) in lanes.iter_mut().zip(operands) {
@@ -248,7 +244,7 @@ impl<'a> Machine<'a> {
 
     pub(super) fn note(&mut self, place: Pointer, size: usize, effect: Effect, site: SiteIndex) {
         let (mut access, plan) = (self.access(site), self.regions[place.watched()].0);
-        if self.flights.is_copying && effect == Effect::Write {
+        if self.copies.is_copying && effect == Effect::Write {
             access.time = IN_FLIGHT;
         }
         let needs_writing = match plan.origin {
@@ -267,13 +263,13 @@ impl<'a> Machine<'a> {
                 self.suspect(place, site);
             }
             if access.time == IN_FLIGHT {
-                self.flights.start(access.thread, (place.watched(), scalar));
+                self.copies.start(access.thread, (place.watched(), scalar));
             }
         }
     }
 
     pub(super) fn await_copies(&mut self, pending: usize) {
-        for (region, scalar) in self.flights.land(self.order.thread, pending) {
+        for (region, scalar) in self.copies.land(self.order.thread, pending) {
             self.regions[region].1.cell(scalar).land(self.order.now);
         }
     }

@@ -3,15 +3,16 @@
 //! A twin reaches memory through plain references, which cannot tell a read from a write; the IR can. Threads run one
 //! at a time, and a race is two accesses that nothing orders, so what is found does not depend on timing.
 
-mod code;
+mod compile;
+mod copies;
 mod evaluate;
-mod flights;
 mod machine;
 mod memory;
 mod numbers;
 mod order;
+mod position;
 mod report;
 mod shadow;
 
-pub(crate) use code::Code;
+pub(crate) use compile::Bytecode;
 pub(crate) use machine::Machine;

@@ -1,98 +1,95 @@
 //! What the IR's operations compute, from bits to bits.
 
-use crate::api::{Float, Number, SUBGROUP_SIZE, float_functions, reduce_lanes, scan_lanes};
-use crate::ir::{Expr, Node};
-use crate::shape::Kind;
-use crate::syntax::Binary;
-use half::f16;
+use crate::base::syntax::Binary;
+use crate::base::{SUBGROUP_SIZE, ScalarKind, from_bits, to_bits, with_rust_type};
+use crate::frontend::api::{Float, Number, Scalar, reduce_lanes, scan_lanes};
+use crate::ir::{AtomicOp, Expr, FloatIntrinsic, IntegerIntrinsic, Intrinsic, Node, Reduction, SubgroupOp};
 
 /// Operands that an operation does not have are zero.
-pub(super) type Function = Box<dyn Fn([u64; 3]) -> u64 + Send + Sync>;
+pub(super) type Computation = Box<dyn Fn([u64; 3]) -> u64 + Send + Sync>;
 /// From the value before and the operands, what an atomic operation writes, if it does.
 pub(super) type Update = Box<dyn Fn(u64, u64, u64) -> Option<u64> + Send + Sync>;
-pub(super) type Lanes = Box<dyn Fn([[u64; SUBGROUP_SIZE]; 2]) -> [u64; SUBGROUP_SIZE] + Send + Sync>;
+pub(super) type Exchange = Box<dyn Fn([[u64; SUBGROUP_SIZE]; 2]) -> [u64; SUBGROUP_SIZE] + Send + Sync>;
 
-trait Bits: Copy + 'static {
-    fn from_word(word: u64) -> Self;
-    fn word(self) -> u64;
-}
-
-macro_rules! bits {
-    ($($type:ty: |$word:ident| $from:expr, |$this:ident| $to:expr;)*) => {$(
-        impl Bits for $type {
-            fn from_word($word: u64) -> Self { $from }
-            fn word(self) -> u64 { let $this = self; $to.into() }
-        }
-    )*};
-}
-bits! {
-    bool: |word| word != 0, |this| this;
-    i32: |word| word as i32, |this| this as u32;
-    f16: |word| f16::from_bits(word as u16), |this| this.to_bits();
-    f32: |word| f32::from_bits(word as u32), |this| this.to_bits();
-    f64: |word| f64::from_bits(word), |this| this.to_bits();
-}
-
-macro_rules! for_kind {
-    ($kind:expr, $float:ident $arguments:tt, $integer:expr) => {
-        match $kind {
-            Kind::F16 => $float::<f16> $arguments,
-            Kind::F32 => $float::<f32> $arguments,
-            Kind::F64 => $float::<f64> $arguments,
-            _ => $integer,
-        }
-    };
-}
-
-pub(super) fn function(expr: &Expr) -> Function {
+pub(super) fn function(expr: &Expr) -> Computation {
     let (kind, result) = (expr.operands[0].kind(), expr.kind());
     match expr.node {
         Node::Binary(operator) => binary(operator, kind),
-        Node::Apply(name) => method(name, kind, result),
+        Node::Apply(intrinsic) => apply(intrinsic, kind),
         Node::Negate => Box::new(move |[value, ..]| value ^ 1 << (kind.bits() - 1)),
-        Node::Not if kind == Kind::Bool => Box::new(|[value, ..]| value ^ 1),
+        Node::Not if kind == ScalarKind::Bool => Box::new(|[value, ..]| value ^ 1),
         Node::Not => Box::new(move |[value, ..]| value ^ kind.mask()),
-        Node::Cast => for_kind!(kind, cast_float(result), cast_integer(kind, result)),
+        Node::Cast => {
+            with_rust_type!(kind, T, bool => cast::<u8>(result), integer => cast::<T>(result), float => cast::<T>(result))
+        }
         _ => unreachable!("the other nodes compute nothing"),
     }
 }
 
-fn binary(operator: Binary, kind: Kind) -> Function {
-    for_kind!(kind, float_binary(operator), integer_binary(operator, kind))
+fn cast<T: Scalar>(to: ScalarKind) -> Computation {
+    with_rust_type!(to, U,
+        bool => unreachable!("nothing is cast to `bool`"),
+        integer => Box::new(|[value, ..]| to_bits(from_bits::<T>(value).cast::<U>())),
+        float => Box::new(|[value, ..]| to_bits(from_bits::<T>(value).cast::<U>())),
+    )
 }
 
-fn method(name: &str, kind: Kind, result: Kind) -> Function {
-    for_kind!(kind, float_method(name), integer_method(name, kind, result))
+fn binary(operator: Binary, kind: ScalarKind) -> Computation {
+    let of_integers = || integer_binary(operator, kind);
+    with_rust_type!(kind, T, bool => of_integers(), integer => of_integers(), float => float_binary::<T>(operator))
 }
 
-pub(super) fn atomic(name: &str, kind: Kind) -> Update {
-    let combine = match name {
-        "load" => return Box::new(|_, _, _| None),
-        "store" | "swap" => return Box::new(|_, value, _| Some(value)),
-        "compare_exchange" => return Box::new(|before, current, new| (before == current).then_some(new)),
-        "fetch_add" => binary(Binary::Add, kind),
-        "fetch_and" => binary(Binary::BitAnd, kind),
-        "fetch_or" => binary(Binary::BitOr, kind),
-        "fetch_xor" => binary(Binary::BitXor, kind),
-        _ => method(name.trim_start_matches("fetch_"), kind, kind),
+fn apply(intrinsic: Intrinsic, kind: ScalarKind) -> Computation {
+    match intrinsic {
+        Intrinsic::Integer(intrinsic) => integer_intrinsic(intrinsic, kind),
+        Intrinsic::Float(intrinsic) => with_rust_type!(kind, T,
+            bool => unreachable!("it is a float's"), integer => unreachable!("it is a float's"),
+            float => float_intrinsic::<T>(intrinsic),
+        ),
+    }
+}
+
+fn reduction(reduction: Reduction, kind: ScalarKind) -> Computation {
+    match (reduction, kind.is_float()) {
+        (Reduction::Sum, _) => binary(Binary::Add, kind),
+        (Reduction::Min, true) => apply(FloatIntrinsic::Min.into(), kind),
+        (Reduction::Max, true) => apply(FloatIntrinsic::Max.into(), kind),
+        (Reduction::Min, false) => integer_intrinsic(IntegerIntrinsic::Min, kind),
+        (Reduction::Max, false) => integer_intrinsic(IntegerIntrinsic::Max, kind),
+    }
+}
+
+pub(super) fn atomic(op: AtomicOp, kind: ScalarKind) -> Update {
+    let combine = match op {
+        AtomicOp::Load => return Box::new(|_, _, _| None),
+        AtomicOp::Store | AtomicOp::Swap => return Box::new(|_, value, _| Some(value)),
+        AtomicOp::CompareExchange => return Box::new(|before, current, new| (before == current).then_some(new)),
+        AtomicOp::FetchAdd => binary(Binary::Add, kind),
+        AtomicOp::FetchAnd => binary(Binary::BitAnd, kind),
+        AtomicOp::FetchOr => binary(Binary::BitOr, kind),
+        AtomicOp::FetchXor => binary(Binary::BitXor, kind),
+        AtomicOp::FetchMin => reduction(Reduction::Min, kind),
+        AtomicOp::FetchMax => reduction(Reduction::Max, kind),
     };
     Box::new(move |before, value, _| Some(combine([before, value, 0])))
 }
 
-pub(super) fn subgroup(name: &str, kind: Kind) -> Lanes {
-    let combine = match name {
-        "shuffle" => return Box::new(|[values, sources]| sources.map(|lane| values[lane as usize % SUBGROUP_SIZE])),
-        "ballot" => return Box::new(|[votes, _]| [votes.iter().rfold(0, |all, vote| all << 1 | vote); SUBGROUP_SIZE]),
-        "match" => {
-            return Box::new(|[bytes, _]| {
-                bytes.map(|own| bytes.iter().rfold(0, |all, &other| all << 1 | u64::from(other == own)))
-            });
+pub(super) fn subgroup(op: SubgroupOp, kind: ScalarKind) -> Exchange {
+    match op {
+        SubgroupOp::Shuffle => Box::new(|[values, sources]| sources.map(|lane| values[lane as usize % SUBGROUP_SIZE])),
+        SubgroupOp::Ballot => Box::new(|[votes, _]| [votes.iter().rfold(0, |all, vote| all << 1 | vote); _]),
+        SubgroupOp::Match => Box::new(|[bytes, _]| {
+            bytes.map(|own| bytes.iter().rfold(0, |all, &other| all << 1 | u64::from(other == own)))
+        }),
+        SubgroupOp::Reduce(how) => {
+            let combine = reduction(how, kind);
+            Box::new(move |[lanes, _]| [reduce_lanes(lanes, |a, b| combine([a, b, 0])); _])
         }
-        "sum" | "inclusive_sum" => binary(Binary::Add, kind),
-        _ => method(name, kind, kind),
-    };
-    let (combine, scans) = (move |a, b| combine([a, b, 0]), name == "inclusive_sum");
-    Box::new(move |[lanes, _]| if scans { scan_lanes(lanes, &combine) } else { [reduce_lanes(lanes, &combine); _] })
+        SubgroupOp::InclusiveSum => {
+            let add = binary(Binary::Add, kind);
+            Box::new(move |[lanes, _]| scan_lanes(lanes, |a, b| add([a, b, 0])))
+        }
+    }
 }
 
 fn compare<T: PartialOrd>(operator: Binary, a: T, b: T) -> bool {
@@ -106,21 +103,21 @@ fn compare<T: PartialOrd>(operator: Binary, a: T, b: T) -> bool {
     }
 }
 
-fn float_binary<T: Float + Bits>(operator: Binary) -> Function {
+fn float_binary<T: Float>(operator: Binary) -> Computation {
     Box::new(move |[a, b, _]| {
-        let (a, b) = (T::from_word(a), T::from_word(b));
+        let (a, b) = (from_bits::<T>(a), from_bits::<T>(b));
         match operator {
-            Binary::Add => (a + b).word(),
-            Binary::Sub => (a - b).word(),
-            Binary::Mul => (a * b).word(),
-            Binary::Div => (a / b).word(),
-            Binary::Rem => (a % b).word(),
-            _ => compare(operator, a, b).word(),
+            Binary::Add => to_bits(a + b),
+            Binary::Sub => to_bits(a - b),
+            Binary::Mul => to_bits(a * b),
+            Binary::Div => to_bits(a / b),
+            Binary::Rem => to_bits(a % b),
+            _ => compare(operator, a, b).into(),
         }
     })
 }
 
-fn integer_binary(operator: Binary, kind: Kind) -> Function {
+fn integer_binary(operator: Binary, kind: ScalarKind) -> Computation {
     let (mask, shifts) = (kind.mask(), u64::from(kind.bits()) - 1);
     Box::new(move |[a, b, _]| {
         mask & match operator {
@@ -140,116 +137,82 @@ fn integer_binary(operator: Binary, kind: Kind) -> Function {
     })
 }
 
-fn cast_float<T: Float + Bits>(to: Kind) -> Function {
-    Box::new(move |[value, ..]| {
-        let value: f64 = T::from_word(value).cast();
-        match to {
-            Kind::F16 => f16::from_f32(value as f32).word(),
-            Kind::F32 => (value as f32).word(),
-            Kind::F64 => value.word(),
-            _ => Ord::clamp(value as i128, to.range().0, to.range().1) as u64 & to.mask(),
-        }
-    })
+fn float_intrinsic<T: Float>(intrinsic: FloatIntrinsic) -> Computation {
+    use FloatIntrinsic::*;
+    let test = |test: fn(T) -> bool| -> Computation { Box::new(move |[a, ..]| test(from_bits(a)).into()) };
+    let one = |f: fn(T) -> T| -> Computation { Box::new(move |[a, ..]| to_bits(f(from_bits(a)))) };
+    let two = |f: fn(T, T) -> T| -> Computation { Box::new(move |[a, b, _]| to_bits(f(from_bits(a), from_bits(b)))) };
+    match intrinsic {
+        IsFinite => test(T::is_finite),
+        IsInfinite => test(T::is_infinite),
+        IsSignNegative => test(T::is_sign_negative),
+        MulAdd => Box::new(|[a, b, c]| to_bits(T::mul_add(from_bits(a), from_bits(b), from_bits(c)))),
+        Powi => Box::new(|[a, exponent, _]| to_bits(T::powi(from_bits(a), exponent as i32))),
+        Min => two(Number::min),
+        Max => two(Number::max),
+        Copysign => two(T::copysign),
+        Hypot => two(T::hypot),
+        Powf => two(T::powf),
+        Atan2 => two(T::atan2),
+        Abs => one(T::abs),
+        Floor => one(T::floor),
+        Ceil => one(T::ceil),
+        Trunc => one(T::trunc),
+        Round => one(T::round),
+        RoundTiesEven => one(T::round_ties_even),
+        Sqrt => one(T::sqrt),
+        Cbrt => one(T::cbrt),
+        Exp => one(T::exp),
+        Exp2 => one(T::exp2),
+        ExpM1 => one(T::exp_m1),
+        Ln => one(T::ln),
+        Ln1p => one(T::ln_1p),
+        Log2 => one(T::log2),
+        Log10 => one(T::log10),
+        Sin => one(T::sin),
+        Cos => one(T::cos),
+        Tan => one(T::tan),
+        Asin => one(T::asin),
+        Acos => one(T::acos),
+        Atan => one(T::atan),
+        Sinh => one(T::sinh),
+        Cosh => one(T::cosh),
+        Tanh => one(T::tanh),
+        Asinh => one(T::asinh),
+        Acosh => one(T::acosh),
+        Atanh => one(T::atanh),
+    }
 }
 
-fn cast_integer(from: Kind, to: Kind) -> Function {
-    Box::new(move |[value, ..]| match to {
-        Kind::F32 => (from.integer(value) as f32).word(),
-        Kind::F64 => (from.integer(value) as f64).word(),
-        _ => from.integer(value) as u64 & to.mask(),
-    })
-}
-
-fn float_method<T: Float + Bits>(name: &str) -> Function {
-    macro_rules! by_name {
-        ($($method:ident($($parameter:ident: $type:tt),*) -> $result:tt;)*) => {$(
-            if name == stringify!($method) {
-                return Box::new(|[this, $($parameter,)* ..]| T::from_word(this).$method($(Bits::from_word($parameter)),*).word());
+fn integer_intrinsic(intrinsic: IntegerIntrinsic, kind: ScalarKind) -> Computation {
+    use IntegerIntrinsic::*;
+    let (mask, unused_bits) = (Intrinsic::from(intrinsic).result(kind).mask(), 64 - kind.bits());
+    let saturated = move |exact: i128| exact.clamp(kind.range().0, kind.range().1);
+    let overflows = move |exact: i128| i128::from(saturated(exact) != exact);
+    Box::new(move |[bits, second, _]| {
+        // An exponent or a rotation is a `u32`, whatever the first operand is.
+        let (a, b, count) = (kind.integer(bits), kind.integer(second), second as u32);
+        let value = match intrinsic {
+            AddOverflows => overflows(a + b),
+            SubOverflows => overflows(a - b),
+            MulOverflows => overflows(a.saturating_mul(b)),
+            PowOverflows => overflows(a.saturating_pow(count)),
+            SaturatingAdd => saturated(a + b),
+            SaturatingSub => saturated(a - b),
+            SaturatingMul => saturated(a.saturating_mul(b)),
+            Pow => a.wrapping_pow(count),
+            Min => a.min(b),
+            Max => a.max(b),
+            Isqrt => a.isqrt(),
+            CountOnes => bits.count_ones().into(),
+            LeadingZeros => (bits.leading_zeros() - unused_bits).into(),
+            RotateLeft => {
+                let shifted = u128::from(bits) << (count % kind.bits());
+                (shifted | shifted >> kind.bits()) as i128
             }
-        )*};
-    }
-    float_functions!(by_name);
-    let method: fn(T, T, T) -> T = match name {
-        "mul_add" => T::mul_add,
-        "clamp" => Number::clamp,
-        "min" => |a, b, _| Number::min(a, b),
-        "max" => |a, b, _| Number::max(a, b),
-        _ => unreachable!("`{name}` is not a method of floats"),
-    };
-    Box::new(move |[a, b, c]| method(T::from_word(a), T::from_word(b), T::from_word(c)).word())
-}
-
-/// An integer operation's operands, as the numbers that they stand for.
-#[derive(Clone, Copy)]
-struct Integers {
-    kind: Kind,
-    a: i128,
-    b: i128,
-    c: i128,
-    /// The first operand's bits.
-    word: u64,
-    /// The second operand, where that is a `u32` whatever the first is.
-    count: u32,
-}
-
-impl Integers {
-    fn saturated(self, exact: i128) -> i128 {
-        exact.clamp(self.kind.range().0, self.kind.range().1)
-    }
-
-    fn overflows(self, exact: i128) -> i128 {
-        (self.saturated(exact) != exact).into()
-    }
-
-    fn unused_bits(self) -> u32 {
-        64 - self.kind.bits()
-    }
-
-    fn rotated(self, left: u32) -> i128 {
-        let shifted = u128::from(self.word) << (left % self.kind.bits());
-        (shifted | shifted >> self.kind.bits()) as i128
-    }
-}
-
-fn integer_method(name: &str, kind: Kind, result: Kind) -> Function {
-    let method: fn(Integers) -> i128 = match name {
-        "add_overflows" => |x| x.overflows(x.a + x.b),
-        "sub_overflows" => |x| x.overflows(x.a - x.b),
-        "mul_overflows" => |x| x.overflows(x.a.saturating_mul(x.b)),
-        "pow_overflows" => |x| x.overflows(x.a.saturating_pow(x.count)),
-        "saturating_add" => |x| x.saturated(x.a + x.b),
-        "saturating_sub" => |x| x.saturated(x.a - x.b),
-        "saturating_mul" => |x| x.saturated(x.a.saturating_mul(x.b)),
-        "saturating_pow" => |x| x.saturated(x.a.saturating_pow(x.count)),
-        "saturating_abs" => |x| x.saturated(x.a.abs()),
-        "pow" => |x| x.a.wrapping_pow(x.count),
-        "abs" => |x| x.a.abs(),
-        "signum" => |x| x.a.signum(),
-        "abs_diff" => |x| (x.a - x.b).abs(),
-        "min" => |x| x.a.min(x.b),
-        "max" => |x| x.a.max(x.b),
-        "clamp" => |x| x.a.clamp(x.b, x.c),
-        "midpoint" => |x| x.a.midpoint(x.b),
-        "div_euclid" => |x| x.a.div_euclid(x.b),
-        "rem_euclid" => |x| x.a.rem_euclid(x.b),
-        "div_ceil" => |x| (x.a + x.b - 1) / x.b,
-        "is_multiple_of" => |x| x.word.is_multiple_of(x.b as u64).into(),
-        "isqrt" => |x| x.a.isqrt(),
-        "ilog2" => |x| x.a.ilog2().into(),
-        "count_ones" => |x| x.word.count_ones().into(),
-        "leading_zeros" => |x| (x.word.leading_zeros() - x.unused_bits()).into(),
-        "trailing_zeros" => |x| Ord::min(x.word.trailing_zeros(), x.kind.bits()).into(),
-        "is_power_of_two" => |x| x.word.is_power_of_two().into(),
-        "next_power_of_two" => |x| u128::from(x.word).next_power_of_two() as i128,
-        "rotate_left" => |x| x.rotated(x.count),
-        "rotate_right" => |x| x.rotated(x.count.wrapping_neg()),
-        "swap_bytes" => |x| (x.word.swap_bytes() >> x.unused_bits()).into(),
-        "reverse_bits" => |x| (x.word.reverse_bits() >> x.unused_bits()).into(),
-        _ => unreachable!("`{name}` is not a method of integers"),
-    };
-    Box::new(move |[word, b, c]| {
-        let operands =
-            Integers { kind, a: kind.integer(word), b: kind.integer(b), c: kind.integer(c), word, count: b as u32 };
-        method(operands) as u64 & result.mask()
+            SwapBytes => (bits.swap_bytes() >> unused_bits).into(),
+            ReverseBits => (bits.reverse_bits() >> unused_bits).into(),
+        };
+        value as u64 & mask
     })
 }

@@ -4,7 +4,7 @@ use super::machine::Machine;
 use super::memory::{Origin, Pointer};
 use super::order::{IN_FLIGHT, ThreadId};
 use super::shadow::{Access, Effect};
-use crate::fault::Fault;
+use crate::base::Fault;
 use crate::ir::Quantity;
 
 impl Machine<'_> {

@@ -2,10 +2,10 @@
 
 use super::lockstep::FAULTED;
 use super::{Emitter, Leaving};
-use crate::abi::FAULT_VALUES;
-use crate::ir::{Check, Expr, Node, SiteId, Space, Stmt};
-use crate::shape::Kind;
-use crate::syntax::Binary;
+use crate::base::abi::FAULT_VALUES;
+use crate::ir::{Check, Expr, Node, SiteId, Stmt};
+
+use crate::base::syntax::Binary;
 
 /// The most statements whose checks share a branch. Compilers take long over a branch on thousands of conditions.
 const LONGEST_RUN: usize = 256;
@@ -14,7 +14,7 @@ const LONGEST_RUN: usize = 256;
 fn is_harmless(expr: &Expr) -> bool {
     !expr.any(&|expr| match expr.node {
         Node::Deref | Node::Element | Node::Offset | Node::Binary(Binary::Div | Binary::Rem) => true,
-        Node::Apply(name) => !name.ends_with("_overflows"),
+        Node::Apply(intrinsic) => !intrinsic.tests_overflow(),
         _ => false,
     })
 }
@@ -65,7 +65,7 @@ impl Emitter<'_> {
 
     pub(super) fn report(&mut self, site: &str, values: impl Iterator<Item = String>) -> String {
         let values: Vec<_> = values.chain(std::iter::repeat_with(|| "0".to_owned())).take(FAULT_VALUES).collect();
-        let report = self.library("report", Kind::U32, Some(Space::Global));
+        let report = self.report_function();
         format!("{report}(claim, record, (u32)arguments.kernel_id, {site}, {});", values.join(", "))
     }
 

@@ -3,51 +3,37 @@
 use super::flat::hoist_deep_variables;
 use super::text::Text;
 use super::{Emitted, Emitter, Leaving};
-use crate::abi::FAULT_VALUES;
-use crate::api::BANK_ROW_BYTES;
-use crate::ir::{self, Expr, Quantity, Stmt, Type};
-use crate::kernel::Passing;
-use crate::program::GroupUse;
-use crate::shape::Kind;
+use crate::analysis::{lay_out_shared, reads_written_memory, shared_alignment};
+use crate::base::abi::FAULT_VALUES;
+use crate::base::{Features, Passing, ScalarKind};
+use crate::ir::{self, Expr, GroupUse, Quantity, Stmt, Type};
 use std::collections::BTreeSet;
 
 /// The largest group of any backend, and so the room that emulated subgroups need.
 const LARGEST_GROUP: usize = 1024;
-/// The most bytes of shared memory that a CUDA kernel can declare.
-const MOST_STATIC_SHARED: usize = 48 << 10;
-
-/// A GPU copies in the background at full speed only to whole rows of banks.
-fn alignment(element: &Type, len: usize) -> usize {
-    if element.size().saturating_mul(len).is_multiple_of(BANK_ROW_BYTES) {
-        BANK_ROW_BYTES
-    } else {
-        element.align().max(16)
-    }
-}
-
 impl Emitter<'_> {
     pub(super) fn kernel(mut self, entry: String) -> Emitted {
         self.hoist();
-        let threads_per_lane = self.threads_per_lane();
-        let (mut functions, shared_bytes) = self.entry_point(&entry, threads_per_lane);
+        let coarsening = self.coarsening();
+        let (mut functions, shared_bytes) = self.entry_point(&entry, coarsening);
         // No name of the user's ends in a letter.
-        let small_entry = (threads_per_lane > 1).then(|| (format!("{entry}small"), self.likely_small_grid()));
+        let small_entry = (coarsening > 1).then(|| (format!("{entry}small"), self.likely_small_grid()));
         if let Some((entry, grid)) = &small_entry {
             self.small_grid = Some(*grid);
             functions += &self.entry_point(entry, 1).0;
         }
-        let text = format!("{}{}{functions}", self.target.prelude(&self.program.needs), self.declarations);
+        let text = format!("{}{}{functions}", self.c.prelude(&self.program.needs), self.declarations);
         let dynamic_shared_bytes = if self.needs_dynamic(shared_bytes) { shared_bytes } else { 0 };
-        Emitted { text, entry, small_entry, threads_per_lane, shared_bytes, dynamic_shared_bytes }
+        Emitted { text, entry, small_entry, coarsening, shared_bytes, dynamic_shared_bytes }
     }
 
     /// Gives its text, and the size of its shared memory.
-    fn entry_point(&mut self, name: &str, threads_per_lane: usize) -> (String, usize) {
+    fn entry_point(&mut self, name: &str, coarsening: usize) -> (String, usize) {
         self.positions.clear();
         self.body.depth = 1;
         let shared_bytes = self.shared_memory();
         self.local_state();
-        if threads_per_lane > 1 {
+        if coarsening > 1 {
             self.several_threads();
         } else {
             self.one_thread();
@@ -59,7 +45,7 @@ impl Emitter<'_> {
 
         let body = std::mem::take(&mut self.body);
         self.signature(name);
-        for line in self.position_definitions(|quantity| threads_per_lane == 1 || quantity != Quantity::Global) {
+        for line in self.position_definitions(|quantity| coarsening == 1 || quantity != Quantity::Global) {
             self.body.unmarked(&line);
         }
         (format!("\n{}{}}}\n", std::mem::take(&mut self.body).text, body.text), shared_bytes)
@@ -91,9 +77,8 @@ impl Emitter<'_> {
 
     fn signature(&mut self, entry: &str) {
         let program = self.program;
-        let (global, restrict) =
-            (self.target.qualifier(ir::Space::Global), self.target.pick("__restrict__ ", "restrict "));
-        let restrict = if crate::analysis::reads_written_memory(program) { "" } else { restrict };
+        let (global, restrict) = ((self.c.qualifier)(ir::Space::Global), self.c.restrict);
+        let restrict = if reads_written_memory(program) { "" } else { restrict };
         let (mut members, mut buffers, mut unpacking) = (String::new(), String::new(), Vec::new());
         for parameter in &program.parameters {
             let (value, name) = (program.read(parameter.variable), self.variables[parameter.variable].clone());
@@ -109,7 +94,7 @@ impl Emitter<'_> {
             unpacking.push(format!("{ty} {name} = ({ty})({name}buffer + arguments.{name}offset);"));
             unpacking.push(format!("const u64 {len} = arguments.{len};"));
         }
-        if self.target.record_in_header {
+        if self.target.has(Features::RECORD_IN_HEADER) {
             unpacking.push(format!("{global}u32* const record = ({global}u32*)arguments.record;"));
             unpacking.push(format!("{global}u32* const claim = record;"));
         } else {
@@ -119,7 +104,7 @@ impl Emitter<'_> {
             let header = "    u64 extent[3], first_group[3], threads, kernel_id, record;\n";
             self.declarations += &format!("typedef struct {{\n{header}{members}}} Arguments;\n");
         }
-        let start = self.target.signature(program.needs.declared_group);
+        let start = (self.c.kernel)(program.needs.declared_group);
         self.body = Text::default();
         self.body.site = Some(program.entry);
         self.body.open(&format!("{start} {entry}(const Arguments arguments{buffers}) "));
@@ -147,7 +132,7 @@ impl Emitter<'_> {
                 _ => matches!(statement, Stmt::Loop(_)) && statement.any(&Stmt::is_group_operation),
             };
             if self.program.needs.can_fault && self.has(tallies) {
-                arrays.push(("ballots".to_owned(), Type::Scalar(Kind::U32), 9, true));
+                arrays.push(("ballots".to_owned(), Type::Scalar(ScalarKind::U32), 9, true));
                 self.body.unmarked("u32 votes = 0, verdict;");
             }
             if self.has(|statement| matches!(statement, Stmt::Subgroup(_))) {
@@ -155,20 +140,16 @@ impl Emitter<'_> {
                 arrays.push(("lanes".to_owned(), Type::USIZE, threads, false));
             }
         }
-        let (mut starts, mut total) = (Vec::new(), 0_usize);
-        for (_, element, len, _) in &arrays {
-            starts.push(total.next_multiple_of(alignment(element, *len)));
-            total = starts[starts.len() - 1] + element.size().saturating_mul(*len).next_multiple_of(16);
-        }
+        let (starts, total) = lay_out_shared(arrays.iter().map(|(_, element, len, _)| (element, *len)));
         if self.needs_dynamic(total) {
             self.body.unmarked("extern __shared__ __align__(128) u8 all_shared[];");
         }
         for ((name, element, len, zeroed), start) in arrays.iter().zip(starts) {
-            let (storage, ty) = (self.target.pick("__shared__", "__local"), self.type_name(element));
+            let (storage, ty) = (self.c.shared, self.type_name(element));
             self.body.unmarked(&if self.needs_dynamic(total) {
                 format!("{ty}* const {name} = ({ty}*)(all_shared + {start});")
             } else {
-                format!("{storage} {} {ty} {name}[{}];", self.target.aligned(alignment(element, *len)), len.max(&1))
+                format!("{storage} {} {ty} {name}[{}];", (self.c.aligned)(shared_alignment(element, *len)), len.max(&1))
             });
             if *zeroed {
                 let [local, size] =
@@ -185,7 +166,7 @@ impl Emitter<'_> {
     }
 
     fn needs_dynamic(&self, shared_bytes: usize) -> bool {
-        self.target.pick(shared_bytes > MOST_STATIC_SHARED, false)
+        shared_bytes > self.c.most_static_shared
     }
 
     fn local_state(&mut self) {

@@ -2,9 +2,9 @@
 
 use super::Emitter;
 use super::types::{field_names, scalar};
+use crate::base::ScalarKind;
+use crate::base::syntax::Binary;
 use crate::ir::{Expr, Node, Type};
-use crate::shape::Kind;
-use crate::syntax::Binary;
 
 impl Emitter<'_> {
     /// The expression with no parentheses around it.
@@ -32,7 +32,7 @@ impl Emitter<'_> {
             (Node::Zero | Node::Build, parts) => {
                 let parts = self.list(parts);
                 let is_array = matches!(expr.ty, Type::Array(..)) && !parts.is_empty();
-                self.target.compound(&self.type_name(&expr.ty), &if is_array { format!("{{{parts}}}") } else { parts })
+                (self.c.compound)(&self.type_name(&expr.ty), &if is_array { format!("{{{parts}}}") } else { parts })
             }
             (Node::Position(quantity, axis), _) => self.position(quantity, axis),
             (Node::Variable(variable), _) => self.variables[variable].clone(),
@@ -45,23 +45,26 @@ impl Emitter<'_> {
                 (Node::Offset, [start, index]) => format!("{}[{}]", self.operand(start), self.bare(index)),
                 _ => format!("{}[0]", self.operand(pointer)),
             },
-            (Node::Apply(name), operands) => self.apply(name, operands[0].kind(), operands),
-            (Node::Binary(Binary::Rem), operands) if expr.kind().is_float() => self.apply("rem", expr.kind(), operands),
-            (Node::Binary(operator @ (Binary::Add | Binary::Sub | Binary::Mul)), operands)
-                if expr.kind().size() < 4 =>
-            {
-                self.apply(&format!("wrapping_{operator:?}").to_lowercase(), expr.kind(), operands)
-            }
-            (Node::Bitcast, _) if expr.kind().is_float() => self.apply("from_bits", expr.kind(), &expr.operands),
-            (Node::Bitcast, [value]) => self.apply("to_bits", value.kind(), &expr.operands),
-            (Node::Cast, [value]) if value.kind() == Kind::F16 => self.apply("to_f32", Kind::F16, &expr.operands),
-            (Node::Cast, [value]) if value.kind().is_float() && !matches!(expr.kind(), Kind::F32 | Kind::F64) => {
-                let name = if value.kind() == Kind::F32 { "from_f32" } else { "from_f64" };
-                self.apply(name, expr.kind(), &expr.operands)
-            }
+            _ if let Some(function) = self.function(expr) => format!("{function}({})", self.list(&expr.operands)),
             _ => return (self.operation(expr), false),
         };
         (tight, true)
+    }
+
+    /// The function that computes an expression from its operands, unless one of C's operators does.
+    fn function(&mut self, expr: &Expr) -> Option<String> {
+        let (kind, result) = (expr.operands[0].ty.kind()?, expr.ty.kind()?);
+        Some(match expr.node {
+            Node::Apply(intrinsic) => self.intrinsic(intrinsic, kind),
+            Node::Binary(Binary::Rem) if kind.is_float() => self.c_math("fmod", kind),
+            Node::Binary(operator @ (Binary::Add | Binary::Sub | Binary::Mul)) if kind.size() < 4 => {
+                self.wrapping(operator, kind)
+            }
+            Node::Bitcast if result.is_float() => self.from_bits(result),
+            Node::Bitcast => self.to_bits(kind),
+            Node::Cast => self.conversion(kind, result)?,
+            _ => return None,
+        })
     }
 
     fn operation(&mut self, expr: &Expr) -> String {
@@ -71,7 +74,7 @@ impl Emitter<'_> {
             (Node::Offset, [start, by], _) => format!("{start} + {by}"),
             (Node::IsAligned(bytes), [pointer], _) => format!("((u32)(u64){pointer} & {}) == 0", bytes - 1),
             (Node::Negate, [value], _) => format!("-{value}"),
-            (Node::Not, [value], Some(Kind::Bool)) => format!("!{value}"),
+            (Node::Not, [value], Some(ScalarKind::Bool)) => format!("!{value}"),
             (Node::Not, [value], Some(kind)) => format!("({})~{value}", scalar(kind)),
             (Node::And, [left, right], _) => format!("{left} && {right}"),
             (Node::Or, [left, right], _) => format!("{left} || {right}"),
@@ -85,32 +88,35 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn constant(&mut self, kind: Kind, bits: u64) -> String {
-        let long = self.target.pick("ll", "l");
+    pub(super) fn constant(&mut self, kind: ScalarKind, bits: u64) -> String {
+        let long = self.c.long_suffix;
         let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
         let text = match kind {
-            Kind::Bool => bits.to_string(),
-            Kind::F16 => format!("(f16){bits:#06x}"),
-            Kind::F32 if single.is_normal() || bits == 0 => format!("{single:?}f"),
-            Kind::F64 if double.is_normal() || bits == 0 => format!("{double:?}"),
-            Kind::F32 | Kind::F64 => self.apply("from_bits", kind, &[Expr::integer(kind.unsigned(), bits.into())]),
-            Kind::U32 => format!("{bits}u"),
-            Kind::U64 => format!("{bits}u{long}"),
+            ScalarKind::Bool => bits.to_string(),
+            ScalarKind::F16 => format!("(f16){bits:#06x}"),
+            ScalarKind::F32 if single.is_normal() || bits == 0 => format!("{single:?}f"),
+            ScalarKind::F64 if double.is_normal() || bits == 0 => format!("{double:?}"),
+            ScalarKind::F32 | ScalarKind::F64 => {
+                format!("{}({})", self.from_bits(kind), self.constant(kind.unsigned(), bits))
+            }
+            ScalarKind::U32 => format!("{bits}u"),
+            ScalarKind::U64 => format!("{bits}u{long}"),
             // C has no negative literals, and the lowest value's magnitude does not fit.
-            Kind::I32 | Kind::I64 if kind.integer(bits) == kind.range().0 => {
+            ScalarKind::I32 | ScalarKind::I64 if kind.integer(bits) == kind.range().0 => {
                 format!("-{} - 1", self.constant(kind, bits - 1))
             }
-            Kind::I32 => kind.integer(bits).to_string(),
-            Kind::I64 => format!("{}{long}", kind.integer(bits)),
-            _ => format!("({}){}", scalar(kind), kind.integer(bits)),
+            ScalarKind::I32 => kind.integer(bits).to_string(),
+            ScalarKind::I64 => format!("{}{long}", kind.integer(bits)),
+            ScalarKind::U8 | ScalarKind::U16 | ScalarKind::I8 | ScalarKind::I16 => {
+                format!("({}){}", scalar(kind), kind.integer(bits))
+            }
         };
         if text.starts_with(['-', '(']) { format!("({text})") } else { text }
     }
 }
 
 fn binary(operator: Binary, operands: &[Expr], left: &str, right: &str) -> String {
-    let symbol =
-        ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "==", "!=", "<", "<=", ">", ">="][operator as usize];
+    let symbol = operator.symbol();
     let kind = operands[0].kind();
     let (ty, is_narrow) = (scalar(kind), kind.size() < 4);
     let unsigned = if kind.size() == 8 { "u64" } else { "u32" };

@@ -6,7 +6,6 @@
 
 use super::Emitter;
 use crate::ir::{Label, Quantity, SiteId, Stmt};
-use crate::shape::Kind;
 
 /// The destination that is never reached.
 pub(super) const FAULTED: &str = "~0u";
@@ -90,7 +89,7 @@ impl Emitter<'_> {
 
     /// The whole group stops if a thread has faulted, or if they differ on `choice`, which is reported at `site`.
     fn tally(&mut self, choice: &str, site: Option<SiteId>) {
-        let (tally, local) = (self.library("tally", Kind::U32, None), self.position(Quantity::Local, None));
+        let (tally, local) = (self.tally_function(), self.position(Quantity::Local, None));
         self.body.line(&format!("verdict = {tally}(ballots, &votes, {local}, {choice}, skip == {FAULTED});"));
         if let Some(site) = site {
             let report = self.report(&site.to_string(), std::iter::empty());

@@ -4,44 +4,43 @@
 //! columns, 32 bytes deep.
 
 use super::Emitter;
-use super::native::{AMPERE, Replacement, ptx_type};
-use crate::api::BANK_ROW_BYTES;
+use super::native::{Replacement, ptx_type};
+use crate::base::{BANK_ROW_BYTES, Features, ScalarKind};
 use crate::ir::{self, Expr, Instruction, Loop, Matrix, Quantity, Space, Stmt};
-use crate::shape::Kind;
 
 const STEP_BYTES: usize = 32;
 
 /// A matrix as `ldmatrix` sees it. Distances are in bytes.
 #[derive(Clone, Copy)]
-struct Source {
-    kind: Kind,
-    /// Whether the rows in memory run across the lines, and not along the depth.
+struct TileLayout {
+    kind: ScalarKind,
+    /// Whether the rows in memory run along M or N, and not along K.
     is_transposed: bool,
     row: usize,
     /// If it is swizzled, how often the order of the pieces changes.
     period: Option<usize>,
 }
 
-impl Source {
-    /// From one half of a step to the other, and from 8 lines to the next.
+impl TileLayout {
+    /// From one half of a step along K to the other, and from 8 along M or N to the next 8.
     fn halves(&self) -> (usize, usize) {
         if self.is_transposed { (8 * self.row, 16) } else { (16, 8 * self.row) }
     }
 }
 
 impl Emitter<'_> {
-    fn source(&self, matrix: &Matrix) -> Option<Source> {
+    fn layout(&self, matrix: &Matrix) -> Option<TileLayout> {
         let kind = matrix.tile.pointer.deref().kind();
-        let (is_transposed, row) = match (matrix.line_stride.constant?, matrix.depth_stride.constant?) {
+        let (is_transposed, row) = match (matrix.mn_stride.constant?, matrix.k_stride.constant?) {
             (stride, 1) => (false, stride),
-            (1, stride) if kind == Kind::F16 => (true, stride),
+            (1, stride) if kind == ScalarKind::F16 => (true, stride),
             _ => return None,
         };
         let row = u16::try_from(row).map(|row| usize::from(row) * kind.size()).ok()?;
         let is_aligned =
             matrix.tile.alignment >= 16 && matrix.start.as_ref().is_none_or(|start| start.factor * kind.size() >= 16);
         let period = matrix.start.as_ref().map(|_| (row / BANK_ROW_BYTES).max(1) * BANK_ROW_BYTES);
-        (self.space_of(&matrix.tile) == Space::Shared && is_aligned && row.is_multiple_of(16)).then_some(Source {
+        (self.space_of(&matrix.tile) == Space::Shared && is_aligned && row.is_multiple_of(16)).then_some(TileLayout {
             kind,
             is_transposed,
             row,
@@ -58,7 +57,7 @@ impl Emitter<'_> {
         let count = |array: &Expr| array.len().as_integer().map(|len| len as usize);
         let blocks = [count(sums)?, count(&sums.element(Expr::usize(0)))?];
         let steps = match kind {
-            Kind::F64 => self.steps_of_doubles(sums, blocks, bytes / STEP_BYTES, [left, right])?,
+            ScalarKind::F64 => self.steps_of_doubles(sums, blocks, bytes / STEP_BYTES, [left, right])?,
             _ => self.steps(sums, blocks, bytes / STEP_BYTES, [left, right])?,
         };
 
@@ -70,8 +69,9 @@ impl Emitter<'_> {
 
     /// A lane that has faulted has ended, and would leave the others to load from an address that it never gave.
     fn count_lanes(&mut self) -> Option<String> {
-        (!std::mem::replace(&mut self.has_all_lanes, true))
-            .then(|| format!("if ({}(1, 0) != ~0u) return;", self.library("subgroup_ballot", Kind::Bool, None)))
+        (!std::mem::replace(&mut self.has_all_lanes, true)).then(|| {
+            format!("if ({}(1, 0) != ~0u) return;", self.subgroup_function(ir::SubgroupOp::Ballot, ScalarKind::Bool))
+        })
     }
 
     /// Once is enough for a loop in which no lane can end. A way out inside it would keep loads from starting early.
@@ -82,7 +82,7 @@ impl Emitter<'_> {
         };
         if ir::any(&inner.body, &Stmt::can_fault) {
             self.has_all_lanes = false;
-        } else if self.target.ptx >= AMPERE
+        } else if self.target.has(Features::TENSOR_CORES)
             && ir::any(&inner.body, &multiplies)
             && let Some(line) = self.count_lanes()
         {
@@ -97,28 +97,28 @@ impl Emitter<'_> {
         steps: usize,
         [left, right]: [&Matrix; 2],
     ) -> Option<Vec<String>> {
-        let (sources, mut lines) = ([self.source(left)?, self.source(right)?], Vec::new());
-        // `mma` wants the left tiles with the lines changing fastest, and the right with the depth.
+        let (layouts, mut lines) = ([self.layout(left)?, self.layout(right)?], Vec::new());
+        // `mma` wants the left tiles with M changing fastest, and the right with K.
         for (side, (matrix, deep, far)) in [(left, 16, 8), (right, 8, 16)].into_iter().enumerate() {
-            let (Source { kind, row, .. }, (half, lines_apart)) = (sources[side], sources[side].halves());
+            let (TileLayout { kind, row, .. }, (half, eight_on)) = (layouts[side], layouts[side].halves());
             let start = matrix.start.as_ref().map_or("0".to_owned(), |start| self.operand(&start.expr));
             lines.push(format!("const u32 tile{side} = {};", self.shared_address(&matrix.tile)));
             lines.push(format!(
-                "const u32 own{side} = (u32){start} * {} + lane % 8 * {row} + lane / {deep} % 2 * {half} + lane / {far} % 2 * {lines_apart};",
+                "const u32 own{side} = (u32){start} * {} + lane % 8 * {row} + lane / {deep} % 2 * {half} + lane / {far} % 2 * {eight_on};",
                 kind.size()
             ));
             lines.push(format!("u32 tiles{side}[{}][4];", blocks[side].max(1)));
         }
         for step in 0..steps {
-            for (side, source) in sources.iter().enumerate() {
-                let (half, lines_apart) = source.halves();
+            for (side, layout) in layouts.iter().enumerate() {
+                let (half, eight_on) = layout.halves();
                 lines.extend(
-                    (0..blocks[side]).map(|block| load(source, side, block, 2 * (step * half + block * lines_apart))),
+                    (0..blocks[side]).map(|block| load(layout, side, block, 2 * (step * half + block * eight_on))),
                 );
             }
             for down in 0..blocks[0] {
                 for across in 0..2 * blocks[1] {
-                    lines.push(self.multiply(sums, &sources, down, across));
+                    lines.push(self.multiply(sums, &layouts, down, across));
                 }
             }
         }
@@ -132,9 +132,9 @@ impl Emitter<'_> {
         [0, 1, 2, 3].map(sum).join(", ")
     }
 
-    fn multiply(&mut self, sums: &Expr, [left, right]: &[Source; 2], down: usize, across: usize) -> String {
+    fn multiply(&mut self, sums: &Expr, [left, right]: &[TileLayout; 2], down: usize, across: usize) -> String {
         let (form, register) = match left.kind {
-            Kind::F16 => ("m16n8k16.row.col.f32.f16.f16.f32".to_owned(), "f"),
+            ScalarKind::F16 => ("m16n8k16.row.col.f32.f16.f16.f32".to_owned(), "f"),
             _ => (format!("m16n8k32.row.col.s32.{}.{}.s32", ptx_type(left.kind), ptx_type(right.kind)), "r"),
         };
         let sums = self.sum_operands(sums, register, down, across);
@@ -160,9 +160,9 @@ pub(super) fn swizzled(
     })
 }
 
-fn load(source: &Source, side: usize, block: usize, offset: usize) -> String {
-    let transposed = if source.is_transposed { ".trans" } else { "" };
-    let (place, offset) = swizzled(side, source.period, [8, 16], offset);
+fn load(layout: &TileLayout, side: usize, block: usize, offset: usize) -> String {
+    let transposed = if layout.is_transposed { ".trans" } else { "" };
+    let (place, offset) = swizzled(side, layout.period, [8, 16], offset);
     let tiles = [0, 1, 2, 3].map(|at| format!(r#""=r"(tiles{side}[{block}][{at}])"#)).join(", ");
     format!(
         r#"asm volatile("ldmatrix.sync.aligned.m8n8.x4{transposed}.shared.b16 {{%0, %1, %2, %3}}, [%4 + {offset}];" : {tiles} : "r"(tile{side} + {place}) : "memory");"#

@@ -1,12 +1,16 @@
 //! Prints the IR as CUDA C or OpenCL C. The two differ in spelling, which `dialect` holds, and in `library`.
+//!
+//! The C is a detail of the launch, so it may be ugly where that makes a driver right or fast. Each such detour says which
+//! driver it is for. `tests/snapshots` shows the result.
 
 mod checks;
+mod coarsening;
+mod declaration;
 mod dialect;
 mod doubles;
 mod entry;
 mod expr;
 mod flat;
-mod lanes;
 mod library;
 mod lockstep;
 mod matrix;
@@ -20,10 +24,12 @@ mod text;
 mod types;
 mod wait;
 
-pub use dialect::{Dialect, Target};
+pub use declaration::c_declaration;
 
-use crate::abi::SmallGrid;
+use crate::base::abi::SmallGrid;
+use crate::base::{Features, Target};
 use crate::ir::{Label, Program, Quantity, SiteId};
+use dialect::Spelling;
 use names::Names;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use text::Text;
@@ -32,10 +38,10 @@ use text::Text;
 pub struct Emitted {
     pub text: String,
     pub entry: String,
-    /// Where `threads_per_lane` is over one, an entry for which it is one. Its grid must be one launch.
+    /// Where `coarsening` is over one, an entry for which it is one. Its grid must be one launch.
     pub small_entry: Option<(String, SmallGrid)>,
-    /// A hardware group of size `[x, y, z]` covers `[x * threads_per_lane, y, z]` of the grid.
-    pub threads_per_lane: usize,
+    /// A hardware group of size `[x, y, z]` covers `[x * coarsening, y, z]` of the grid.
+    pub coarsening: usize,
     pub shared_bytes: usize,
     /// What a launch must give it of those, as dynamic shared memory.
     pub dynamic_shared_bytes: usize,
@@ -44,6 +50,7 @@ pub struct Emitted {
 struct Emitter<'a> {
     program: &'a Program,
     target: &'a Target,
+    c: &'static Spelling,
     names: Names,
     variables: Vec<String>,
     /// Variables that are declared at the top of the kernel, and only assigned where they are defined.
@@ -91,11 +98,15 @@ pub fn emit(program: &Program, target: &Target) -> Emitted {
         None => format!("t{id}"),
     });
     let variables = variables.collect();
-    let leaving =
-        if program.cooperates && !target.is_volta_or_later() { Leaving::WithTheGroup } else { Leaving::AtOnce };
+    let leaving = if program.cooperates && !target.has(Features::INDEPENDENT_THREAD_SCHEDULING) {
+        Leaving::WithTheGroup
+    } else {
+        Leaving::AtOnce
+    };
     let emitter = Emitter {
         program,
         target,
+        c: Spelling::of(target.dialect),
         names,
         variables,
         hoisted: HashSet::new(),

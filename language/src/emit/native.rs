@@ -1,15 +1,11 @@
 //! NVIDIA's instructions in place of plain code, where they apply.
 
 use super::Emitter;
-use crate::api::copy_alignment;
+use crate::base::syntax::Binary;
+use crate::base::{Features, ScalarKind, copy_alignment};
 use crate::ir::{Address, Expr, Instruction, Native, Space, Stmt, Type};
-use crate::shape::Kind;
-use crate::syntax::Binary;
 
 const WIDEST: usize = 16;
-/// The first compute capability with asynchronous copies, and with the matrix shapes that are used here.
-pub(super) const AMPERE: Option<u32> = Some(80);
-
 /// Lines of C, and what must hold when they run.
 pub(super) struct Replacement {
     pub condition: Option<Expr>,
@@ -24,8 +20,8 @@ impl From<String> for Replacement {
 
 /// How an array of numbers is cut into vectors of words.
 struct Vectors {
-    element: Kind,
-    word: Kind,
+    element: ScalarKind,
+    word: ScalarKind,
     words: usize,
     count: usize,
 }
@@ -33,8 +29,8 @@ struct Vectors {
 impl Vectors {
     fn of(array: &Expr) -> Option<Self> {
         let Type::Array(element, len) = &array.ty else { return None };
-        let element = element.kind().filter(|&kind| kind != Kind::Bool)?;
-        let (word, bytes) = (if element.size() == 8 { Kind::U64 } else { Kind::U32 }, len * element.size());
+        let element = element.kind().filter(|&kind| kind != ScalarKind::Bool)?;
+        let (word, bytes) = (if element.size() == 8 { ScalarKind::U64 } else { ScalarKind::U32 }, len * element.size());
         let width = WIDEST.min(1 << bytes.trailing_zeros().min(8));
         (width >= 4 && width > element.size()).then(|| Self {
             element,
@@ -58,7 +54,7 @@ impl Vectors {
 }
 
 /// A word made of the elements from `first` on.
-fn packed(array: &Expr, first: usize, word: Kind) -> Expr {
+fn packed(array: &Expr, first: usize, word: ScalarKind) -> Expr {
     let element = |at| array.element(Expr::usize(first + at));
     let kind = element(0).kind();
     let shifted = |at: usize| {
@@ -68,13 +64,21 @@ fn packed(array: &Expr, first: usize, word: Kind) -> Expr {
     (1..word.size() / kind.size()).fold(shifted(0), |low, at| low.binary(Binary::BitOr, shifted(at)))
 }
 
-pub(super) fn ptx_type(kind: Kind) -> String {
+pub(super) fn ptx_type(kind: ScalarKind) -> String {
     kind.name().replace('i', "s")
+}
+
+fn required(instruction: &Instruction) -> Features {
+    match instruction {
+        Instruction::Load { .. } | Instruction::Store { .. } | Instruction::Dot4 { .. } => Features::INLINE_PTX,
+        Instruction::CopyAsync { .. } | Instruction::AwaitCopies { .. } => Features::ASYNC_COPY,
+        Instruction::Matmul { .. } => Features::TENSOR_CORES,
+    }
 }
 
 impl Emitter<'_> {
     pub(super) fn native(&mut self, Native { instruction, plain }: &Native) {
-        let replacement = self.target.is_volta_or_later().then(|| self.replacement(instruction)).flatten();
+        let replacement = self.target.has(required(instruction)).then(|| self.replacement(instruction)).flatten();
         let Some(Replacement { condition, lines }) = replacement else { return self.braced(plain) };
         let head = condition.map(|condition| format!("if (__builtin_expect({}, 1)) ", self.bare(&condition)));
         self.body.open(head.as_deref().unwrap_or_default());
@@ -99,12 +103,12 @@ impl Emitter<'_> {
             Instruction::Dot4 { sum, left, right } => {
                 let [a, b] =
                     [left, right].map(|bytes| ptx_type(bytes.element(Expr::usize(0)).kind()).replace('8', "32"));
-                let [left, right] = [left, right].map(|bytes| self.bare(&packed(bytes, 0, Kind::U32)));
+                let [left, right] = [left, right].map(|bytes| self.bare(&packed(bytes, 0, ScalarKind::U32)));
                 let sum = self.bare(sum);
                 let line = format!(r#"asm("dp4a.{a}.{b} %0, %1, %2, %0;" : "+r"({sum}) : "r"({left}), "r"({right}));"#);
                 Some(line.into())
             }
-            _ if self.target.ptx < AMPERE => None,
+
             Instruction::CopyAsync { to, from, len, is_wanted } => self.copy_async(to, from, *len, is_wanted),
             Instruction::AwaitCopies { pending } => {
                 // To wait for more is always right, and the hardware counts only so far.
@@ -123,18 +127,18 @@ impl Emitter<'_> {
 
     /// The number by which PTX knows a place in shared memory.
     pub(super) fn shared_address(&mut self, address: &Address) -> String {
-        format!("(u32){}({})", self.target.pick("__cvta_generic_to_shared", "(u64)"), self.bare(&address.pointer))
+        format!("(u32){}({})", self.c.shared_address, self.bare(&address.pointer))
     }
 
     /// The vectors' type, and a replacement that starts by pointing `wide` at them.
     fn wide_pointer(&mut self, address: &Address, vectors: &Vectors) -> Option<(String, Replacement)> {
         let space = Some(self.space_of(address)).filter(|space| matches!(space, Space::Global | Space::Shared))?;
         let ty = match (vectors.word, vectors.words) {
-            (Kind::U64, _) => self.target.pick("ulonglong2", "ulong2").to_owned(),
+            (ScalarKind::U64, _) => self.c.long_vector.to_owned(),
             (_, 1) => "u32".to_owned(),
             (_, words) => format!("uint{words}"),
         };
-        let pointer = format!("{}{ty}*", self.target.qualifier(space));
+        let pointer = format!("{}{ty}*", (self.c.qualifier)(space));
         let lines = vec![format!("{pointer} const wide = ({pointer}){};", self.operand(&address.pointer))];
         let condition = (address.alignment < vectors.bytes()).then(|| address.pointer.is_aligned(vectors.bytes()));
         Some((ty, Replacement { condition, lines }))
@@ -144,7 +148,7 @@ impl Emitter<'_> {
         let vectors = Vectors::of(array)?;
         let (ty, mut replacement) = self.wide_pointer(from, &vectors)?;
         replacement.lines.extend((0..vectors.count).map(|at| format!("const {ty} vector{at} = wide[{at}];")));
-        let (element, from_bits) = (vectors.element, self.library("from_bits", vectors.element, None));
+        let (element, from_bits) = (vectors.element, self.from_bits(vectors.element));
         for at in 0..vectors.count * vectors.words * vectors.per_word() {
             let (word, shift) = (at / vectors.per_word(), at % vectors.per_word() * element.bits() as usize);
             let bits = format!(

@@ -1,7 +1,7 @@
 //! A thread's place in its grid, from the hardware's numbers and the launch's header.
 
 use super::Emitter;
-use crate::abi::SmallGrid;
+use crate::base::abi::SmallGrid;
 use crate::ir::Quantity;
 
 impl Emitter<'_> {
@@ -53,13 +53,13 @@ impl Emitter<'_> {
             (Quantity::Global, _) => {
                 format!("{} * {} + {}", along(Quantity::Group), along(Quantity::GroupSize), along(Quantity::Local))
             }
-            (Quantity::Group, _) if is_whole_grid => self.target.group_id(axis),
-            (Quantity::Group, _) => format!("arguments.first_group[{axis}] + {}", self.target.group_id(axis)),
+            (Quantity::Group, _) if is_whole_grid => (self.c.group_id)(axis),
+            (Quantity::Group, _) => format!("arguments.first_group[{axis}] + {}", (self.c.group_id)(axis)),
             (Quantity::GroupSize, Some(size)) => size.to_string(),
-            (Quantity::GroupSize, None) => self.target.local_size(axis),
+            (Quantity::GroupSize, None) => (self.c.local_size)(axis),
             // The remainder changes nothing, but shows the compiler that checks on shared memory cannot fail.
-            (Quantity::Local, Some(size)) => format!("{} % {size}", self.target.local_id(axis)),
-            (Quantity::Local, None) => self.target.local_id(axis),
+            (Quantity::Local, Some(size)) => format!("{} % {size}", (self.c.local_id)(axis)),
+            (Quantity::Local, None) => (self.c.local_id)(axis),
         }
     }
 }

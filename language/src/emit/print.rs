@@ -2,28 +2,28 @@
 
 use super::Emitter;
 use super::text::quoted;
+use crate::base::message::{Message, Piece, Style};
+use crate::base::{Class, ScalarKind};
 use crate::ir::Expr;
-use crate::message::{Message, Piece, Style};
-use crate::shape::Kind;
 
 /// NVIDIA's `printf` takes no more.
 const MOST_ARGUMENTS: usize = 32;
 
 #[derive(Default)]
-struct Call {
+struct Printf {
     format: String,
     arguments: Vec<String>,
 }
 
 impl Emitter<'_> {
     pub(super) fn print(&mut self, message: Message, values: &[Expr]) -> String {
-        let (mut calls, mut call, mut values) = (Vec::new(), Call::default(), values.iter());
+        let (mut calls, mut call, mut values) = (Vec::new(), Printf::default(), values.iter());
         for piece in message {
             match *piece {
                 Piece::Text(text) => call.format += &text.replace('%', "%%"),
                 Piece::Value(style) => match values.next().filter(|value| value.ty.kind().is_some()) {
                     Some(value) => {
-                        let (specifier, arguments) = self.conversion(value.clone(), style);
+                        let (specifier, arguments) = self.placeholder(value.clone(), style);
                         if call.arguments.len() + arguments.len() > MOST_ARGUMENTS {
                             calls.push(std::mem::take(&mut call));
                         }
@@ -34,22 +34,22 @@ impl Emitter<'_> {
                 },
             }
         }
-        let text =
-            |Call { format, arguments }| format!("printf({});", [vec![quoted(&format)], arguments].concat().join(", "));
+        let text = |Printf { format, arguments }| {
+            format!("printf({});", [vec![quoted(&format)], arguments].concat().join(", "))
+        };
         calls.into_iter().chain([call]).map(text).collect::<Vec<_>>().join(" ")
     }
 
-    fn conversion(&mut self, value: Expr, style: Style) -> (String, Vec<String>) {
-        let (kind, long) = (value.kind(), self.target.pick("ll", "l"));
-        let (specifier, value) = match (kind, style) {
-            (Kind::Bool, _) => return self.spelt_out(&value),
-            (Kind::F16, _) => return self.conversion(value.cast(Kind::F32), style),
-            (Kind::F32 | Kind::F64, Style::Precision(digits)) => (format!("%.{digits}f"), value),
-            (Kind::F32, _) => ("%.9g".to_owned(), value),
-            (Kind::F64, _) => ("%.17g".to_owned(), value),
-            (_, Style::Hex) => (format!("%{long}x"), value.bits()),
-            _ if kind.is_signed() => (format!("%{long}d"), value.cast(Kind::I64)),
-            _ => (format!("%{long}u"), value.cast(Kind::U64)),
+    fn placeholder(&mut self, value: Expr, style: Style) -> (String, Vec<String>) {
+        let (kind, long) = (value.kind(), self.c.long_suffix);
+        let (specifier, value) = match (kind.class(), style) {
+            (Class::Bool, _) => return self.spelt_out(&value),
+            (Class::NarrowFloat, _) => return self.placeholder(value.cast(ScalarKind::F32), style),
+            (Class::Float, Style::Precision(digits)) => (format!("%.{digits}f"), value),
+            (Class::Float, _) => (format!("%.{}g", if kind == ScalarKind::F32 { 9 } else { 17 }), value),
+            (Class::Signed | Class::Unsigned, Style::Hex) => (format!("%{long}x"), value.bits()),
+            (Class::Signed, _) => (format!("%{long}d"), value.cast(ScalarKind::I64)),
+            (Class::Unsigned, _) => (format!("%{long}u"), value.cast(ScalarKind::U64)),
         };
         (specifier, vec![self.bare(&value)])
     }

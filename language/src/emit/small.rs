@@ -1,13 +1,13 @@
 //! A short kernel's second entry point, for a grid too small to fill a GPU.
 //!
 //! Such a launch takes as long as one thread does, so each branch before the first load counts, and each read of the
-//! hardware's y and z. A lane has one thread, positions have 32 bits, and one branch stands for all the checks that can
+//! hardware's y and z. There is no coarsening, positions have 32 bits, and one branch stands for all the checks that can
 //! be made at the start. A thread that fails it runs a second copy of the body, which has them in their places.
 //! Only checks that every thread reaches are among them, or a stencil's edge would make its warp run both copies.
 
 use super::Emitter;
-use crate::abi::SmallGrid;
 use crate::analysis::affine_checks;
+use crate::base::abi::SmallGrid;
 use crate::ir::{Expr, Node, SiteId, Stmt};
 use std::collections::HashSet;
 

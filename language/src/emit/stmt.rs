@@ -5,9 +5,11 @@ use super::checks::run_of_checks;
 use super::flat::MOST_NESTING;
 use super::lockstep::destination;
 use super::{Emitter, Leaving};
-use crate::ir::{self, Branch, Counting, Label, Loop, Operation, Quantity, Stmt, Type, VariableId, Vote};
-use crate::shape::Kind;
-use crate::syntax::Unroll;
+use crate::base::ScalarKind;
+use crate::base::syntax::Unroll;
+use crate::ir::{
+    self, AtomicOp, Branch, Counting, Label, Loop, Operation, Quantity, Stmt, SubgroupOp, Type, VariableId, Vote,
+};
 
 /// How many rounds a loop that may be waiting makes between looks at the claim, less one.
 const POLL_MASK: u32 = 255;
@@ -55,12 +57,12 @@ impl Emitter<'_> {
             Stmt::Check(check) => self.check(check),
             Stmt::Atomic(operation) => return self.atomic(operation),
             Stmt::Subgroup(operation) => return self.subgroup(operation),
-            Stmt::Barrier => return Some(self.apply("barrier", Kind::U32, &[]) + ";"),
-            Stmt::Fence => return Some(self.apply("fence", Kind::U32, &[]) + ";"),
+            Stmt::Barrier => return Some(self.barrier() + "();"),
+            Stmt::Fence => return Some(self.fence(false).to_owned()),
             Stmt::Print(message, values) => return Some(self.print(message, values)),
             Stmt::Poll => {
                 // The claim is taken, so this fault is never the one on record.
-                let load = self.library("load", Kind::U32, Some(ir::Space::Global));
+                let load = self.atomic_function(AtomicOp::Load, ScalarKind::U32, ir::Space::Global);
                 return Some(format!(
                     "if ((++rounds & {POLL_MASK}) == 0 && {load}(claim)) {{ {} }}",
                     self.fault(0, &[])
@@ -68,7 +70,7 @@ impl Emitter<'_> {
             }
             Stmt::Vote(vote) => self.vote(vote),
             Stmt::Line(site) => self.body.site = Some(*site),
-            Stmt::Meet => {}
+            Stmt::Converge => {}
             Stmt::Native(native) => self.native(native),
             Stmt::If(branch) => self.branch(branch, innermost),
             Stmt::Block(label, body) => {
@@ -174,20 +176,20 @@ impl Emitter<'_> {
 
     fn vote(&mut self, vote: &Vote) {
         let Some(site) = vote.site else { return };
-        let (agree, size) = (self.library("agree", Kind::U32, None), self.position(Quantity::GroupSize, None));
+        let (agree, size) = (self.agree_function(), self.position(Quantity::GroupSize, None));
         let fault = self.fault(site, &[]);
         self.body.line(&format!("if (!{agree}({}, (u32){size})) {{ {fault} }}", self.variables[vote.variable]));
     }
 
-    fn atomic(&mut self, operation @ Operation { name, result, operands, .. }: &Operation) -> Option<String> {
+    fn atomic(&mut self, operation @ Operation { op, result, operands, .. }: &Operation<AtomicOp>) -> Option<String> {
         let Type::Pointer(_, space) = operands[0].ty else { unreachable!("an atomic operation takes a pointer") };
-        let function = self.library(name, operands[0].deref().kind(), Some(self.program.spaces.resolve(space)));
+        let function = self.atomic_function(*op, operands[0].deref().kind(), self.program.spaces.resolve(space));
         let call = format!("{function}({})", self.list(operands));
         Some(self.definition(*result, Some(call))? + &self.note_sighting(operation))
     }
 
-    fn subgroup(&mut self, Operation { name, result, operands, .. }: &Operation) -> Option<String> {
-        let function = self.library(&format!("subgroup_{name}"), operands[0].kind(), None);
+    fn subgroup(&mut self, Operation { op, result, operands, .. }: &Operation<SubgroupOp>) -> Option<String> {
+        let function = self.subgroup_function(*op, operands[0].kind());
         let lanes = if self.leaving == Leaving::WithTheGroup { ", lanes" } else { "" };
         let call = format!("{function}({}, (u32){}{lanes})", self.list(operands), self.position(Quantity::Local, None));
         self.definition(*result, Some(call))

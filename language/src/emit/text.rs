@@ -1,6 +1,6 @@
 //! Indented C whose lines are marked with the Rust lines that they come from.
 
-use crate::fault::Site;
+use crate::base::Site;
 
 #[derive(Default)]
 pub struct Text {

@@ -2,11 +2,11 @@
 
 use super::Emitter;
 use super::names::Names;
+use crate::base::ScalarKind;
 use crate::ir::{Role, Space, TableId, Type};
-use crate::shape::Kind;
 
-pub(super) fn scalar(kind: Kind) -> &'static str {
-    if kind == Kind::Bool { "boolean" } else { kind.name() }
+pub(super) fn scalar(kind: ScalarKind) -> &'static str {
+    if kind == ScalarKind::Bool { "boolean" } else { kind.name() }
 }
 
 pub(super) fn field_names(role: Role, count: usize) -> Vec<String> {
@@ -29,7 +29,7 @@ impl Emitter<'_> {
             Type::Unit => "u8".to_owned(),
             Type::Scalar(kind) => scalar(*kind).to_owned(),
             Type::Pointer(target, space) => {
-                format!("{} {}*", self.type_name(target), self.target.qualifier(self.program.spaces.resolve(*space)))
+                format!("{} {}*", self.type_name(target), (self.c.qualifier)(self.program.spaces.resolve(*space)))
                     .replace(" *", "*")
             }
             // In a struct, an array can be assigned as a whole.
@@ -47,15 +47,15 @@ impl Emitter<'_> {
                 let members = fields.iter().zip(&names).map(|(ty, name)| format!("{} {name};", self.type_name(ty)));
                 let members = members.collect::<Vec<_>>().join(" ");
                 let over_aligned = fields.iter().all(|field| field.align() < ty.align());
-                let attribute = if over_aligned { self.target.aligned(ty.align()) + " " } else { String::new() };
+                let attribute = if over_aligned { (self.c.aligned)(ty.align()) + " " } else { String::new() };
                 let (name, is_new) = self.declare_struct(role.name(), attribute, members);
                 if let (Role::Struct(layout), true) = (role, is_new) {
                     let offsets = layout.fields.iter().zip(&names);
                     let offsets = offsets.map(|(field, member)| {
-                        format!(" && {} == {}", self.target.offset_of(&name, member), field.offset)
+                        format!(" && {} == {}", (self.c.offset_of)(&name, member), field.offset)
                     });
                     let holds = format!("sizeof({name}) == {}{}", layout.size, offsets.collect::<String>());
-                    self.declarations += &self.target.assertion(&name, &holds);
+                    self.declarations += &(self.c.assertion)(&name, &holds);
                 }
                 name
             }
@@ -83,8 +83,8 @@ impl Emitter<'_> {
             let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
             let words: Vec<_> = table.bytes.chunks(4).map(|bytes| format!("{:#x}", word(bytes))).collect();
             let rows: Vec<_> = words.chunks(8).map(|row| row.join(", ")).collect();
-            let storage = self.target.pick("static __device__ const", "__constant");
-            let aligned = self.target.aligned(table.ty.align().max(4));
+            let storage = self.c.table;
+            let aligned = (self.c.aligned)(table.ty.align().max(4));
             self.declarations += &format!("{storage} {aligned} u32 {name}[] = {{\n    {}\n}};\n", rows.join(",\n    "));
         }
         format!("(*({}){name})", self.type_name(&Type::Pointer(table.ty.clone().into(), Space::Constant.id())))

@@ -1,14 +1,15 @@
 //! Ends a wait with a fault where the thread that it waits for may never run.
 
 use super::Emitter;
-use crate::ir::{self, Loop, Operation, Stmt, Wait};
+use crate::base::Features;
+use crate::ir::{self, AtomicOp, Loop, Operation, Stmt, Wait};
 
 /// Several seconds of a CPU's time, in which a thread that is running on another core has its chance.
 const MOST_STALLED_ROUNDS: u32 = 1 << 29;
 
 impl Emitter<'_> {
     fn lacks_forward_progress(&self) -> bool {
-        !self.target.is_volta_or_later()
+        !self.target.has(Features::INDEPENDENT_THREAD_SCHEDULING)
     }
 
     pub(super) fn declare_waits(&mut self) {
@@ -32,7 +33,7 @@ impl Emitter<'_> {
     }
 
     /// What follows an atomic operation.
-    pub(super) fn note_sighting(&mut self, operation: &Operation) -> String {
+    pub(super) fn note_sighting(&mut self, operation: &Operation<AtomicOp>) -> String {
         let (Wait::Decides(site), true) = (operation.wait, self.lacks_forward_progress()) else { return String::new() };
         let (bits, fault) = (self.operand(&self.program.read(operation.result).bits()), self.fault(site, &[]));
         format!(

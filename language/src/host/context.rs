@@ -1,51 +1,15 @@
-//! How running kernel code reaches the launch that it belongs to.
+//! The scheduler that a twin finds on the host: each request suspends its coroutine, or reaches its group's memory.
 
-use super::group::GroupMemory;
 use super::spin::{Sightings, Turn, Waits};
-use crate::ambient::Readings;
-use crate::api::SUBGROUP_SIZE;
-use crate::fault::{Cause, Fault, Site};
-use crate::message::Shown;
-use crate::shape::Kind;
-use crate::twin::{Point, Sample};
+use crate::base::message::Shown;
+use crate::base::{Cause, Fault, FaultCell, SUBGROUP_SIZE, Site};
+use crate::frontend::Readings;
+use crate::frontend::twin::scheduler::{self, Scheduler};
+use crate::frontend::twin::{Point, Sample};
 use corosensei::Yielder;
-use parking_lot::Mutex;
 use std::alloc::Layout;
 use std::any::TypeId;
 use std::cell::{Cell, RefCell};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
-/// Where a device's kernels leave their first fault. They stop early while it holds one.
-#[derive(Debug, Default)]
-pub struct FaultCell {
-    raised: AtomicBool,
-    fault: Mutex<Option<Fault>>,
-}
-
-impl FaultCell {
-    /// The first fault since the last [`clear`](Self::clear).
-    pub fn get(&self) -> Option<Fault> {
-        self.fault.lock().clone()
-    }
-
-    /// Lets kernels run again.
-    pub fn clear(&self) {
-        let mut fault = self.fault.lock();
-        *fault = None;
-        self.raised.store(false, Relaxed);
-    }
-
-    pub(crate) fn is_raised(&self) -> bool {
-        self.raised.load(Relaxed)
-    }
-
-    pub(crate) fn set(&self, fault: Fault) {
-        let mut first = self.fault.lock();
-        first.get_or_insert(fault);
-        self.raised.store(true, Relaxed);
-    }
-}
 
 /// Why a coroutine stopped before its end.
 #[derive(Clone, Copy)]
@@ -59,110 +23,101 @@ pub(super) enum Pause {
 }
 
 /// What all the threads of a launch have in common.
-pub(super) struct Common {
+pub(super) struct Common<'a> {
     pub kernel: &'static str,
-    pub faults: Arc<FaultCell>,
-    pub readings: Arc<Readings>,
-    pub waits: Arc<Waits>,
+    pub faults: &'a FaultCell,
+    pub readings: &'a Readings,
+    pub waits: &'a Waits,
 }
 
-impl Common {
+impl Common<'_> {
     pub fn fault(&self, site: Site, cause: Cause, values: &[Shown]) {
         self.faults.set(Fault::new(self.kernel, site, cause, values));
     }
 }
 
+/// A group's shared memory and its subgroups' exchanges.
+#[derive(Default)]
+pub(super) struct GroupMemory {
+    allocations: Vec<(Layout, Vec<u8>)>,
+    /// Two rounds for each subgroup, since one thread starts the next while others have yet to read this one.
+    exchanges: Vec<[[u64; SUBGROUP_SIZE]; 2]>,
+}
+
+impl GroupMemory {
+    /// `None` if another thread's call with this ordinal asked for something else.
+    fn allocation(&mut self, ordinal: usize, layout: Layout) -> Option<*mut u8> {
+        if ordinal == self.allocations.len() {
+            self.allocations.push((layout, vec![0; layout.size() + layout.align()]));
+        }
+        let (_, bytes) = self.allocations.get_mut(ordinal).filter(|(first, _)| *first == layout)?;
+        let start = bytes.as_mut_ptr();
+        Some(start.wrapping_add(start.align_offset(layout.align())))
+    }
+
+    fn lanes(&mut self, round: usize, local_index: usize) -> &mut [u64; SUBGROUP_SIZE] {
+        let subgroup = local_index / SUBGROUP_SIZE;
+        if subgroup >= self.exchanges.len() {
+            self.exchanges.resize(subgroup + 1, Default::default());
+        }
+        &mut self.exchanges[subgroup][round % 2]
+    }
+}
+
 /// One coroutine's view of its launch.
-pub(super) struct Context<'a> {
+pub(super) struct ThreadContext<'a> {
     pub yielder: &'a Yielder<(), Pause>,
-    pub launch: &'a Common,
+    pub launch: &'a Common<'a>,
     pub memory: &'a RefCell<GroupMemory>,
     pub allocations: Cell<usize>,
     pub exchanges: Cell<usize>,
     pub sightings: RefCell<Sightings>,
 }
 
-thread_local! {
-    static CURRENT: Cell<*const Context<'static>> = const { Cell::new(std::ptr::null()) };
-}
-
-impl Context<'_> {
-    /// Makes this the context that kernel code on this thread finds. A coroutine does so whenever it gains control.
+impl ThreadContext<'_> {
+    /// Makes this the scheduler that kernel code on this thread finds. A coroutine does so whenever it gains control.
     pub fn enter(&self) {
-        CURRENT.set(std::ptr::from_ref(self).cast());
+        // SAFETY: it is on the stack of the coroutine that is running, and whichever runs next sets its own.
+        unsafe { scheduler::set(Some(self)) }
     }
 
     fn pause(&self, why: Pause) {
         self.yielder.suspend(why);
         self.enter();
     }
+}
 
-    fn abandon(&self) -> ! {
+impl Scheduler for ThreadContext<'_> {
+    fn raise(&self, site: Site, cause: Cause, values: &[Shown]) -> ! {
+        self.launch.fault(site, cause, values);
         self.pause(Pause::Abandoned);
         unreachable!("an abandoned coroutine is never resumed")
     }
-}
 
-/// Called once no coroutine is left on this thread.
-pub(super) fn exit() {
-    CURRENT.set(std::ptr::null());
-}
-
-fn current<'a>() -> &'a Context<'a> {
-    // SAFETY: the pointer is null or to the context on the stack of the coroutine that is running.
-    unsafe { CURRENT.get().cast::<Context<'a>>().as_ref() }.expect("only a launch runs a twin")
-}
-
-#[cold]
-pub fn raise(site: Site, cause: Cause, values: &[Shown]) -> ! {
-    let context = current();
-    context.launch.fault(site, cause, values);
-    context.abandon()
-}
-
-#[cold]
-pub fn raise_with(site: Site, cause: Cause, first: usize, second: usize) -> ! {
-    raise(site, cause, &[first, second].map(|value| Some((Kind::U64, value as u64))))
-}
-
-#[inline(always)]
-pub fn require(holds: bool, site: Site, cause: Cause) {
-    if !holds {
-        raise(site, cause, &[]);
+    fn barrier(&self, point: Point) {
+        self.pause(Pause::At(point));
     }
-}
 
-/// An atomic in a long loop holds `bits`. The thread may be waiting for one that has faulted, or has yet to run.
-#[cold]
-pub fn spin(point: Point, bits: u64) {
-    let context = current();
-    let turn = context.sightings.borrow_mut().note(&context.launch.waits, point, bits);
-    turn.into_iter().for_each(|turn| context.pause(Pause::After(turn)));
-}
+    fn spin(&self, point: Point, bits: u64) {
+        let turn = self.sightings.borrow_mut().note(self.launch.waits, point, bits);
+        turn.into_iter().for_each(|turn| self.pause(Pause::After(turn)));
+    }
 
-/// Lends an ambient value as the launch found it.
-pub fn with_sample<R>(identity: TypeId, site: Site, read: impl FnOnce(&Sample) -> R) -> R {
-    read(current().launch.readings.find(identity).unwrap_or_else(|| raise(site, Cause::HostPanic, &[])))
-}
+    fn shared(&self, point: Point, layout: Layout) -> *mut u8 {
+        self.barrier(point);
+        let ordinal = self.allocations.replace(self.allocations.get() + 1);
+        let memory = self.memory.borrow_mut().allocation(ordinal, layout);
+        memory.unwrap_or_else(|| self.raise(point.site, Cause::Divergence, &[]))
+    }
 
-pub fn barrier(point: Point) {
-    current().pause(Pause::At(point));
-}
+    fn exchange(&self, point: Point, local_index: usize, bits: u64) -> [u64; SUBGROUP_SIZE] {
+        let round = self.exchanges.replace(self.exchanges.get() + 1);
+        self.memory.borrow_mut().lanes(round, local_index)[local_index % SUBGROUP_SIZE] = bits;
+        self.barrier(point);
+        *self.memory.borrow_mut().lanes(round, local_index)
+    }
 
-/// The zeroed memory that every thread of the group gets from this call.
-pub fn shared(point: Point, layout: Layout) -> *mut u8 {
-    barrier(point);
-    let context = current();
-    let ordinal = context.allocations.replace(context.allocations.get() + 1);
-    let memory = context.memory.borrow_mut().allocation(ordinal, layout);
-    memory.unwrap_or_else(|| raise(point.site, Cause::Divergence, &[]))
-}
-
-/// Gives `value` to the subgroup of the thread at `local_index`, and returns what each of its lanes gave.
-pub fn exchange(point: Point, local_index: usize, value: [u8; 8]) -> [[u8; 8]; SUBGROUP_SIZE] {
-    let context = current();
-    let round = context.exchanges.replace(context.exchanges.get() + 1);
-    context.memory.borrow_mut().lanes(round, local_index)[local_index % SUBGROUP_SIZE] = value;
-    barrier(point);
-    *context.memory.borrow_mut().lanes(round, local_index)
+    fn sample(&self, identity: TypeId) -> Option<&Sample> {
+        self.launch.readings.find(identity)
+    }
 }

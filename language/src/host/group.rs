@@ -1,45 +1,15 @@
 //! Takes the coroutines of a group from barrier to barrier.
 
-use super::context::{self, Common, Context, Pause};
+use super::context::{Common, Pause, ThreadContext};
 use super::spin::{Turn, Worker};
 use super::stacks::Stacks;
-use crate::api::SUBGROUP_SIZE;
-use crate::fault::Cause;
-use crate::twin::Point;
+
+use crate::base::Cause;
+use crate::frontend::twin::{Point, scheduler};
 use corosensei::Coroutine;
 use corosensei::stack::DefaultStack;
-use std::alloc::Layout;
+
 use std::cell::RefCell;
-
-type Lanes = [[u8; 8]; SUBGROUP_SIZE];
-
-/// A group's shared memory and its subgroups' exchanges.
-#[derive(Default)]
-pub(super) struct GroupMemory {
-    allocations: Vec<(Layout, Vec<u8>)>,
-    /// Two rounds for each subgroup, since one thread starts the next while others have yet to read this one.
-    exchanges: Vec<[Lanes; 2]>,
-}
-
-impl GroupMemory {
-    /// `None` if another thread's call with this ordinal asked for something else.
-    pub fn allocation(&mut self, ordinal: usize, layout: Layout) -> Option<*mut u8> {
-        if ordinal == self.allocations.len() {
-            self.allocations.push((layout, vec![0; layout.size() + layout.align()]));
-        }
-        let (_, bytes) = self.allocations.get_mut(ordinal).filter(|(first, _)| *first == layout)?;
-        let start = bytes.as_mut_ptr();
-        Some(start.wrapping_add(start.align_offset(layout.align())))
-    }
-
-    pub fn lanes(&mut self, round: usize, local_index: usize) -> &mut Lanes {
-        let subgroup = local_index / SUBGROUP_SIZE;
-        if subgroup >= self.exchanges.len() {
-            self.exchanges.resize(subgroup + 1, Default::default());
-        }
-        &mut self.exchanges[subgroup][round % 2]
-    }
-}
 
 /// Coroutines that are given up, not unwound, when dropped. Their stacks go back to where they came from.
 struct Team<'a, 'pool> {
@@ -54,7 +24,8 @@ impl Drop for Team<'_, '_> {
             unsafe { member.force_reset() };
             self.stacks.put(member.into_stack());
         }
-        context::exit();
+        // SAFETY: there is none to keep alive.
+        unsafe { scheduler::set(None) }
     }
 }
 
@@ -67,9 +38,9 @@ struct Arrivals {
     have_parted: bool,
 }
 
-/// Runs each body in a coroutine, all meeting at each barrier, until they end or one faults.
+/// Runs each body in a coroutine, all waiting at each barrier, until they end or one faults.
 pub(super) fn run_together(
-    launch: &Common,
+    launch: &Common<'_>,
     worker: &mut Worker<'_>,
     stacks: &mut Stacks<'_>,
     bodies: impl Iterator<Item = impl FnOnce()>,
@@ -79,7 +50,7 @@ pub(super) fn run_together(
     for body in bodies {
         let start = move |yielder: &_, ()| {
             let (allocations, exchanges, sightings) = Default::default();
-            let context = Context { yielder, launch, memory, allocations, exchanges, sightings };
+            let context = ThreadContext { yielder, launch, memory, allocations, exchanges, sightings };
             context.enter();
             body();
         };
@@ -95,7 +66,7 @@ pub(super) fn run_together(
 
 impl Team<'_, '_> {
     /// Runs every member to a group operation or its end, in turns. `None` after a fault.
-    fn advance(&mut self, launch: &Common, worker: &mut Worker<'_>) -> Option<Arrivals> {
+    fn advance(&mut self, launch: &Common<'_>, worker: &mut Worker<'_>) -> Option<Arrivals> {
         let (mut arrivals, mut spinning) = (Arrivals::default(), Vec::new());
         let (mut everyone, mut again) = (0..self.members.len(), Vec::new());
         loop {

@@ -3,15 +3,14 @@
 //! The host runs a group's threads in turns, and a range of groups in order. So a thread may be waiting for one that
 //! starts only once it has ended. That is certain if every core of the launch is stalled in a [wait](crate::analysis).
 
-use crate::fault::Site;
+use crate::base::Site;
+use crate::base::syntax::SlotId;
+use crate::frontend::twin::Point;
+use crate::frontend::twin::scheduler::ROUNDS_IN_A_TURN;
 use crate::ir::{self, Loop, Operation, Stmt, Wait};
-use crate::syntax::SlotId;
-use crate::twin::Point;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
-
-/// How many rounds of a loop with atomics a thread makes before the next in its group has a turn.
-pub const ROUNDS_IN_A_TURN: u64 = 256;
 
 /// How long all cores must be stalled. More may yet join the launch.
 const PATIENCE: Duration = Duration::from_secs(2);

@@ -3,7 +3,8 @@
 use corosensei::stack::DefaultStack;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Each stack takes two of the process's memory mappings, of which Linux allows about 65,000.
 const MOST_KEPT: usize = 16 * 1024;

@@ -1,23 +1,17 @@
 //! Builds scalar expressions, folding the integer constants that decide whether a check is needed.
 
 use super::{Expr, Node, Type};
-use crate::shape::Kind;
-use crate::syntax::Binary;
-
-impl Binary {
-    pub fn is_comparison(self) -> bool {
-        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge)
-    }
-}
+use crate::base::syntax::Binary;
+use crate::base::{Class, ScalarKind};
 
 impl Expr {
     pub fn binary(self, operator: Binary, right: Expr) -> Self {
         let kind = self.kind();
-        if kind == Kind::F16 {
-            let wide = self.cast(Kind::F32).binary(operator, right.cast(Kind::F32));
+        if kind.class() == Class::NarrowFloat {
+            let wide = self.cast(ScalarKind::F32).binary(operator, right.cast(ScalarKind::F32));
             return if operator.is_comparison() { wide } else { wide.cast(kind) };
         }
-        let result = if operator.is_comparison() { Kind::Bool } else { kind };
+        let result = if operator.is_comparison() { ScalarKind::Bool } else { kind };
         match (self.as_integer(), operator, right.as_integer()) {
             (Some(a), _, Some(b)) if let Some(value) = fold(a, operator, b) => Self::integer(result, value),
             (_, Binary::Add | Binary::Sub, Some(0)) | (_, Binary::Mul | Binary::Div, Some(1)) => self,
@@ -33,18 +27,20 @@ impl Expr {
     }
 
     pub fn negate(self) -> Self {
-        match self.kind() {
-            Kind::F16 => {
-                self.bitcast(Kind::U16).binary(Binary::BitXor, Self::integer(Kind::U16, 0x8000)).bitcast(Kind::F16)
+        let kind = self.kind();
+        match kind.class() {
+            Class::NarrowFloat => {
+                let sign = Self::integer(kind.unsigned(), 1 << (kind.bits() - 1));
+                self.bitcast(kind.unsigned()).binary(Binary::BitXor, sign).bitcast(kind)
             }
-            kind if kind.is_float() => Self::new(self.ty.clone(), Node::Negate, [self]),
-            _ => self.like(0).binary(Binary::Sub, self),
+            Class::Float => Self::new(self.ty.clone(), Node::Negate, [self]),
+            Class::Bool | Class::Unsigned | Class::Signed => self.like(0).binary(Binary::Sub, self),
         }
     }
 
     pub fn not(self) -> Self {
         match (self.as_integer(), self.node) {
-            (Some(value), _) => self.like(value ^ if self.kind() == Kind::Bool { 1 } else { -1 }),
+            (Some(value), _) => self.like(value ^ if self.kind() == ScalarKind::Bool { 1 } else { -1 }),
             (_, Node::Not) => self.operands[0].clone(),
             _ => Self::new(self.ty.clone(), Node::Not, [self]),
         }
@@ -74,18 +70,21 @@ impl Expr {
         }
     }
 
-    pub fn cast(self, to: Kind) -> Self {
+    pub fn cast(self, to: ScalarKind) -> Self {
         match (self.kind(), self.as_integer()) {
             (from, _) if from == to => self,
             (_, Some(value)) if !to.is_float() => Self::integer(to, value),
-            (from, _) if (from == Kind::F16 || to == Kind::F16) && from != Kind::F32 && to != Kind::F32 => {
-                self.cast(Kind::F32).cast(to)
+            (from, _)
+                if [from.class(), to.class()].contains(&Class::NarrowFloat)
+                    && ![from, to].contains(&ScalarKind::F32) =>
+            {
+                self.cast(ScalarKind::F32).cast(to)
             }
             _ => Self::new(Type::Scalar(to), Node::Cast, [self]),
         }
     }
 
-    pub fn bitcast(self, to: Kind) -> Self {
+    pub fn bitcast(self, to: ScalarKind) -> Self {
         match self.node {
             Node::Constant(bits) => Self::new(Type::Scalar(to), Node::Constant(bits), []),
             _ if self.kind().is_float() == to.is_float() => self.cast(to),
@@ -96,7 +95,7 @@ impl Expr {
     /// A scalar's bits, as a `u64` with zeros above them.
     pub fn bits(self) -> Self {
         let unsigned = self.kind().unsigned();
-        self.bitcast(unsigned).cast(Kind::U64)
+        self.bitcast(unsigned).cast(ScalarKind::U64)
     }
 }
 

@@ -1,9 +1,8 @@
 //! The IR's expressions. None has an effect or can fault, so C's freedom to order them cannot show.
 
-use super::{Role, Space, SpaceId, TableId, Type, VariableId};
-use crate::fault::Site;
-use crate::shape::Kind;
-use crate::syntax::Binary;
+use super::{Intrinsic, Role, Space, SpaceId, TableId, Type, VariableId};
+use crate::base::syntax::Binary;
+use crate::base::{ScalarKind, Site};
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -37,7 +36,7 @@ pub enum Node {
     IsAligned(usize),
     /// A record or an array, from its parts.
     Build,
-    /// Wraps, masks shift amounts, and takes division to be possible. Never on `f16`.
+    /// Wraps, masks shift amounts, and takes division to be possible. Never on a narrow float.
     Binary(Binary),
     Negate,
     Not,
@@ -45,11 +44,10 @@ pub enum Node {
     And,
     Or,
     Select,
-    /// Rust's `as`. An `f16` converts only to and from `f32`.
+    /// Rust's `as`. A narrow float converts only to and from `f32`.
     Cast,
     Bitcast,
-    /// One of the emitter's functions, for the first operand's type.
-    Apply(&'static str),
+    Apply(Intrinsic),
 }
 
 /// Something a thread knows about its place. With no axis, the linear position or the volume.
@@ -79,16 +77,16 @@ impl Expr {
         Self::zero(Type::Unit)
     }
 
-    pub fn integer(kind: Kind, value: i128) -> Self {
+    pub fn integer(kind: ScalarKind, value: i128) -> Self {
         Self::new(Type::Scalar(kind), Node::Constant(value as u64 & kind.mask()), [])
     }
 
     pub fn usize(value: usize) -> Self {
-        Self::integer(Kind::U64, value as i128)
+        Self::integer(ScalarKind::U64, value as i128)
     }
 
     pub fn bool(value: bool) -> Self {
-        Self::integer(Kind::Bool, value.into())
+        Self::integer(ScalarKind::Bool, value.into())
     }
 
     pub fn position(quantity: Quantity, axis: Option<usize>) -> Self {
@@ -105,7 +103,7 @@ impl Expr {
     }
 
     /// The kind of an expression that is known to be a scalar.
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> ScalarKind {
         self.ty.kind().expect("rustc has checked that this is a scalar")
     }
 
@@ -224,8 +222,9 @@ impl Expr {
         if self.ty.is_slice() { self.clone() } else { Self::slice(self.element(Self::usize(0)).address(), self.len()) }
     }
 
-    pub fn apply(name: &'static str, result: Kind, operands: impl IntoIterator<Item = Expr>) -> Self {
-        Self::new(Type::Scalar(result), Node::Apply(name), operands)
+    pub fn apply(intrinsic: impl Into<Intrinsic>, operands: &[Expr]) -> Self {
+        let intrinsic = intrinsic.into();
+        Self::new(Type::Scalar(intrinsic.result(operands[0].kind())), Node::Apply(intrinsic), operands.to_vec())
     }
 
     pub fn visit(&self, visitor: &mut impl FnMut(&Expr)) {

@@ -5,19 +5,24 @@
 
 mod arithmetic;
 mod expr;
+mod intrinsic;
 mod native;
+mod needs;
 mod types;
+mod validate;
 
 pub use expr::{Expr, Node, Quantity};
+pub use intrinsic::{AtomicOp, FloatIntrinsic, IntegerIntrinsic, Intrinsic, Reduction, SubgroupOp};
 pub use native::{Address, Instruction, Matrix, Native, Number};
+pub use needs::{GroupUse, Needs};
 pub use types::{Role, Space, SpaceId, Spaces, Type, offsets};
+pub use validate::validate;
 
-use crate::fault::{Cause, Site};
-use crate::kernel::Passing;
-use crate::message::Message;
-use crate::program::Needs;
-use crate::shape::Kind;
-use crate::syntax::Unroll;
+use crate::base::message::Message;
+use crate::base::{Cause, Passing, Site};
+
+use crate::base::ScalarKind;
+use crate::base::syntax::Unroll;
 
 pub type VariableId = usize;
 pub type TableId = usize;
@@ -34,6 +39,8 @@ pub struct Program {
     pub variable_bytes: usize,
     /// The most slots in one chain of calls. Each takes some of the host's stack in an unoptimized build.
     pub deepest_slots: usize,
+    /// How many statements only spell out a built-in method, which is one operation to its user.
+    pub library_statements: usize,
     pub parameters: Vec<Parameter>,
     pub variables: Vec<Variable>,
     pub tables: Vec<Table>,
@@ -88,7 +95,7 @@ pub struct FaultSite {
     pub site: Site,
     pub cause: Cause,
     /// The kind of each value that the fault reports.
-    pub kinds: Vec<Option<Kind>>,
+    pub kinds: Vec<Option<ScalarKind>>,
 }
 
 #[derive(Debug)]
@@ -102,14 +109,13 @@ pub enum Stmt {
     /// Leaves the block or the loop.
     Break(Label),
     Check(Check),
-    /// The operands are a pointer and the operation's arguments.
-    Atomic(Operation),
+    Atomic(Operation<AtomicOp>),
     /// A subgroup operation. The whole group reaches it.
-    Subgroup(Operation),
+    Subgroup(Operation<SubgroupOp>),
     Native(Box<Native>),
     Barrier,
     /// The whole group reaches it, and nothing happens: where shared memory is asked for, and before a matrix product.
-    Meet,
+    Converge,
     Fence,
     /// A value that cannot be shown is `Unit`.
     Print(Message, Vec<Expr>),
@@ -151,8 +157,8 @@ pub struct Check {
 }
 
 #[derive(Debug)]
-pub struct Operation {
-    pub name: &'static str,
+pub struct Operation<Op> {
+    pub op: Op,
     pub result: VariableId,
     pub operands: Vec<Expr>,
     pub site: Site,
@@ -183,6 +189,7 @@ impl Program {
             cooperates: false,
             variable_bytes: 0,
             deepest_slots: 0,
+            library_statements: 0,
             parameters: Vec::new(),
             variables: Vec::new(),
             tables: Vec::new(),
@@ -209,7 +216,7 @@ impl Program {
         self.labels.len() - 1
     }
 
-    pub fn fault_site(&mut self, site: Site, cause: Cause, kinds: Vec<Option<Kind>>) -> SiteId {
+    pub fn fault_site(&mut self, site: Site, cause: Cause, kinds: Vec<Option<ScalarKind>>) -> SiteId {
         self.sites.push(FaultSite { site, cause, kinds });
         self.sites.len() - 1
     }
@@ -278,7 +285,7 @@ impl Stmt {
     }
 
     pub fn is_group_operation(&self) -> bool {
-        matches!(self, Self::Barrier | Self::Meet | Self::Subgroup(_))
+        matches!(self, Self::Barrier | Self::Converge | Self::Subgroup(_))
     }
 
     pub fn any(&self, test: &impl Fn(&Stmt) -> bool) -> bool {
@@ -295,4 +302,15 @@ pub fn visit<'a>(body: &'a [Stmt], visitor: &mut impl FnMut(&'a Stmt)) {
         visitor(statement);
         statement.bodies().into_iter().for_each(|body| visit(body, visitor));
     }
+}
+
+/// The labels outside a statement that it can break to.
+pub fn exits(statement: &Stmt) -> Vec<Label> {
+    let (mut inside, mut exits) = (Vec::new(), Vec::new());
+    visit(std::slice::from_ref(statement), &mut |statement| match statement {
+        Stmt::Block(label, _) | Stmt::Loop(Loop { label, .. }) => inside.push(*label),
+        Stmt::Break(label) if !inside.contains(label) && !exits.contains(label) => exits.push(*label),
+        _ => {}
+    });
+    exits
 }

@@ -38,14 +38,14 @@ pub struct Number {
     pub factor: usize,
 }
 
-/// A *line* is a row of the left matrix, or a column of the right.
+/// A GEMM's operand. `mn_stride` is along M for the left one, and along N for the right.
 #[derive(Debug)]
 pub struct Matrix {
     pub tile: Address,
     /// Only a swizzled matrix has one.
     pub start: Option<Number>,
-    pub line_stride: Number,
-    pub depth_stride: Number,
+    pub mn_stride: Number,
+    pub k_stride: Number,
 }
 
 impl From<Expr> for Address {
@@ -69,9 +69,9 @@ impl Instruction {
             Self::Dot4 { .. } => Default::default(),
             Self::Matmul { depth, left, right, .. } => {
                 let (mut tiles, mut numbers) = (Vec::new(), vec![depth]);
-                for Matrix { tile, start, line_stride, depth_stride } in [&mut **left, &mut **right] {
+                for Matrix { tile, start, mn_stride, k_stride } in [&mut **left, &mut **right] {
                     tiles.push(tile);
-                    numbers.extend([line_stride, depth_stride].into_iter().chain(start));
+                    numbers.extend([mn_stride, k_stride].into_iter().chain(start));
                 }
                 (tiles, numbers)
             }

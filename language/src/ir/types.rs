@@ -1,12 +1,12 @@
 //! The IR's types.
 
-use crate::shape::{Kind, Struct};
+use crate::base::{ScalarKind, Struct};
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub enum Type {
     Unit,
-    Scalar(Kind),
+    Scalar(ScalarKind),
     Array(Arc<Type>, usize),
     Pointer(Arc<Type>, SpaceId),
     Record(Role, Arc<[Type]>),
@@ -38,14 +38,14 @@ impl Role {
 }
 
 impl Type {
-    pub const BOOL: Self = Self::Scalar(Kind::Bool);
-    pub const USIZE: Self = Self::Scalar(Kind::U64);
+    pub const BOOL: Self = Self::Scalar(ScalarKind::Bool);
+    pub const USIZE: Self = Self::Scalar(ScalarKind::U64);
 
     pub fn record(role: Role, fields: impl IntoIterator<Item = Type>) -> Self {
         Self::Record(role, fields.into_iter().collect())
     }
 
-    pub fn kind(&self) -> Option<Kind> {
+    pub fn kind(&self) -> Option<ScalarKind> {
         if let Self::Scalar(kind) = self { Some(*kind) } else { None }
     }
 

@@ -1,40 +1,40 @@
 //! What the disk cache holds for a compile, and under which key.
 
-use super::{Compiled, Job};
-use crate::{cache, engine::Engine};
+use super::{Compiled, Compiler, Job};
+use crate::cache;
 use ambidex_backends::{Parameter, ParameterKind, Signature};
 
-pub(super) struct Key(Vec<String>);
+pub(super) struct ModuleKey(Vec<String>);
 
-impl Key {
+impl ModuleKey {
     fn parts(&self) -> Vec<&[u8]> {
         self.0.iter().map(String::as_bytes).collect()
     }
 }
 
-impl Engine {
+impl Compiler {
     /// Says who compiles for what. Two cards of one model share it.
-    fn compiler_key(&self, purpose: &str) -> Option<Key> {
+    fn compiler_key(&self, purpose: &str) -> Option<ModuleKey> {
         let compiler = cache::is_on().then(|| self.backend.compiler_identity())??;
         let info = &self.info;
         let target = format!("{:?} {:?} {}", info.form(), info.capabilities(), info.limits().shared_bytes);
         let parts = [purpose, env!("CARGO_PKG_VERSION"), &compiler, info.name(), info.driver(), &target];
-        Some(Key(parts.map(str::to_owned).into()))
+        Some(ModuleKey(parts.map(str::to_owned).into()))
     }
 
-    pub(super) fn cache_key(&self, job: &Job) -> Option<Key> {
-        let Key(mut parts) = self.compiler_key("module").filter(|_| !job.reads_files)?;
+    pub(super) fn cache_key(&self, job: &Job) -> Option<ModuleKey> {
+        let ModuleKey(mut parts) = self.compiler_key("module").filter(|_| !job.reads_files)?;
         for unit in std::iter::once(&job.unit).chain(&job.fallback) {
             let mut options = job.options_for(unit);
             let (flags, headers) = (self.backend.compiler_flags(&options), std::mem::take(&mut options.headers));
             parts.extend([format!("{options:?} {flags:?} {}", headers.len()), unit.text.clone()]);
             parts.extend(headers.into_iter().flat_map(|(name, text)| [name, text]));
         }
-        Some(Key(parts))
+        Some(ModuleKey(parts))
     }
 
     /// An entry that the driver refuses is a miss, and so is written anew.
-    pub(super) fn load_cached(&self, key: &Key) -> Option<Compiled> {
+    pub(super) fn load_cached(&self, key: &ModuleKey) -> Option<Compiled> {
         let entry = cache::get(&key.parts())?;
         let (signatures, binary) = entry.split_at(entry.iter().position(|&byte| byte == b'\n')? + 1);
         let signatures = decode(signatures)?;
@@ -44,7 +44,7 @@ impl Engine {
         Some(Compiled { module, signatures })
     }
 
-    pub(super) fn store_cached(&self, key: &Key, compiled: &Compiled) {
+    pub(super) fn store_cached(&self, key: &ModuleKey, compiled: &Compiled) {
         // SAFETY: the module is loaded.
         match (encode(&compiled.signatures), unsafe { self.backend.binary(compiled.module) }) {
             (Some(line), Ok(binary)) if !binary.is_empty() => {

@@ -1,9 +1,9 @@
 //! Makes a compiler's refusal short enough to read.
 
-use super::{Job, Unit, flags, log, quote::quote};
-use crate::{Result, engine::Engine};
+use super::{Compiler, Job, Unit, flags, log, quote::quote};
+use crate::Result;
 use ambidex_backends::{CompileOptions, ErrorKind};
-use ambidex_language::Dialect;
+
 use std::{fmt, sync::Arc};
 
 /// The most characters in one line of a summary.
@@ -31,7 +31,7 @@ impl fmt::Debug for CompileError {
     }
 }
 
-impl Engine {
+impl Compiler {
     pub(crate) fn explain(&self, job: &Job, unit: &Unit, log: String) -> CompileError {
         let mut lines = Vec::new();
         let placed = self.log_without_marks(job, unit, &log).unwrap_or_else(|| log.clone());
@@ -56,13 +56,13 @@ impl Engine {
             lines.push(format!("Not found, and left out (see `Source::include`): {}", job.left_out.join(", ")));
         }
         lines.push(format!("Options: {}", self.backend.compiler_flags(&job.options_for(unit)).join(" ")));
-        let only = if job.dialect == Dialect::Cuda { "cuda_option" } else { "opencl_option" };
+        let only = format!("{}_option", self.rules.method);
         let own = match job.options.raw {
             true => format!("`Source::option` (`{only}` for this API alone)"),
             false => format!("`#[kernel(option = \"...\")]` (`{only}` for this API alone)"),
         };
         lines.push(format!("Change them with {own}, `Device::set_options`"));
-        lines.push(format!("or {}. `-O0` turns optimization off.", flags::variable(job.dialect)));
+        lines.push(format!("or {}. `-O0` turns optimization off.", self.rules.options_variable));
         let lines: Vec<_> = lines.iter().map(|line| shorten(line)).collect();
         CompileError { summary: lines.join("\n"), log: log.into() }
     }
@@ -85,15 +85,11 @@ impl Engine {
 
     /// Not every driver says which flag it minds, so each is tried on a source that is known to compile.
     fn rejected_flag(&self, job: &Job) -> Option<String> {
-        let source = match job.dialect {
-            Dialect::Cuda => "__global__ void trial(int* x) { *x = 1; }",
-            _ => "__kernel void trial(__global int* x) { *x = 1; }",
-        };
         let refuses = |flags: &flags::Flags| {
             let mut options = CompileOptions::default();
             options.raw = true;
             flags.apply(&mut options);
-            matches!(self.refusal(source, &options), Ok(Some(_)))
+            matches!(self.refusal(self.rules.trial, &options), Ok(Some(_)))
         };
         let (flag, _) = job.flags.each().find(|(_, alone)| refuses(alone))?;
         (!refuses(&flags::Flags::default())).then_some(flag)

@@ -1,6 +1,7 @@
 //! The compiler flags that a user gives.
 
-use crate::{engine::Engine, regular_file};
+use super::Compiler;
+use crate::regular_file;
 use ambidex_backends::CompileOptions;
 use ambidex_language::Dialect;
 use std::path::PathBuf;
@@ -24,20 +25,15 @@ const VALUED: &str = "-D -U -I -x -arch -std -maxrregcount -cl-std -cl-nv-maxrre
 #[derive(Clone, Default)]
 pub(crate) struct Flags(Vec<Vec<String>>);
 
-/// The environment variable with flags for this dialect's compiler.
-pub(super) fn variable(dialect: Dialect) -> &'static str {
-    if dialect == Dialect::Cuda { "AMBIDEX_CUDA_OPTIONS" } else { "AMBIDEX_OPENCL_OPTIONS" }
-}
-
-impl Engine {
+impl Compiler {
     /// A kernel's own flags, then the device's, then the environment's, so that each can overrule those before it.
-    pub(crate) fn flags(&self, dialect: Dialect, own: &[(Option<Dialect>, impl AsRef<str>)]) -> Flags {
+    pub(crate) fn flags(&self, own: &[(Option<Dialect>, impl AsRef<str>)], of_device: &str) -> Flags {
         let mut flags = Flags::default();
-        for (_, text) in own.iter().filter(|(only, _)| only.is_none_or(|only| only == dialect)) {
+        for (_, text) in own.iter().filter(|(only, _)| only.is_none_or(|only| only == self.rules.dialect)) {
             flags.add(text.as_ref());
         }
-        flags.add(self.lock().kernels.options());
-        flags.add(&std::env::var_os(variable(dialect)).unwrap_or_default().to_string_lossy());
+        flags.add(of_device);
+        flags.add(&std::env::var_os(self.rules.options_variable).unwrap_or_default().to_string_lossy());
         flags
     }
 }

@@ -9,10 +9,17 @@ mod quote;
 pub use error::CompileError;
 pub(crate) use flags::Flags;
 
-use crate::{Error, Result, engine::Engine};
-use ambidex_backends::{CompileOptions, ErrorKind, KernelForm, ModuleHandle, Signature};
-use ambidex_language::Dialect;
-use std::time::Instant;
+use crate::{Error, Result, dialect::DialectRules, observe::Log};
+use ambidex_backends::{Backend, CompileOptions, DeviceInfo, ErrorKind, ModuleHandle, Signature};
+use std::{sync::Arc, time::Instant};
+
+/// A device's compiler. It knows nothing of the work in flight, so it runs outside the engine's lock.
+pub(crate) struct Compiler {
+    pub(crate) backend: Arc<dyn Backend>,
+    pub(crate) rules: &'static DialectRules,
+    info: DeviceInfo,
+    log: Log,
+}
 
 /// All the text that one run of the compiler reads.
 #[derive(Clone, Default)]
@@ -26,7 +33,7 @@ pub(crate) struct Unit {
 pub(crate) struct Job {
     /// The kernels, for logs and errors.
     pub(crate) name: String,
-    pub(crate) dialect: Dialect,
+
     pub(crate) unit: Unit,
     /// What to compile if the compiler refuses `unit`.
     pub(crate) fallback: Option<Unit>,
@@ -51,9 +58,9 @@ pub(crate) struct Compiled {
 }
 
 impl Job {
-    pub(crate) fn new(name: String, dialect: Dialect, unit: Unit, flags: Flags) -> Self {
+    pub(crate) fn new(name: String, unit: Unit, flags: Flags) -> Self {
         let (options, reads_files) = (CompileOptions::default(), flags.name_files());
-        Self { name, dialect, unit, fallback: None, options, flags, reads_files, left_out: Vec::new() }
+        Self { name, unit, fallback: None, options, flags, reads_files, left_out: Vec::new() }
     }
 
     pub(crate) fn options_for(&self, unit: &Unit) -> CompileOptions {
@@ -64,14 +71,11 @@ impl Job {
     }
 }
 
-impl Engine {
-    /// The C that the device takes, if it takes any.
-    pub(crate) fn dialect(&self) -> Option<Dialect> {
-        match self.info.form() {
-            KernelForm::CudaC => Some(Dialect::Cuda),
-            KernelForm::OpenClC => Some(Dialect::OpenCl),
-            _ => None,
-        }
+impl Compiler {
+    /// `None` for a backend that takes no C.
+    pub(crate) fn new(backend: &Arc<dyn Backend>, log: &Log) -> Option<Self> {
+        let info = backend.info().clone();
+        Some(Self { backend: backend.clone(), rules: DialectRules::of(info.form())?, info, log: log.clone() })
     }
 
     /// `inspect` sees a module fresh from the compiler, and its answer is cached with it: a driver tells less of a
@@ -80,11 +84,11 @@ impl Engine {
         if let Some(mistake) = job.flags.mistake() {
             return Err(Error::Compile(self.summarize(job, &job.unit, vec![mistake.clone()], mistake)));
         }
-        self.unload_retired();
+
         let start = Instant::now();
         let key = self.cache_key(job);
         if let Some(compiled) = key.as_ref().and_then(|key| self.load_cached(key)) {
-            self.note_compiled(&job.name, true, start.elapsed());
+            self.log.compiled(&job.name, true, start.elapsed());
             return Ok(compiled);
         }
         let fresh @ Fresh { module, .. } = self.run_compiler(job)?;
@@ -94,7 +98,7 @@ impl Engine {
         if let Some(key) = &key {
             self.store_cached(key, &compiled);
         }
-        self.note_compiled(&job.name, false, start.elapsed());
+        self.log.compiled(&job.name, false, start.elapsed());
         Ok(compiled)
     }
 

@@ -1,7 +1,7 @@
 //! Keeps commands for a graph, where they would have been enqueued.
 
 use super::{
-    Access, Engine, Span, State, StreamId, Touch, Use, allocation::AllocationId, segments::Segments, steps::Ticket,
+    Access, AccessMode, Engine, Span, State, StreamId, Use, allocation::AllocationId, segments::Segments, steps::Ticket,
 };
 use crate::{
     Error, RawKernel, Result,
@@ -88,7 +88,7 @@ pub(crate) struct Recording {
     pub(super) works: Vec<OwnedWork>,
     pub(super) may_fault: bool,
     /// None overwrites, since a replay may fail before it has.
-    pub(super) touches: FxHashSet<Touch>,
+    pub(super) accesses: FxHashSet<Access>,
     pub(crate) allocations: Vec<AllocationId>,
     /// These keep their modules loaded, and take the lock when they are dropped.
     pub(super) kernels: Vec<RawKernel>,
@@ -170,12 +170,12 @@ impl State {
     pub(super) fn capture(
         &mut self,
         caller: Caller,
-        touches: &[Touch],
+        accesses: &[Access],
         nodes: impl IntoIterator<Item = Node>,
     ) -> Result<()> {
         let at = self.find_capture(caller.capture).filter(|&at| self.captures[at].stream == caller.stream);
         let at = at.ok_or_else(|| refusal("give work to another stream than its own"))?;
-        touches.iter().for_each(|&touch| self.capture_touch(at, touch));
+        accesses.iter().for_each(|&access| self.capture_touch(at, access));
         nodes.into_iter().for_each(|node| self.captures[at].recording.push(node));
         Ok(())
     }
@@ -197,7 +197,7 @@ impl State {
     }
 
     /// Memory that was zeroed within the capture is zeroed again in each replay.
-    fn capture_touch(&mut self, at: usize, Touch { span, access }: Touch) {
+    fn capture_touch(&mut self, at: usize, Access { span, mode }: Access) {
         let (Capture { births, held, recording, .. }, allocation) =
             (&mut self.captures[at], &mut self.allocations[span.allocation]);
         let unwritten = held.entry(span.allocation).or_insert_with(|| {
@@ -205,16 +205,18 @@ impl State {
             recording.allocations.push(span.allocation);
             (allocation.birth > *births).then(|| Segments::new(usize::MAX, true))
         });
-        recording.touches.insert(Touch { span, access: if access == Access::Read { access } else { Access::Update } });
+        recording
+            .accesses
+            .insert(Access { span, mode: if mode == AccessMode::Read { mode } else { AccessMode::Update } });
         let Some(unwritten) = unwritten else { return };
         let blanks: Vec<_> =
             unwritten.blanks(span.range()).flat_map(|range| allocation.segments.blanks(range)).collect();
-        unwritten.note(span.range(), Access::Update, Use { stream: 0, sequence: 0 }, |_| true);
-        for range in blanks.into_iter().filter(|_| access != Access::Overwrite) {
+        unwritten.note(span.range(), AccessMode::Update, Use { stream: 0, sequence: 0 }, |_| true);
+        for range in blanks.into_iter().filter(|_| mode != AccessMode::Overwrite) {
             let span = Span { allocation: span.allocation, offset: range.start, bytes: range.len() };
             let fill = Command::Fill(self.address(span), span.bytes, Pattern::U8(0));
             let recording = &mut self.captures[at].recording;
-            recording.touches.insert(Touch { span, access: Access::Update });
+            recording.accesses.insert(Access { span, mode: AccessMode::Update });
             recording.push(Node::new(Work::Zero(span.bytes), false, fill.into()));
         }
     }

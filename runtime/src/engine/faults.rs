@@ -7,7 +7,7 @@
 use super::{Engine, Locked, mailbox::Mailbox, refuse_in_capture, uses::Uses};
 use crate::{Error, Result};
 use ambidex_backends::{Backend, KernelForm};
-use ambidex_language::{Fault, host::FaultCell};
+use ambidex_language::{Fault, FaultCell};
 use std::sync::Arc;
 
 /// Where kernels leave the first fault.
@@ -50,8 +50,8 @@ impl Engine {
     /// Ends every wait that a caller asked for.
     pub(crate) fn report_fault(&self, mut state: Locked<'_>) -> Result<()> {
         // This may be the device's last chance to write: one in a static is never dropped.
-        if state.timings.is_some() {
-            Locked::unlocked(&mut state, || self.write_traces());
+        if self.tracer.is_on() {
+            self.write_traces(&mut state);
         }
         let in_doubt =
             |state: &Locked<'_>| state.faults.poison.is_none() && state.timelines.doubts > state.faults.settled;
@@ -91,8 +91,7 @@ impl Engine {
         state.faults.clearing = true;
         let result = self.drain_and_reset(&mut state);
         state.faults.clearing = false;
-        drop(state);
-        self.write_traces();
+        self.write_traces(&mut state);
         result
     }
 

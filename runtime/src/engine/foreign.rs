@@ -1,7 +1,7 @@
-//! Orders the work of code that calls the driver itself, as a command that is known only by its touches.
+//! Orders the work of code that calls the driver itself, as a command that is known only by its accesses.
 
 use super::{
-    Access, Caller, Engine, Locked, Span, State, StreamId, Touch,
+    Access, AccessMode, Caller, Engine, Locked, Span, State, StreamId,
     allocation::Origin,
     pool::{Block, Storage},
     segments::Segments,
@@ -15,7 +15,7 @@ pub(crate) struct Lending<'a> {
     engine: &'a Engine,
     stream: StreamId,
     pub(crate) handle: StreamHandle,
-    touches: &'a [Touch],
+    accesses: &'a [Access],
 }
 
 impl Drop for Lending<'_> {
@@ -24,24 +24,24 @@ impl Drop for Lending<'_> {
         self.engine.note_foreign_work(&mut state, self.stream);
         state.timelines.end_lending(self.stream);
         let command = state.timelines.last(self.stream);
-        state.note_all(self.touches.iter().copied(), command);
-        self.touches.iter().for_each(|&touch| state.end_loan(touch));
+        state.note_all(self.accesses.iter().copied(), command);
+        self.accesses.iter().for_each(|&access| state.end_loan(access));
     }
 }
 
 impl Engine {
-    /// Orders a stream for other code's work. None of the touches is empty.
-    pub(crate) fn lend<'a>(&'a self, caller: Caller, touches: &'a [Touch]) -> Result<Lending<'a>> {
+    /// Orders a stream for other code's work. None of the accesses is empty.
+    pub(crate) fn lend<'a>(&'a self, caller: Caller, accesses: &'a [Access]) -> Result<Lending<'a>> {
         let (mut state, stream) = (self.lock(), caller.stream);
         caller.refuse_in_capture("lend a stream")?;
-        self.order(&mut state, caller, touches.iter().copied())?;
+        self.order(&mut state, caller, accesses.iter().copied())?;
         // A trace cannot move the stream to a timed one while it is lent.
-        if state.timings.is_some() && state.timelines.can_be_timed(stream) {
+        if self.tracer.is_on() && state.timelines.can_be_timed(stream) {
             state.timelines.make_timed(stream)?;
         }
-        touches.iter().for_each(|&touch| state.begin_loan(touch));
+        accesses.iter().for_each(|&access| state.begin_loan(access));
         state.timelines.begin_lending(stream);
-        Ok(Lending { engine: self, stream, handle: state.handle(stream), touches })
+        Ok(Lending { engine: self, stream, handle: state.handle(stream), accesses })
     }
 
     /// Other code that has a stream may have given it work at any time.
@@ -69,7 +69,7 @@ impl Engine {
         let block = Block { storage: Storage::Device(start.memory), bytes: end, pending: Uses::default() };
         let allocation = state.add_allocation(block, Segments::new(end, false), Origin::Adopted(stream));
         let (span, command) = (Span { allocation, offset: start.offset, bytes }, state.timelines.issue(stream, false));
-        state.note_all([Touch { span, access: Access::Update }].into_iter(), command);
+        state.note_all([Access { span, mode: AccessMode::Update }].into_iter(), command);
         state.timelines.hold(stream);
         Ok(span)
     }

@@ -2,7 +2,7 @@
 //!
 //! A borrow keeps a program's calls away from them, but a graph needs none to reach its memory.
 
-use super::{Access, Engine, Space, State, Touch, refuse_in_capture, steps::step_of_thread};
+use super::{Access, AccessMode, Engine, Space, State, refuse_in_capture, steps::step_of_thread};
 use crate::{Error, Result};
 use iset::IntervalMap;
 use std::ops::Range;
@@ -16,27 +16,27 @@ pub(super) struct Loans {
 }
 
 impl Loans {
-    fn counts(&mut self, access: Access) -> &mut IntervalMap<usize, usize> {
-        if access == Access::Read { &mut self.read } else { &mut self.written }
+    fn counts(&mut self, mode: AccessMode) -> &mut IntervalMap<usize, usize> {
+        if mode == AccessMode::Read { &mut self.read } else { &mut self.written }
     }
 
-    fn begin(&mut self, range: Range<usize>, access: Access) {
-        *self.counts(access).entry(range).or_insert(0) += 1;
+    fn begin(&mut self, range: Range<usize>, mode: AccessMode) {
+        *self.counts(mode).entry(range).or_insert(0) += 1;
     }
 
-    fn end(&mut self, range: Range<usize>, access: Access) {
-        match self.counts(access).get_mut(range.clone()) {
+    fn end(&mut self, range: Range<usize>, mode: AccessMode) {
+        match self.counts(mode).get_mut(range.clone()) {
             Some(count @ 2..) => *count -= 1,
-            _ => _ = self.counts(access).remove(range),
+            _ => _ = self.counts(mode).remove(range),
         }
     }
 
     /// How some of the bytes are lent, if that conflicts with the access.
-    fn conflict(&self, range: Range<usize>, access: Access) -> Option<Access> {
+    fn conflict(&self, range: Range<usize>, mode: AccessMode) -> Option<AccessMode> {
         if self.written.has_overlap(range.clone()) {
-            Some(Access::Update)
+            Some(AccessMode::Update)
         } else {
-            (access != Access::Read && self.read.has_overlap(range)).then_some(Access::Read)
+            (mode != AccessMode::Read && self.read.has_overlap(range)).then_some(AccessMode::Read)
         }
     }
 }
@@ -44,44 +44,44 @@ impl Loans {
 impl Engine {
     /// Waits until the host may use some pinned bytes, and gives their address. Unless that fails, or there are none,
     /// they are the host's until [`end_loan`](Self::end_loan).
-    pub(crate) fn lend_to_host(&self, touch: Touch) -> Result<Option<*mut u8>> {
+    pub(crate) fn lend_to_host(&self, access: Access) -> Result<Option<*mut u8>> {
         let mut state = self.lock();
         refuse_in_capture("give the host pinned memory")?;
-        if touch.span.bytes == 0 {
+        if access.span.bytes == 0 {
             return self.report_fault(state).map(|()| None);
         }
-        self.claim(&mut state, step_of_thread(), touch);
+        self.claim(&mut state, step_of_thread(), access);
         // First, so that no graph gets in during the wait.
-        state.begin_loan(touch);
-        let pointer = self.wait_for_host(&mut state, touch).inspect_err(|_| state.end_loan(touch))?;
-        self.report_fault(state).map(|()| Some(pointer)).inspect_err(|_| self.end_loan(touch))
+        state.begin_loan(access);
+        let pointer = self.wait_for_host(&mut state, access).inspect_err(|_| state.end_loan(access))?;
+        self.report_fault(state).map(|()| Some(pointer)).inspect_err(|_| self.end_loan(access))
     }
 
-    pub(crate) fn end_loan(&self, touch: Touch) {
-        if touch.span.bytes > 0 {
-            self.lock().end_loan(touch);
+    pub(crate) fn end_loan(&self, access: Access) {
+        if access.span.bytes > 0 {
+            self.lock().end_loan(access);
         }
     }
 }
 
 impl State {
-    pub(super) fn begin_loan(&mut self, Touch { span, access }: Touch) {
-        self.allocations[span.allocation].loans.get_or_insert_default().begin(span.range(), access);
+    pub(super) fn begin_loan(&mut self, Access { span, mode }: Access) {
+        self.allocations[span.allocation].loans.get_or_insert_default().begin(span.range(), mode);
     }
 
-    pub(super) fn end_loan(&mut self, Touch { span, access }: Touch) {
+    pub(super) fn end_loan(&mut self, Access { span, mode }: Access) {
         if let Some(loans) = &mut self.allocations[span.allocation].loans {
-            loans.end(span.range(), access);
+            loans.end(span.range(), mode);
         }
     }
 
-    /// Refuses a graph's touch that conflicts with a loan.
-    pub(super) fn check_loans(&self, Touch { span, access }: Touch) -> Result<()> {
+    /// Refuses a graph's access that conflicts with a loan.
+    pub(super) fn check_loans(&self, Access { span, mode }: Access) -> Result<()> {
         let allocation = &self.allocations[span.allocation];
-        let Some(lent) = allocation.loans.as_ref().and_then(|loans| loans.conflict(span.range(), access)) else {
+        let Some(lent) = allocation.loans.as_ref().and_then(|loans| loans.conflict(span.range(), mode)) else {
             return Ok(());
         };
-        let (way, work) = if lent == Access::Read { ("read", "writes") } else { ("write", "uses") };
+        let (way, work) = if lent == AccessMode::Read { ("read", "writes") } else { ("write", "uses") };
         let reason = match allocation.block.space() {
             Space::Pinned => format!("the host holds a `{way}` guard on pinned memory that the graph {work}"),
             Space::Device => format!("a buffer that it {work} is lent, for other code or another device to {way}"),
@@ -103,23 +103,23 @@ mod tests {
             (seed >> 33) as usize % below
         };
         for round in 0..40_000 {
-            let (start, access) = (random(300), [Access::Read, Access::Read, Access::Update][random(3)]);
+            let (start, mode) = (random(300), [AccessMode::Read, AccessMode::Read, AccessMode::Update][random(3)]);
             let range = start..start + 1 + random(3) * random(3);
             let is_lent = |way| {
                 list.iter()
                     .any(|(lent, how): &(Range<usize>, _)| *how == way && lent.start < range.end && start < lent.end)
             };
-            let expected = [Access::Update, Access::Read].into_iter().find(|&way| is_lent(way));
-            let expected = expected.filter(|&way| way != Access::Read || access != Access::Read);
-            assert_eq!(loans.conflict(range.clone(), access), expected);
+            let expected = [AccessMode::Update, AccessMode::Read].into_iter().find(|&way| is_lent(way));
+            let expected = expected.filter(|&way| way != AccessMode::Read || mode != AccessMode::Read);
+            assert_eq!(loans.conflict(range.clone(), mode), expected);
 
             // The list grows and shrinks by turns.
             if list.is_empty() || random(4) < [3, 1][round / 400 % 2] {
-                loans.begin(range.clone(), access);
-                list.push((range, access));
+                loans.begin(range.clone(), mode);
+                list.push((range, mode));
             } else {
-                let (range, access) = list.swap_remove(random(list.len()));
-                loans.end(range, access);
+                let (range, mode) = list.swap_remove(random(list.len()));
+                loans.end(range, mode);
             }
         }
     }

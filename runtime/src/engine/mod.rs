@@ -1,7 +1,7 @@
-//! The bookkeeping behind a device, in bytes and handles.
+//! What stands behind a device, in bytes and handles: hazard tracking, memory pools and the delivery of faults.
 //!
-//! One mutex guards all of it. Commands are enqueued under that lock, so their order in the books is their order in
-//! the driver. Nothing that can block happens under it: a method that takes a [`Locked`] may release it for a while.
+//! One mutex guards all of it. Commands are enqueued under that lock, so they are tracked in the order that the driver
+//! has them. Nothing that can block happens under it: a method that takes a [`Locked`] may release it for a while.
 
 mod allocate;
 mod allocation;
@@ -28,15 +28,16 @@ pub(crate) use faults::Monitor;
 pub(crate) use mailbox::Mailbox;
 pub use pool::Space;
 pub(crate) use steps::Step;
-pub(crate) use submit::Touch;
+pub(crate) use submit::Access;
 pub(crate) use timeline::Marker;
-pub(crate) use uses::{Access, StreamId, Use};
+pub(crate) use uses::{AccessMode, StreamId, Use};
 pub(crate) use wait::finish;
 
 use crate::{
     Device, Error, Result,
+    compile::Compiler,
     launch::Kernels,
-    observe::{Log, Recorder, Stats, Timings},
+    observe::{Log, Stats, Tracer},
 };
 use allocation::Allocation;
 use ambidex_backends::{Backend, DeviceInfo};
@@ -56,8 +57,9 @@ pub(crate) struct Engine {
     pub(crate) info: DeviceInfo,
     pub(crate) monitor: Monitor,
     pub(crate) log: Log,
-    /// There while the device is traced, and held while its traces are written. Taken before `state`.
-    pub(crate) recorder: Mutex<Option<Recorder>>,
+    pub(crate) tracer: Tracer,
+    /// `None` on a backend that takes no C.
+    pub(crate) compiler: Option<Compiler>,
     state: Mutex<State>,
     /// Wakes the replays and the steps that wait for each other.
     turns: Condvar,
@@ -70,8 +72,7 @@ pub(crate) struct Engine {
 
 pub(crate) struct State {
     pub(crate) kernels: Kernels,
-    /// There while the device is traced.
-    pub(crate) timings: Option<Timings>,
+
     stats: Stats,
     timelines: Timelines,
     spares: Spares,
@@ -93,7 +94,7 @@ impl Engine {
         let info = backend.info().clone();
         let state = State {
             kernels: Kernels::default(),
-            timings: None,
+
             stats: Stats::default(),
             timelines: Timelines::new(backend.clone()),
             spares: Spares::default(),
@@ -106,20 +107,23 @@ impl Engine {
             births: 0,
         };
         let (monitor, state) = (Monitor::new(&backend)?, Mutex::new(state));
-        let (log, (recorder, fault_gate, eviction_gate)) = (Log::new(&info), Default::default());
+        let (log, (tracer, fault_gate, eviction_gate)) = (Log::new(&info), Default::default());
         let engine = Arc::new_cyclic(|this| Self {
+            compiler: Compiler::new(&backend, &log),
             backend,
             info,
             monitor,
             log,
-            recorder,
+            tracer,
             state,
             turns: Condvar::new(),
             this: this.clone(),
             fault_gate,
             eviction_gate,
         });
-        engine.trace_if_asked()?;
+        if let Some(path) = std::env::var_os("AMBIDEX_TRACE").filter(|path| !path.is_empty()) {
+            engine.start_trace(path.as_ref(), true)?;
+        }
         engine.log.opened(engine.info.kind());
         Ok(engine)
     }
@@ -156,7 +160,7 @@ impl Drop for Engine {
             tracing::error!("leaking the memory of {}, as work that cannot be waited for may be using it", self.info);
             return self.monitor.leak();
         }
-        self.close_traces();
+        std::mem::take(&mut self.tracer).write(|_| true);
         self.log_unseen_fault();
         let state = self.state.get_mut();
         // SAFETY: all work has finished, and with the last handle gone nothing can start more.

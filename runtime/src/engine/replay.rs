@@ -1,4 +1,4 @@
-//! Runs a recording, ordered as one command that touches all of its memory.
+//! Runs a recording, ordered as one command that accesses all of its memory.
 
 use super::{Caller, Engine, Recording, State, StreamId};
 use crate::{Error, Result};
@@ -10,9 +10,9 @@ const MOST_WEIGHT: usize = 16;
 impl Engine {
     /// The recording is this engine's, and `native` was made from it.
     pub(crate) fn replay(&self, caller: Caller, recording: &Recording, native: Option<GraphHandle>) -> Result<()> {
-        let (mut state, stream, touches) = (self.lock(), caller.stream, recording.touches.iter().copied());
+        let (mut state, stream, accesses) = (self.lock(), caller.stream, recording.accesses.iter().copied());
         if caller.is_capturing() {
-            state.capture(caller, &touches.collect::<Vec<_>>(), recording.nodes())?;
+            state.capture(caller, &accesses.collect::<Vec<_>>(), recording.nodes())?;
             state.keep_in_capture(caller, &recording.kernels);
             recording.readings.iter().for_each(|readings| state.check_in_replays(caller, readings));
             return Ok(());
@@ -20,19 +20,19 @@ impl Engine {
         if caller.current_step().is_some() {
             return Err(refusal_in_step());
         }
-        self.order(&mut state, caller, touches.clone())?;
+        self.order(&mut state, caller, accesses.clone())?;
         if !state.steps.is_empty() {
-            self.wait_for_steps(&mut state, caller, touches.clone())?;
+            self.wait_for_steps(&mut state, caller, accesses.clone())?;
         }
-        touches.clone().try_for_each(|touch| state.check_loans(touch))?;
+        accesses.clone().try_for_each(|access| state.check_loans(access))?;
         // A trace shows each command.
-        let outcome = match native.filter(|_| state.timings.is_none()) {
+        let outcome = match native.filter(|_| !self.tracer.is_on()) {
             Some(graph) => self.launch_graph(&mut state, stream, recording, graph),
             None => self.enqueue_each(&mut state, stream, recording),
         };
         // Even after a failure, as the commands before it will run.
         let last = state.timelines.last(stream);
-        state.note_all(touches, last);
+        state.note_all(accesses, last);
         Ok(outcome?)
     }
 

@@ -1,6 +1,6 @@
 //! The last uses of every byte of an allocation.
 
-use super::uses::{Access, Use, Uses};
+use super::uses::{AccessMode, Use, Uses};
 use std::{collections::BTreeMap, ops::Range};
 
 /// What is known of a run of bytes.
@@ -16,22 +16,22 @@ pub(super) struct History {
 impl History {
     /// What an access must come after. Even a read of blank bytes writes, as it has to zero them first.
     #[inline]
-    pub(super) fn conflicts(&self, access: Access) -> impl Iterator<Item = Use> {
-        let writes = access != Access::Read || self.blank;
+    pub(super) fn conflicts(&self, mode: AccessMode) -> impl Iterator<Item = Use> {
+        let writes = mode != AccessMode::Read || self.blank;
         self.writer.into_iter().chain(self.readers.iter().take_while(move |_| writes))
     }
 
     /// Whether an access needs no zeros, and none of its conflicts is still ahead.
     #[inline]
-    fn allows(&self, access: Access, is_behind: impl Fn(Use) -> bool) -> bool {
-        (!self.blank || access == Access::Overwrite)
+    fn allows(&self, mode: AccessMode, is_behind: impl Fn(Use) -> bool) -> bool {
+        (!self.blank || mode == AccessMode::Overwrite)
             && self.writer.is_none_or(&is_behind)
-            && (access == Access::Read || self.readers.iter().all(is_behind))
+            && (mode == AccessMode::Read || self.readers.iter().all(is_behind))
     }
 
     #[inline]
-    fn note(&mut self, access: Access, by: Use) {
-        if access == Access::Read {
+    fn note(&mut self, mode: AccessMode, by: Use) {
+        if mode == AccessMode::Read {
             self.readers.add(by);
         } else {
             (self.blank, self.writer) = (false, Some(by));
@@ -77,15 +77,15 @@ impl Segments {
 
     /// As [`History::allows`], for every part of a range.
     #[inline]
-    pub(super) fn allow(&self, range: Range<usize>, access: Access, is_behind: impl Fn(Use) -> bool) -> bool {
+    pub(super) fn allow(&self, range: Range<usize>, mode: AccessMode, is_behind: impl Fn(Use) -> bool) -> bool {
         match self.map.get(&range.start) {
-            Some(segment) if segment.end == range.end => segment.history.allows(access, is_behind),
-            _ => self.allow_across(range, access, &is_behind),
+            Some(segment) if segment.end == range.end => segment.history.allows(mode, is_behind),
+            _ => self.allow_across(range, mode, &is_behind),
         }
     }
 
-    fn allow_across(&self, range: Range<usize>, access: Access, is_behind: &dyn Fn(Use) -> bool) -> bool {
-        self.within(range).all(|(_, history)| history.allows(access, is_behind))
+    fn allow_across(&self, range: Range<usize>, mode: AccessMode, is_behind: &dyn Fn(Use) -> bool) -> bool {
+        self.within(range).all(|(_, history)| history.allows(mode, is_behind))
     }
 
     /// The parts of a range that count as zero, and have not been written.
@@ -94,12 +94,12 @@ impl Segments {
     }
 
     /// What an access to a range must come after.
-    pub(super) fn conflicts(&self, range: Range<usize>, access: Access) -> impl Iterator<Item = Use> {
-        self.within(range).flat_map(move |(_, history)| history.conflicts(access))
+    pub(super) fn conflicts(&self, range: Range<usize>, mode: AccessMode) -> impl Iterator<Item = Use> {
+        self.within(range).flat_map(move |(_, history)| history.conflicts(mode))
     }
 
     pub(super) fn all_uses(&self) -> impl Iterator<Item = Use> {
-        self.map.values().flat_map(|segment| segment.history.conflicts(Access::Update))
+        self.map.values().flat_map(|segment| segment.history.conflicts(AccessMode::Update))
     }
 
     /// Makes the first write to any byte wait for the uses of the memory's last owner.
@@ -111,17 +111,17 @@ impl Segments {
 
     /// Records an access, which has been ordered after its conflicts.
     #[inline]
-    pub(super) fn note(&mut self, range: Range<usize>, access: Access, by: Use, finished: impl Fn(Use) -> bool) {
+    pub(super) fn note(&mut self, range: Range<usize>, mode: AccessMode, by: Use, finished: impl Fn(Use) -> bool) {
         match self.map.get_mut(&range.start) {
-            Some(segment) if segment.end == range.end => segment.history.note(access, by),
-            _ => self.note_across(range, access, by, &finished),
+            Some(segment) if segment.end == range.end => segment.history.note(mode, by),
+            _ => self.note_across(range, mode, by, &finished),
         }
     }
 
-    fn note_across(&mut self, range: Range<usize>, access: Access, by: Use, finished: &dyn Fn(Use) -> bool) {
+    fn note_across(&mut self, range: Range<usize>, mode: AccessMode, by: Use, finished: &dyn Fn(Use) -> bool) {
         self.split(range.start);
         self.split(range.end);
-        self.map.range_mut(range.clone()).for_each(|(_, segment)| segment.history.note(access, by));
+        self.map.range_mut(range.clone()).for_each(|(_, segment)| segment.history.note(mode, by));
         self.tidy(range, finished);
         if self.map.len() >= self.sweep_at {
             self.tidy(0..usize::MAX, finished);
@@ -176,14 +176,14 @@ mod tests {
         for sequence in 1..2000 {
             let start = random(64);
             let range = start..start + 1 + random((64 - start).min(12));
-            let (access, by) = ([Access::Read, Access::Update][random(2)], at(random(3), sequence));
+            let (mode, by) = ([AccessMode::Read, AccessMode::Update][random(2)], at(random(3), sequence));
             let finished = |earlier: Use| earlier.sequence + 20 < sequence;
-            segments.note(range.clone(), access, by, finished);
-            model[range].iter_mut().for_each(|history| history.note(access, by));
+            segments.note(range.clone(), mode, by, finished);
+            model[range].iter_mut().for_each(|history| history.note(mode, by));
 
             for (byte, history) in model.iter().enumerate() {
-                let found = segments.conflicts(byte..byte + 1, access).filter(|&earlier| !finished(earlier));
-                assert!(found.eq(history.conflicts(access).filter(|&earlier| !finished(earlier))));
+                let found = segments.conflicts(byte..byte + 1, mode).filter(|&earlier| !finished(earlier));
+                assert!(found.eq(history.conflicts(mode).filter(|&earlier| !finished(earlier))));
             }
         }
     }
@@ -191,20 +191,20 @@ mod tests {
     #[test]
     fn readers_conflict_only_with_writers() {
         let mut segments = Segments::new(8, false);
-        segments.note(0..4, Access::Overwrite, at(0, 1), |_| false);
-        segments.note(2..6, Access::Read, at(1, 1), |_| false);
-        assert!(segments.conflicts(3..8, Access::Read).eq([at(0, 1)]));
-        assert!(segments.conflicts(4..8, Access::Update).eq([at(1, 1)]));
-        assert_eq!(segments.conflicts(6..8, Access::Update).count(), 0);
+        segments.note(0..4, AccessMode::Overwrite, at(0, 1), |_| false);
+        segments.note(2..6, AccessMode::Read, at(1, 1), |_| false);
+        assert!(segments.conflicts(3..8, AccessMode::Read).eq([at(0, 1)]));
+        assert!(segments.conflicts(4..8, AccessMode::Update).eq([at(1, 1)]));
+        assert_eq!(segments.conflicts(6..8, AccessMode::Update).count(), 0);
     }
 
     #[test]
     fn blank_bytes_stay_blank_and_wait_for_the_last_owner() {
         let mut segments = Segments::new(8, true);
         segments.inherit(&[at(2, 7)].into_iter().collect());
-        segments.note(2..4, Access::Overwrite, at(0, 1), |_| false);
+        segments.note(2..4, AccessMode::Overwrite, at(0, 1), |_| false);
         assert!(segments.blanks(1..8).eq([4..8, 1..2]));
-        assert!(segments.conflicts(0..1, Access::Read).eq([at(2, 7)]));
+        assert!(segments.conflicts(0..1, AccessMode::Read).eq([at(2, 7)]));
     }
 
     #[test]
@@ -212,7 +212,7 @@ mod tests {
         let mut segments = Segments::new(100_000, true);
         for byte in 0..100_000 {
             let sequence = byte as u64 + 1;
-            segments.note(byte..byte + 1, Access::Overwrite, at(0, sequence), |by| by.sequence + 10 < sequence);
+            segments.note(byte..byte + 1, AccessMode::Overwrite, at(0, sequence), |by| by.sequence + 10 < sequence);
             assert!(segments.map.len() < 40);
         }
     }

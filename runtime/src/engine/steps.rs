@@ -8,7 +8,7 @@
 //! replay that was waiting when the step began. That replay then waits only for steps older than itself. Every wait is
 //! for something older, on any device, so there is no cycle and everything has its turn.
 
-use super::{Access, Caller, Engine, Locked, State, Touch};
+use super::{Access, AccessMode, Caller, Engine, Locked, State};
 use crate::Result;
 use rustc_hash::FxHashMap;
 use std::{
@@ -119,8 +119,8 @@ impl Engine {
     }
 
     /// Claims memory for a step, if that is open on this device. It may release the lock.
-    pub(super) fn claim(&self, state: &mut Locked<'_>, step: Option<Ticket>, touch: Touch) {
-        let (Some(step), claim) = (step, state.claim_for(touch)) else { return };
+    pub(super) fn claim(&self, state: &mut Locked<'_>, step: Option<Ticket>, access: Access) {
+        let (Some(step), claim) = (step, state.claim_for(access)) else { return };
         while let Some(at) = state.steps.find(step) {
             if !state.steps.waiting.iter().any(|(replay, uses)| *replay < step && uses.conflict_with(claim)) {
                 return state.steps.open[at].claims.add(claim);
@@ -135,22 +135,22 @@ impl Engine {
         &self,
         state: &mut Locked<'_>,
         caller: Caller,
-        touches: impl Iterator<Item = Touch> + Clone,
+        accesses: impl Iterator<Item = Access> + Clone,
     ) -> Result<()> {
         let is_blocked = |state: &State| {
-            let mut claims = touches.clone().map(|touch| state.claim_for(touch));
+            let mut claims = accesses.clone().map(|access| state.claim_for(access));
             claims.any(|claim| state.steps.open.iter().any(|step| step.claims.conflict_with(claim)))
         };
         if !is_blocked(state) {
             return Ok(());
         }
         let (ticket, mut uses, mut outcome) = (Ticket::next(), Claims::default(), Ok(()));
-        touches.clone().for_each(|touch| uses.add(state.claim_for(touch)));
+        accesses.clone().for_each(|access| uses.add(state.claim_for(access)));
         state.steps.waiting.push((ticket, uses));
         // Ordering may release the lock too, and let an older step claim more.
         while outcome.is_ok() && is_blocked(state) {
             self.turns.wait_while(state, |state| is_blocked(state));
-            outcome = self.order(state, caller, touches.clone());
+            outcome = self.order(state, caller, accesses.clone());
         }
         state.steps.waiting.retain(|(replay, _)| *replay != ticket);
         self.turns.notify_all();
@@ -159,7 +159,7 @@ impl Engine {
 }
 
 impl State {
-    fn claim_for(&self, Touch { span, access }: Touch) -> Claim {
-        (self.allocations[span.allocation].birth, access != Access::Read)
+    fn claim_for(&self, Access { span, mode }: Access) -> Claim {
+        (self.allocations[span.allocation].birth, mode != AccessMode::Read)
     }
 }

@@ -22,7 +22,7 @@ pub(super) struct Spares {
 impl Engine {
     pub(crate) fn open_stream(&self, timed: bool) -> Result<StreamId> {
         let mut state = self.lock();
-        let timed = timed || state.timings.is_some();
+        let timed = timed || self.tracer.is_on();
         let stream = match self.reuse_stream(&mut state, Some(timed))? {
             Some(stream) => stream,
             None => {

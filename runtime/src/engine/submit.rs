@@ -4,43 +4,40 @@
 //! each instruction of it.
 
 use super::{
-    Access, Caller, Engine, Locked, Marker, Sink, Span, State, StreamId,
+    AccessMode, Caller, Engine, Locked, Marker, Sink, Span, State, StreamId,
     capture::Node,
     uses::{Use, Uses},
 };
-use crate::{
-    Result,
-    observe::{Timings, Work},
-};
+use crate::{Result, observe::Work};
 use ambidex_backends::{Address, BackendResult, Pattern, StreamHandle};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// A command's use of some bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Touch {
+pub(crate) struct Access {
     pub(crate) span: Span,
-    pub(crate) access: Access,
+    pub(crate) mode: AccessMode,
 }
 
 impl Engine {
     /// Has `describe` give its sink one command, which is captured or else enqueued after all that conflicts with
-    /// `touches`. None of them is empty. If this fails, the memory reads as it did before.
+    /// `accesses`. None of them is empty. If this fails, the memory reads as it did before.
     #[inline]
     pub(crate) fn submit(
         &self,
         state: &mut Locked<'_>,
         caller: Caller,
         work: Work<'_>,
-        touches: impl Iterator<Item = Touch> + Clone,
+        accesses: impl Iterator<Item = Access> + Clone,
         may_fault: bool,
         describe: impl FnOnce(&State, Sink<'_>) -> BackendResult<()>,
     ) -> Result<()> {
         if caller.is_capturing() {
-            return self.submit_to_capture(state, caller, work, touches, may_fault, describe);
+            return self.submit_to_capture(state, caller, work, accesses, may_fault, describe);
         }
         let enqueue = |state: &State, stream| describe(state, Sink::Driver(&*self.backend, stream));
-        self.submit_now(state, caller, work, touches, may_fault, enqueue)
+        self.submit_now(state, caller, work, accesses, may_fault, enqueue)
     }
 
     #[cold]
@@ -49,14 +46,14 @@ impl Engine {
         state: &mut Locked<'_>,
         caller: Caller,
         work: Work<'_>,
-        touches: impl Iterator<Item = Touch> + Clone,
+        accesses: impl Iterator<Item = Access> + Clone,
         may_fault: bool,
         describe: impl FnOnce(&State, Sink<'_>) -> BackendResult<()>,
     ) -> Result<()> {
         let mut command = None;
-        self.place_all(state, caller.stream, touches.clone())?;
+        self.place_all(state, caller.stream, accesses.clone())?;
         describe(state, Sink::Capture(&mut command))?;
-        state.capture(caller, &touches.collect::<Vec<_>>(), command.map(|command| Node::new(work, may_fault, command)))
+        state.capture(caller, &accesses.collect::<Vec<_>>(), command.map(|command| Node::new(work, may_fault, command)))
     }
 
     /// As [`submit`](Self::submit), for what cannot be captured. `enqueue` makes one driver call.
@@ -66,42 +63,47 @@ impl Engine {
         state: &mut Locked<'_>,
         caller: Caller,
         work: Work<'_>,
-        touches: impl Iterator<Item = Touch> + Clone,
+        accesses: impl Iterator<Item = Access> + Clone,
         may_fault: bool,
         enqueue: impl FnOnce(&State, StreamHandle) -> BackendResult<()>,
     ) -> Result<()> {
-        self.order(state, caller, touches.clone())?;
+        self.order(state, caller, accesses.clone())?;
         let command = self.issue(state, caller.stream, work, may_fault, enqueue)?;
-        state.note_all(touches, command);
+        state.note_all(accesses, command);
         Ok(())
     }
 
     #[inline]
-    fn place_all(&self, state: &mut Locked<'_>, stream: StreamId, touches: impl Iterator<Item = Touch>) -> Result<()> {
-        for touch in touches {
-            if !state.allocations[touch.span.allocation].is_placed() {
-                self.place(state, touch.span.allocation, stream)?;
+    fn place_all(
+        &self,
+        state: &mut Locked<'_>,
+        stream: StreamId,
+        accesses: impl Iterator<Item = Access>,
+    ) -> Result<()> {
+        for access in accesses {
+            if !state.allocations[access.span.allocation].is_placed() {
+                self.place(state, access.span.allocation, stream)?;
             }
         }
         Ok(())
     }
 
-    /// Puts the stream after all that conflicts with `touches`. That lasts until the lock is next released.
+    /// Puts the stream after all that conflicts with `accesses`. That lasts until the lock is next released.
     #[inline(always)]
     pub(super) fn order(
         &self,
         state: &mut Locked<'_>,
         caller @ Caller { stream, .. }: Caller,
-        touches: impl Iterator<Item = Touch> + Clone,
+        accesses: impl Iterator<Item = Access> + Clone,
     ) -> Result<()> {
         if !(state.captures.is_empty() && state.steps.is_empty()) {
-            self.take_turn(state, caller, touches.clone())?;
+            self.take_turn(state, caller, accesses.clone())?;
         }
-        self.place_all(state, stream, touches.clone())?;
+        self.place_all(state, stream, accesses.clone())?;
         self.admit(state, stream)?;
-        for touch in touches {
-            if !state.is_ready(stream, touch) {
-                self.make_ready(state, stream, touch)?;
+        for access in accesses {
+            if !state.is_ready(stream, access) {
+                self.make_ready(state, stream, access)?;
             }
         }
         Ok(())
@@ -110,17 +112,17 @@ impl Engine {
     /// What a command does first while any thread is in a capture or a step.
     #[cold]
     #[inline(never)]
-    fn take_turn(&self, state: &mut Locked<'_>, caller: Caller, touches: impl Iterator<Item = Touch>) -> Result<()> {
+    fn take_turn(&self, state: &mut Locked<'_>, caller: Caller, accesses: impl Iterator<Item = Access>) -> Result<()> {
         state.refuse_beside_capture(caller)?;
-        touches.for_each(|touch| self.claim(state, caller.current_step(), touch));
+        accesses.for_each(|access| self.claim(state, caller.current_step(), access));
         Ok(())
     }
 
     /// Waits for conflicts on other streams, then zeroes what the command would otherwise find blank.
     #[inline(never)]
-    fn make_ready(&self, state: &mut State, stream: StreamId, Touch { span, access }: Touch) -> Result<()> {
+    fn make_ready(&self, state: &mut State, stream: StreamId, Access { span, mode }: Access) -> Result<()> {
         let allocation = &mut state.allocations[span.allocation];
-        let conflicts: Uses = allocation.segments.conflicts(span.range(), access).collect();
+        let conflicts: Uses = allocation.segments.conflicts(span.range(), mode).collect();
         for earlier in conflicts.iter() {
             if !state.timelines.precedes(earlier, stream) {
                 let marker = state.timelines.marker_after(earlier)?;
@@ -130,7 +132,7 @@ impl Engine {
                 self.log.stream_waits(stream, earlier.stream, "which uses the same memory");
             }
         }
-        if access == Access::Overwrite {
+        if mode == AccessMode::Overwrite {
             return Ok(());
         }
 
@@ -141,10 +143,10 @@ impl Engine {
             // SAFETY: the range is inside the allocation, and the stream has waited for its other uses.
             let zero = |_: &State, handle| unsafe { self.backend.fill(handle, to, span.bytes, Pattern::U8(0)) };
             let fill = self.issue(state, stream, Work::Zero(span.bytes), false, zero)?;
-            state.note(Touch { span, access: Access::Overwrite }, fill);
+            state.note(Access { span, mode: AccessMode::Overwrite }, fill);
         }
         // A second reader must wait for the zeros, but not for this reader.
-        if access == Access::Read && !blanks.is_empty() {
+        if mode == AccessMode::Read && !blanks.is_empty() {
             state.timelines.record(stream, false)?;
         }
         Ok(())
@@ -172,8 +174,8 @@ impl Engine {
 
     #[inline(always)]
     fn admit(&self, state: &mut Locked<'_>, stream: StreamId) -> Result<()> {
-        if state.timings.as_ref().is_some_and(Timings::is_due) {
-            Locked::unlocked(state, || self.write_traces());
+        if self.tracer.is_due() {
+            self.write_traces(state);
         }
         if state.faults.clearing || state.timelines.backlog(stream).is_some() {
             self.make_room(state, stream)?;
@@ -202,24 +204,24 @@ impl State {
     }
 
     #[inline(always)]
-    fn is_ready(&self, stream: StreamId, Touch { span, access }: Touch) -> bool {
+    fn is_ready(&self, stream: StreamId, Access { span, mode }: Access) -> bool {
         let is_behind = |earlier| self.timelines.precedes(earlier, stream);
-        self.allocations[span.allocation].segments.allow(span.range(), access, is_behind)
+        self.allocations[span.allocation].segments.allow(span.range(), mode, is_behind)
     }
 
     #[inline]
-    pub(super) fn note_all(&mut self, touches: impl Iterator<Item = Touch>, command: Use) {
-        for touch in touches {
-            self.note(touch, command);
-            if self.allocations[touch.span.allocation].cool() {
+    pub(super) fn note_all(&mut self, accesses: impl Iterator<Item = Access>, command: Use) {
+        for access in accesses {
+            self.note(access, command);
+            if self.allocations[access.span.allocation].cool() {
                 self.timelines.want_marker(command.stream);
             }
         }
     }
 
     #[inline]
-    fn note(&mut self, Touch { span, access }: Touch, command: Use) {
+    fn note(&mut self, Access { span, mode }: Access, command: Use) {
         let finished = |earlier| self.timelines.is_finished(earlier);
-        self.allocations[span.allocation].segments.note(span.range(), access, command, finished);
+        self.allocations[span.allocation].segments.note(span.range(), mode, command, finished);
     }
 }

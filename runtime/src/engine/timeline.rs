@@ -191,6 +191,11 @@ impl Timelines {
         command.sequence <= self.lines[command.stream].finished
     }
 
+    /// For each stream, the number of the last command that is known to have finished.
+    pub(super) fn finished(&self) -> Vec<u64> {
+        self.lines.iter().map(|line| line.finished).collect()
+    }
+
     pub(super) fn is_idle(&self, stream: StreamId) -> bool {
         self.is_finished(self.last(stream))
     }

@@ -12,7 +12,7 @@ pub(crate) struct Use {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Access {
+pub(crate) enum AccessMode {
     Read,
     /// May read and write any of the bytes.
     Update,

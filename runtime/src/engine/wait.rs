@@ -1,7 +1,7 @@
 //! The host's waits. Those that a caller asked for report faults; those made for room or memory do not.
 
 use super::{
-    Caller, Engine, Locked, Marker, Touch, refuse_in_capture,
+    Access, Caller, Engine, Locked, Marker, refuse_in_capture,
     uses::{Use, Uses},
 };
 use crate::Result;
@@ -65,8 +65,8 @@ impl Engine {
 
     /// Waits until the host may use some pinned bytes, which are not empty, and gives their address. They are the
     /// caller's own, or lent to it.
-    pub(crate) fn wait_for_host(&self, state: &mut Locked<'_>, Touch { span, access }: Touch) -> Result<*mut u8> {
-        let conflicts = state.allocations[span.allocation].segments.conflicts(span.range(), access);
+    pub(crate) fn wait_for_host(&self, state: &mut Locked<'_>, Access { span, mode }: Access) -> Result<*mut u8> {
+        let conflicts = state.allocations[span.allocation].segments.conflicts(span.range(), mode);
         let pending: Uses = conflicts.filter(|&earlier| !state.timelines.is_finished(earlier)).collect();
         if !pending.is_empty() {
             state.allocations[span.allocation].heat();

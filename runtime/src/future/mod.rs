@@ -4,7 +4,7 @@ mod watcher;
 
 use crate::{
     Device, Event, Memory, Result, Slice, Stream,
-    engine::{Access, Marker, refuse_in_capture},
+    engine::{AccessMode, Marker, refuse_in_capture},
     memory::Loan,
     transfer::room_for,
 };
@@ -104,7 +104,7 @@ impl Stream {
         async move {
             let (lease, arrival) = started?;
             arrival.await?;
-            let loan = Loan::new(lease.region(), Access::Read)?;
+            let loan = Loan::new(lease.region(), AccessMode::Read)?;
             // SAFETY: valid elements were copied there, and are lent until the end.
             let arrived: &[T] = unsafe { &*loan.elements() };
             let mut elements = room_for(arrived.len())?;

@@ -2,7 +2,7 @@
 
 use crate::{
     Error, Result, Slice,
-    engine::{Access, Engine, State, Touch},
+    engine::{Access, AccessMode, Engine, State},
     memory::Region,
 };
 use ambidex_backends::MemoryHandle;
@@ -13,7 +13,7 @@ use std::fmt;
 struct SliceArgument<'a> {
     name: &'static str,
     region: &'a Region,
-    access: Access,
+    mode: AccessMode,
 }
 
 /// A kernel with its arguments, as calling a `#[kernel]` function gives it. [`Stream::launch`](crate::Stream::launch)
@@ -49,7 +49,7 @@ impl<'a> Launch<'a> {
     #[doc(hidden)]
     #[inline]
     pub unsafe fn read<T: Element>(&mut self, name: &'static str, slice: &'a Slice<T>) {
-        self.push_slice(name, slice, Access::Read);
+        self.push_slice(name, slice, AccessMode::Read);
     }
 
     /// # Safety
@@ -58,7 +58,7 @@ impl<'a> Launch<'a> {
     #[doc(hidden)]
     #[inline]
     pub unsafe fn write<T: Element>(&mut self, name: &'static str, slice: &'a mut Slice<T>) {
-        self.push_slice(name, slice, Access::Update);
+        self.push_slice(name, slice, AccessMode::Update);
     }
 
     /// # Safety
@@ -71,9 +71,9 @@ impl<'a> Launch<'a> {
     }
 
     #[inline]
-    fn push_slice<T: Element>(&mut self, name: &'static str, slice: &'a Slice<T>, access: Access) {
+    fn push_slice<T: Element>(&mut self, name: &'static str, slice: &'a Slice<T>, mode: AccessMode) {
         self.block.push_slice(if slice.is_empty() { 0 } else { slice.region().span().offset }, slice.len());
-        self.slices.push(SliceArgument { name, region: slice.region(), access });
+        self.slices.push(SliceArgument { name, region: slice.region(), mode });
     }
 
     /// Refuses another device's memory, and more arguments than the device takes.
@@ -96,9 +96,9 @@ impl<'a> Launch<'a> {
     }
 
     #[inline]
-    pub(super) fn touches(&self) -> impl Iterator<Item = Touch> + Clone {
-        let touches = self.slices.iter().map(|slice| Touch { span: slice.region.span(), access: slice.access });
-        touches.filter(|touch| touch.span.bytes > 0)
+    pub(super) fn accesses(&self) -> impl Iterator<Item = Access> + Clone {
+        let accesses = self.slices.iter().map(|slice| Access { span: slice.region.span(), mode: slice.mode });
+        accesses.filter(|access| access.span.bytes > 0)
     }
 
     /// Each slice's buffer, in order. An empty slice has none.

@@ -2,19 +2,17 @@
 
 use crate::{Error, Result};
 use ambidex_backends::{DeviceInfo, KernelForm};
-use ambidex_language::{Kernel, Program};
+use ambidex_language::{Kernel, Translation};
 
-pub(super) fn translate(kernel: Kernel, device: &DeviceInfo) -> Result<Program> {
+pub(super) fn translate(kernel: Kernel, device: &DeviceInfo) -> Result<Translation> {
     let is_asked = match std::env::var_os("AMBIDEX_CHECK").unwrap_or_default() {
         value if value == "1" => true,
         value if value == "0" || value.is_empty() => false,
         value => return Err(Error::Unsupported(format!("AMBIDEX_CHECK is {value:?}, but must be 1 or 0"))),
     };
-    if is_asked && device.form() == KernelForm::Native {
-        return Ok(Program::checked(kernel)?);
-    }
-    if is_asked {
+    let is_checked = is_asked && device.form() == KernelForm::Native;
+    if is_asked && !is_checked {
         tracing::warn!("`{}` runs unchecked on {device}: AMBIDEX_CHECK applies only to `host`", kernel.name());
     }
-    Ok(kernel.translate()?)
+    Ok(Translation::new(kernel, is_checked)?)
 }

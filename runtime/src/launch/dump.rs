@@ -1,7 +1,7 @@
 //! `AMBIDEX_DUMP=DIR` writes every kernel that is prepared to that folder, in both dialects.
 
-use crate::regular_file;
-use ambidex_language::{Dialect, Kernel};
+use crate::{dialect::DIALECTS, regular_file};
+use ambidex_language::{Kernel, Target, Translation};
 use std::{
     error::Error,
     fs::File,
@@ -20,7 +20,9 @@ pub(super) fn write_if_asked(kernel: Kernel) {
 }
 
 fn write(kernel: Kernel, folder: &Path) -> Result<(), Box<dyn Error>> {
-    let sources = [("cu", kernel.source_to_dump(Dialect::Cuda)?), ("cl", kernel.source_to_dump(Dialect::OpenCl)?)];
+    let translation = Translation::new(kernel, false)?;
+    let sources =
+        DIALECTS.each_ref().map(|rules| (rules.extension, translation.emit(&Target::showcase(rules.dialect)).text));
     // The hash tells apart kernels with one name, such as the instances of a generic one.
     let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&sources);
     let name: String = kernel.name().chars().take(48).map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();

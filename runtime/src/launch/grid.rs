@@ -44,10 +44,10 @@ mod sealed {
 /// [`Grid::groups`]. One with barriers alone otherwise gets the largest group of up to 256 threads that divides the
 /// grid, taking x first, then y, then z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Grid(pub(super) Shape);
+pub struct Grid(pub(super) GridKind);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
+pub(super) enum GridKind {
     Exact([usize; 3]),
     Cover([usize; 3]),
     Groups { count: [usize; 3], size: [usize; 3] },
@@ -57,20 +57,20 @@ impl Grid {
     /// `count` groups of `size` threads. If the kernel declares a group size, it must be this one.
     #[inline]
     pub fn groups(count: impl Extent, size: impl Extent) -> Self {
-        Self(Shape::Groups { count: count.axes(), size: size.axes() })
+        Self(GridKind::Groups { count: count.axes(), size: size.axes() })
     }
 
     /// At least `extent`, rounded up to the group size that the kernel declares. The extra threads run too, so the
     /// kernel must guard against them. If it declares no size, the grid is exactly `extent`.
     #[inline]
     pub fn cover(extent: impl Extent) -> Self {
-        Self(Shape::Cover(extent.axes()))
+        Self(GridKind::Cover(extent.axes()))
     }
 }
 
 impl<E: Extent> From<E> for Grid {
     #[inline]
     fn from(extent: E) -> Self {
-        Self(Shape::Exact(extent.axes()))
+        Self(GridKind::Exact(extent.axes()))
     }
 }

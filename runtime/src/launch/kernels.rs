@@ -2,11 +2,11 @@
 
 use super::{
     Grid,
-    plan::{GroupRules, Plan},
+    plan::{GroupRules, LaunchPlan},
 };
 use crate::{Error, Result};
 use ambidex_backends::{FunctionHandle, Limits, ModuleHandle};
-use ambidex_language::{Fault, GroupUse, Kernel, Program, abi::FaultRecord, host::StackPool};
+use ambidex_language::{Fault, GroupUse, Kernel, StackPool, Translation, abi::FaultRecord};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use std::{
@@ -17,7 +17,7 @@ use std::{
 
 /// A compiled kernel.
 #[derive(Clone, Copy)]
-pub(super) struct Code {
+pub(super) struct EntryPoints {
     pub module: ModuleHandle,
     pub function: FunctionHandle,
     /// For a plan that is small.
@@ -26,18 +26,18 @@ pub(super) struct Code {
 }
 
 pub(crate) struct Prepared {
-    pub(super) program: Program,
+    pub(super) translation: Translation,
     pub(super) can_fault: bool,
     rules: GroupRules,
     /// `None` on a native backend.
-    pub(super) code: Option<Code>,
+    pub(super) code: Option<EntryPoints>,
     /// Planning divides many times, and a kernel is mostly launched on the grid it had last.
-    last_plan: Option<(Grid, Option<Plan>)>,
+    last_plan: Option<(Grid, Option<LaunchPlan>)>,
 }
 
 impl Prepared {
-    pub(super) fn new(program: Program, rules: GroupRules, code: Option<Code>) -> Self {
-        Self { can_fault: program.needs().can_fault, program, rules, code, last_plan: None }
+    pub(super) fn new(translation: Translation, rules: GroupRules, code: Option<EntryPoints>) -> Self {
+        Self { can_fault: translation.needs().can_fault, translation, rules, code, last_plan: None }
     }
 
     pub(super) fn observes_group(&self) -> bool {
@@ -46,7 +46,7 @@ impl Prepared {
 
     /// `None` for an empty grid.
     #[inline]
-    pub(super) fn plan(&mut self, grid: &Grid, limits: &Limits) -> Result<Option<&Plan>> {
+    pub(super) fn plan(&mut self, grid: &Grid, limits: &Limits) -> Result<Option<&LaunchPlan>> {
         if self.last_plan.as_ref().is_none_or(|(last, _)| last != grid) {
             self.plan_anew(grid, limits)?;
         }
@@ -55,7 +55,7 @@ impl Prepared {
 
     #[inline(never)]
     fn plan_anew(&mut self, grid: &Grid, limits: &Limits) -> Result<()> {
-        let refused = |reason| Error::InvalidGrid { kernel: self.program.kernel().name().into(), reason };
+        let refused = |reason| Error::InvalidGrid { kernel: self.translation.kernel().name().into(), reason };
         self.last_plan = Some((*grid, self.rules.plan(grid, limits).map_err(refused)?));
         Ok(())
     }
@@ -107,7 +107,7 @@ impl Kernels {
     }
 
     pub(crate) fn explain(&self, record: &FaultRecord) -> Option<Fault> {
-        Some(self.prepared.get(record.kernel as usize)?.program.explain(record))
+        Some(self.prepared.get(record.kernel as usize)?.translation.explain(record))
     }
 
     pub(crate) fn modules(&self) -> impl Iterator<Item = ModuleHandle> {

@@ -18,12 +18,9 @@ use crate::{
     observe::Work,
 };
 use ambidex_backends::{Argument, Command, Dispatch, MemoryHandle};
-use ambidex_language::{
-    abi::Header,
-    host::{FaultCell, HostLaunch},
-};
-use kernels::Code;
-use plan::Plan;
+use ambidex_language::{FaultCell, HostLaunch, abi::Header};
+use kernels::EntryPoints;
+use plan::LaunchPlan;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -44,7 +41,7 @@ impl Stream {
             Some(number) => number,
             None => Locked::unlocked(&mut state, || engine.prepare(kernel))?,
         };
-        if !state.kernels[number].program.readings().is_empty() {
+        if !state.kernels[number].translation.readings().is_empty() {
             self.check_readings(&mut state, number)?;
         }
         let prepared = &mut state.kernels[number];
@@ -82,7 +79,7 @@ impl Stream {
 
     #[cold]
     fn check_readings(&self, state: &mut Locked<'_>, number: usize) -> Result<()> {
-        let readings = state.kernels[number].program.readings().clone();
+        let readings = state.kernels[number].translation.readings().clone();
         Locked::unlocked(state, || readings.check())?;
         state.check_in_replays(self.caller, &readings);
         Ok(())
@@ -93,13 +90,13 @@ impl Stream {
         &self,
         state: &mut Locked<'_>,
         launch: &Launch<'_>,
-        (code, dispatch): (Code, Dispatch),
+        (code, dispatch): (EntryPoints, Dispatch),
         threads: [usize; 3],
         mailbox: &Mailbox,
         may_fault: bool,
     ) -> Result<()> {
         let work = Work::Launch { kernel: launch.kernel().name(), threads };
-        self.engine().submit(state, self.caller, work, launch.touches(), may_fault, |state, sink| {
+        self.engine().submit(state, self.caller, work, launch.accesses(), may_fault, |state, sink| {
             let [claim, record] = mailbox.claim_and_record();
             let mut arguments = SmallVec::<[Argument<'_>; 16]>::new();
             arguments.push(Argument::Bytes(launch.block.bytes()));
@@ -127,19 +124,19 @@ impl Stream {
         state: &mut Locked<'_>,
         launch: &Launch<'_>,
         number: usize,
-        plan: &Plan,
+        plan: &LaunchPlan,
         faults: &Arc<FaultCell>,
     ) -> Result<()> {
         let work = Work::Launch { kernel: launch.kernel().name(), threads: plan.extent };
-        self.engine().submit(state, self.caller, work, launch.touches(), true, |state: &State, sink| {
+        self.engine().submit(state, self.caller, work, launch.accesses(), true, |state: &State, sink| {
             let (prepared, block) = (&state.kernels[number], launch.block.clone());
             let buffers = launch.buffers(state).map(|memory| memory.map_or(std::ptr::null_mut(), MemoryHandle::as_ptr));
             let group = prepared.observes_group().then_some(plan.group_size);
-            // SAFETY: the arguments are the program's, and on a native backend a handle is an address. `submit` orders
+            // SAFETY: the arguments are the kernel's, and on a native backend a handle is an address. `submit` orders
             // the launch, and keeps its memory from other use until it has finished. `run` does not unwind.
             unsafe {
                 let host = HostLaunch::new(
-                    &prepared.program,
+                    &prepared.translation,
                     block,
                     buffers.collect(),
                     plan.extent,

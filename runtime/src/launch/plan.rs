@@ -1,6 +1,6 @@
 //! Turns a grid into groups, and the groups into launches that a device accepts.
 
-use super::grid::{Grid, Shape};
+use super::grid::{Grid, GridKind};
 use ambidex_backends::{Dispatch, Limits};
 use ambidex_language::{GroupUse, abi::SmallGrid};
 use std::array::from_fn;
@@ -18,7 +18,7 @@ const SUBGROUP: usize = 32;
 pub(super) struct GroupRules {
     pub(super) declared: Option<[usize; 3]>,
     pub(super) usage: GroupUse,
-    pub(super) threads_per_lane: usize,
+    pub(super) coarsening: usize,
     pub(super) small_grid: Option<SmallGrid>,
     pub(super) max_threads: usize,
     /// What each thread's variables take.
@@ -27,19 +27,19 @@ pub(super) struct GroupRules {
 
 /// A grid that is not empty, in hardware groups.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Plan {
+pub(super) struct LaunchPlan {
     pub(super) extent: [usize; 3],
     pub(super) group_size: [usize; 3],
     groups: [usize; 3],
     /// The most groups along each axis of one launch.
     step: [usize; 3],
-    /// Whether it is for the kernel's small entry, which has one thread in each lane.
+    /// Whether it is for the kernel's small entry, which is not coarsened.
     pub(super) is_small: bool,
 }
 
 impl GroupRules {
     /// Gives `None` for an empty grid, and the reason for one that is refused.
-    pub(super) fn plan(&self, grid: &Grid, limits: &Limits) -> Result<Option<Plan>, String> {
+    pub(super) fn plan(&self, grid: &Grid, limits: &Limits) -> Result<Option<LaunchPlan>, String> {
         let (extent, given) = self.resolve(grid, limits)?;
         if extent.contains(&0) {
             return Ok(None);
@@ -53,30 +53,30 @@ impl GroupRules {
             ));
         }
         if self.small_grid.is_some_and(|small| small.includes(extent)) {
-            let plan = Self { threads_per_lane: 1, ..*self }.divide(extent, given, limits)?;
+            let plan = Self { coarsening: 1, ..*self }.divide(extent, given, limits)?;
             if plan.as_one_piece().is_some() {
-                return Ok(Some(Plan { is_small: true, ..plan }));
+                return Ok(Some(LaunchPlan { is_small: true, ..plan }));
             }
         }
         self.divide(extent, given, limits).map(Some)
     }
 
-    fn divide(&self, extent: [usize; 3], given: Option<[usize; 3]>, limits: &Limits) -> Result<Plan, String> {
-        let lanes = [extent[0].div_ceil(self.threads_per_lane), extent[1], extent[2]];
+    fn divide(&self, extent: [usize; 3], given: Option<[usize; 3]>, limits: &Limits) -> Result<LaunchPlan, String> {
+        let threads = [extent[0].div_ceil(self.coarsening), extent[1], extent[2]];
         let group_size = match (self.usage, given) {
-            (GroupUse::Unobserved, _) => self.declared.unwrap_or_else(|| self.convenient_group(lanes, limits)),
+            (GroupUse::Unobserved, _) => self.declared.unwrap_or_else(|| self.convenient_group(threads, limits)),
             (_, Some(size)) => size,
             (_, None) => self.check_group(dividing_group(extent), limits)?,
         };
         self.check_private(group_size, limits)?;
-        let groups = from_fn(|axis| lanes[axis].div_ceil(group_size[axis]));
+        let groups = from_fn(|axis| threads[axis].div_ceil(group_size[axis]));
         let mut room = (limits.launch_threads / group_size.iter().product::<usize>()).max(1);
         let step = from_fn(|axis| {
             let step = room.min(groups[axis]).min(limits.launch_groups[axis]).max(1);
             room /= step;
             step
         });
-        Ok(Plan { extent, group_size, groups, step, is_small: false })
+        Ok(LaunchPlan { extent, group_size, groups, step, is_small: false })
     }
 
     /// The extent in threads, and the group size if the kernel or the grid has one.
@@ -86,18 +86,18 @@ impl GroupRules {
             _ => Err(format!("the number of threads in {count:?} groups of {size:?} overflows")),
         };
         match (grid.0, self.declared) {
-            (Shape::Groups { size, .. }, Some(declared)) if size != declared => {
+            (GridKind::Groups { size, .. }, Some(declared)) if size != declared => {
                 Err(format!("it declares a group of {declared:?}, but the grid has groups of {size:?}"))
             }
-            (Shape::Groups { count, size }, _) => scale(count, self.check_group(size, limits)?),
-            (Shape::Cover(extent), Some(size)) => scale(from_fn(|axis| extent[axis].div_ceil(size[axis])), size)
+            (GridKind::Groups { count, size }, _) => scale(count, self.check_group(size, limits)?),
+            (GridKind::Cover(extent), Some(size)) => scale(from_fn(|axis| extent[axis].div_ceil(size[axis])), size)
                 .map_err(|_| format!("a grid of {extent:?} overflows when rounded up to groups of {size:?}")),
-            (Shape::Exact(_) | Shape::Cover(_), None) if self.usage >= GroupUse::Shared => {
+            (GridKind::Exact(_) | GridKind::Cover(_), None) if self.usage >= GroupUse::Shared => {
                 Err("it uses shared memory or subgroups, so it needs a group size: declare one with \
                      `#[kernel(group = ...)]`, or launch it on `Grid::groups`"
                     .into())
             }
-            (Shape::Exact(extent) | Shape::Cover(extent), declared) => Ok((extent, declared)),
+            (GridKind::Exact(extent) | GridKind::Cover(extent), declared) => Ok((extent, declared)),
         }
     }
 
@@ -134,17 +134,17 @@ impl GroupRules {
     }
 
     /// For a kernel that cannot tell. Sizes are powers of two, because some drivers compile anew for each size.
-    fn convenient_group(&self, lanes: [usize; 3], limits: &Limits) -> [usize; 3] {
+    fn convenient_group(&self, threads: [usize; 3], limits: &Limits) -> [usize; 3] {
         /// Narrower than this, neighbouring threads no longer share their memory transactions.
         const NARROWEST: usize = 8;
-        let last = lanes.iter().rposition(|&lanes| lanes > 1).unwrap_or(0);
+        let last = threads.iter().rposition(|&threads| threads > 1).unwrap_or(0);
         let mut room =
             DEFAULT_THREADS.min(self.max_threads).min(limits.group_threads).min(self.most_that_fit(limits).max(1));
         from_fn(|axis| {
-            let (lanes, mut size) = (lanes[axis], 1 << room.min(limits.group_size[axis]).max(1).ilog2());
+            let (threads, mut size) = (threads[axis], 1 << room.min(limits.group_size[axis]).max(1).ilog2());
             if axis != last {
-                size = lanes.next_power_of_two().min(size);
-                while size > NARROWEST && lanes.next_multiple_of(size) - lanes > lanes / 8 {
+                size = threads.next_power_of_two().min(size);
+                while size > NARROWEST && threads.next_multiple_of(size) - threads > threads / 8 {
                     size /= 2;
                 }
             }
@@ -165,12 +165,12 @@ impl Grid {
         let rules = GroupRules {
             declared,
             usage: GroupUse::Observed,
-            threads_per_lane: 1,
+            coarsening: 1,
             small_grid: None,
             max_threads,
             private_bytes: 0,
         };
-        let Some(Plan { groups, group_size, step, .. }) = rules.plan(self, limits)? else { return Ok(None) };
+        let Some(LaunchPlan { groups, group_size, step, .. }) = rules.plan(self, limits)? else { return Ok(None) };
         if groups != step {
             return Err(format!("{groups:?} groups are too many for one launch, which takes {step:?} of this size"));
         }
@@ -192,7 +192,7 @@ fn dividing_group(extent: [usize; 3]) -> [usize; 3] {
     })
 }
 
-impl Plan {
+impl LaunchPlan {
     /// The shape of its launch, if it takes only one, as nearly every grid does.
     #[inline]
     pub(super) fn as_one_piece(&self) -> Option<Dispatch> {
@@ -220,10 +220,10 @@ mod tests {
     use ambidex_language::abi::SMALL_GRID;
 
     fn rules(usage: GroupUse, declared: Option<[usize; 3]>) -> GroupRules {
-        GroupRules { declared, usage, threads_per_lane: 1, small_grid: None, max_threads: 1024, private_bytes: 0 }
+        GroupRules { declared, usage, coarsening: 1, small_grid: None, max_threads: 1024, private_bytes: 0 }
     }
 
-    fn plan(rules: GroupRules, grid: impl Into<Grid>) -> Result<Option<Plan>, String> {
+    fn plan(rules: GroupRules, grid: impl Into<Grid>) -> Result<Option<LaunchPlan>, String> {
         rules.plan(&grid.into(), &Limits::default())
     }
 
@@ -260,10 +260,9 @@ mod tests {
     }
 
     #[test]
-    fn a_lane_has_one_thread_in_a_small_grid_that_is_one_launch() {
+    fn a_small_grid_that_is_one_launch_is_not_coarsened() {
         let shape = |small, declared, grid: [usize; 3]| {
-            let wide =
-                GroupRules { threads_per_lane: 4, small_grid: Some(small), ..rules(GroupUse::Unobserved, declared) };
+            let wide = GroupRules { coarsening: 4, small_grid: Some(small), ..rules(GroupUse::Unobserved, declared) };
             plan(wide, grid).unwrap().map(|plan| (plan.groups, plan.is_small)).unwrap()
         };
         for small in [SmallGrid::Row, SmallGrid::AnyShape] {

@@ -2,7 +2,7 @@
 
 use super::{
     dump,
-    kernels::{Code, Prepared},
+    kernels::{EntryPoints, Prepared},
     plan::GroupRules,
 };
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
     engine::Engine,
 };
 use ambidex_backends::{Function, KernelForm};
-use ambidex_language::{Dialect, Emitted, GroupUse, Kernel, Program, Target};
+use ambidex_language::{Emitted, Features, Kernel, Target, Translation};
 
 impl Engine {
     /// Gives the kernel's number on this device. A failure is not remembered, so a later call tries again.
@@ -22,54 +22,47 @@ impl Engine {
             return Ok(number);
         }
         let options = self.lock().kernels.options().to_owned();
-        let prepared = self.build(kernel)?;
+        let prepared = self.build(kernel, &options)?;
         Ok(self.lock().kernels.insert(kernel, prepared, &options))
     }
 
-    fn build(&self, kernel: Kernel) -> Result<Prepared> {
-        let program = super::check::translate(kernel, &self.info)?;
+    /// `options` are the device's compiler flags.
+    fn build(&self, kernel: Kernel, options: &str) -> Result<Prepared> {
+        let translation = super::check::translate(kernel, &self.info)?;
         dump::write_if_asked(kernel);
-        let (declared, usage) = (program.needs().declared_group, program.needs().group_use);
-        let private_bytes = program.private_bytes(true);
-        let mut rules = GroupRules {
-            declared,
-            usage,
-            threads_per_lane: 1,
-            small_grid: None,
-            max_threads: usize::MAX,
-            private_bytes,
-        };
-        self.check_needs(&program)?;
+        let (declared, usage) = (translation.needs().declared_group, translation.needs().group_use);
+        let private_bytes = translation.private_bytes(true);
+        let mut rules =
+            GroupRules { declared, usage, coarsening: 1, small_grid: None, max_threads: usize::MAX, private_bytes };
+        self.check_needs(&translation)?;
         self.check_declared_group(kernel, &rules)?;
 
-        let dialect = match self.info.form() {
-            KernelForm::CudaC => Dialect::Cuda,
-            KernelForm::OpenClC => Dialect::OpenCl,
-            KernelForm::Native => {
-                // The host has the limit that every NVIDIA GPU reaches, and counts as CUDA does.
-                if usage >= GroupUse::Shared {
-                    self.check_shared(kernel, &program.emit(&Target::common(Dialect::Cuda)))?;
-                }
-                return Ok(Prepared::new(program, rules, None));
+        let compiler = match (&self.compiler, self.info.form()) {
+            (Some(compiler), _) => compiler,
+            (None, KernelForm::Native) => {
+                self.check_shared(kernel, translation.shared_bytes())?;
+                return Ok(Prepared::new(translation, rules, None));
             }
-            form => return Err(self.unsupported(kernel, &format!("it cannot be translated to {form:?}"))),
+            (None, form) => return Err(self.unsupported(kernel, &format!("it cannot be translated to {form:?}"))),
         };
-        let record_in_header = self.monitor.mailbox().is_some_and(|mailbox| mailbox.address().is_some());
-        let emitted = program.emit(&Target { dialect, ptx: self.inline_ptx(), record_in_header });
-        self.check_shared(kernel, &emitted)?;
+        let features = self.features() | compiler.inline_ptx().map(Features::of_nvidia).unwrap_or_default();
+        let emitted = translation.emit(&Target { dialect: compiler.rules.dialect, features });
+        self.check_shared(kernel, emitted.shared_bytes)?;
+
         let unit = Unit { text: emitted.text, ..Unit::default() };
-        let mut job = Job::new(kernel.name().into(), dialect, unit, self.flags(dialect, kernel.options()));
-        job.options.fast_math = program.needs().fast_math;
+        let mut job = Job::new(kernel.name().into(), unit, compiler.flags(kernel.options(), options));
+        job.options.fast_math = translation.needs().fast_math;
         if let options = job.options_for(&job.unit)
             && (options.unoptimized || options.flags.iter().any(|flag| flag == "-cl-opt-disable"))
         {
-            rules.private_bytes = program.private_bytes(false);
+            rules.private_bytes = translation.private_bytes(false);
         }
-        let module = self.compile(&job, |_| Ok(Vec::new()))?.module;
+        self.unload_retired();
+        let module = compiler.compile(&job, |_| Ok(Vec::new()))?.module;
 
-        let Emitted { entry, small_entry, threads_per_lane, dynamic_shared_bytes, .. } = emitted;
+        let Emitted { entry, small_entry, coarsening, dynamic_shared_bytes, .. } = emitted;
         let (small_entry, small_grid) = small_entry.unzip();
-        rules = GroupRules { threads_per_lane, small_grid, ..rules };
+        rules = GroupRules { coarsening, small_grid, ..rules };
         let mut find = |entry: &str| {
             // SAFETY: the module was just loaded.
             let Function { handle, max_group_threads, .. } = unsafe { self.backend.function(module, entry) }?;
@@ -79,25 +72,40 @@ impl Engine {
         let found = find(&entry).and_then(|function| Ok((function, small_entry.as_deref().map(find).transpose()?)));
         // SAFETY: nothing has launched from the module, and nothing else has its handle.
         let (function, small_function) = found.inspect_err(|_| unsafe { self.backend.unload(module) })?;
-        Ok(Prepared::new(program, rules, Some(Code { module, function, small_function, dynamic_shared_bytes })))
+        Ok(Prepared::new(
+            translation,
+            rules,
+            Some(EntryPoints { module, function, small_function, dynamic_shared_bytes }),
+        ))
     }
 
-    fn check_needs(&self, program: &Program) -> Result<()> {
-        let (needs, has) = (program.needs(), self.info.capabilities());
-        let reason = if needs.f64 && !has.f64 {
+    /// Those that take no trial build to find out.
+    fn features(&self) -> Features {
+        let (has, mut features) = (self.info.capabilities(), Features::empty());
+        features.set(Features::F64, has.f64);
+        features.set(Features::ATOMICS_64, has.atomics_64);
+        features.set(Features::EXACT_F32, has.exact_f32);
+        features
+            .set(Features::RECORD_IN_HEADER, self.monitor.mailbox().is_some_and(|mailbox| mailbox.address().is_some()));
+        features
+    }
+
+    fn check_needs(&self, translation: &Translation) -> Result<()> {
+        let lacking = translation.needs().features - self.features();
+        let reason = if lacking.contains(Features::F64) {
             "it computes with f64, which the device lacks"
-        } else if needs.atomics_64 && !has.atomics_64 {
+        } else if lacking.contains(Features::ATOMICS_64) {
             "it uses 64-bit atomics, which the device lacks"
-        } else if needs.exact_f32 && !has.exact_f32 {
+        } else if lacking.intersects(Features::EXACT_F32) {
             "the device cannot round f32 exactly; `#[kernel(fast_math)]` accepts that"
         } else {
             return Ok(());
         };
-        Err(self.unsupported(program.kernel(), reason))
+        Err(self.unsupported(translation.kernel(), reason))
     }
 
-    fn check_shared(&self, kernel: Kernel, emitted: &Emitted) -> Result<()> {
-        let (bytes, limit) = (emitted.shared_bytes, self.info.limits().shared_bytes);
+    fn check_shared(&self, kernel: Kernel, bytes: usize) -> Result<()> {
+        let limit = self.info.limits().shared_bytes;
         if bytes > limit {
             return Err(self.unsupported(kernel, &format!("it has {bytes} bytes of shared memory, of {limit} allowed")));
         }

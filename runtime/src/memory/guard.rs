@@ -3,7 +3,7 @@
 use super::{PinnedSlice, Region};
 use crate::{
     Result,
-    engine::{Access, Touch},
+    engine::{Access, AccessMode},
 };
 use ambidex_language::Element;
 use std::{
@@ -28,12 +28,12 @@ pub struct WriteGuard<'a, T> {
 impl<T: Element> PinnedSlice<T> {
     /// Waits for the work that writes these elements, on any stream, and lends them to the host.
     pub fn read(&self) -> Result<ReadGuard<'_, T>> {
-        Ok(ReadGuard { loan: Loan::new(self.region(), Access::Read)?, marker: PhantomData })
+        Ok(ReadGuard { loan: Loan::new(self.region(), AccessMode::Read)?, marker: PhantomData })
     }
 
     /// Waits for the work that reads or writes these elements, on any stream, and lends them to the host.
     pub fn write(&mut self) -> Result<WriteGuard<'_, T>> {
-        Ok(WriteGuard { loan: Loan::new(self.region(), Access::Update)?, marker: PhantomData })
+        Ok(WriteGuard { loan: Loan::new(self.region(), AccessMode::Update)?, marker: PhantomData })
     }
 }
 
@@ -41,7 +41,7 @@ impl<T: Element> PinnedSlice<T> {
 /// region's borrow keeps calls away, and the engine keeps graphs away.
 pub(crate) struct Loan<'a> {
     region: &'a Region,
-    access: Access,
+    mode: AccessMode,
     start: Option<*mut u8>,
 }
 
@@ -52,8 +52,8 @@ unsafe impl Sync for Loan<'_> {}
 
 impl<'a> Loan<'a> {
     /// The region is pinned memory, and unless it is only read its borrow is exclusive.
-    pub(crate) fn new(region: &'a Region, access: Access) -> Result<Self> {
-        Ok(Self { region, access, start: region.engine().lend_to_host(Touch { span: region.span(), access })? })
+    pub(crate) fn new(region: &'a Region, mode: AccessMode) -> Result<Self> {
+        Ok(Self { region, mode, start: region.engine().lend_to_host(Access { span: region.span(), mode })? })
     }
 
     pub(crate) fn elements<T>(&self) -> *mut [T] {
@@ -64,7 +64,7 @@ impl<'a> Loan<'a> {
 
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
-        self.region.engine().end_loan(Touch { span: self.region.span(), access: self.access });
+        self.region.engine().end_loan(Access { span: self.region.span(), mode: self.mode });
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{DeviceMemory, PinnedMemory, Region, slice::deref_to_slice};
 use crate::{
     Device, Error, Result,
-    engine::{Access, Space, Span, Touch},
+    engine::{Access, AccessMode, Space, Span},
 };
 use ambidex_backends::ALIGNMENT;
 use ambidex_language::Element;
@@ -113,7 +113,7 @@ impl<T: Element> Pinned<T> {
         let span = lease.span();
         if span.bytes > 0 {
             let engine = &device.engine;
-            let pointer = engine.wait_for_host(&mut engine.lock(), Touch { span, access: Access::Overwrite })?;
+            let pointer = engine.wait_for_host(&mut engine.lock(), Access { span, mode: AccessMode::Overwrite })?;
             // SAFETY: the memory is the lease's, and no work is using it.
             unsafe { pointer.write_bytes(0, span.bytes) };
         }

@@ -2,9 +2,9 @@
 //!
 //! `AMBIDEX_LOG` prints the same lines directly, which leaves the global subscriber to the application.
 
-use super::{Size, Work};
+use super::{Work, WorkSize};
 use crate::{
-    engine::{Engine, Space, StreamId},
+    engine::{Space, StreamId},
     plural::counted,
 };
 use ambidex_backends::{DeviceInfo, DeviceKind};
@@ -13,6 +13,7 @@ use tracing::{Level, level_filters::LevelFilter};
 
 const TARGET: &str = "ambidex::placement";
 
+#[derive(Clone)]
 pub(crate) struct Log {
     /// The id as well as the name, which two cards can share.
     device: String,
@@ -80,21 +81,27 @@ impl Log {
         }
     }
 
+    pub(crate) fn compiled(&self, name: &str, from_cache: bool, took: Duration) {
+        let fields = Fields { operation: "compile", kernel: Some(name), ..Fields::default() };
+        let how = if from_cache { ", from the cache" } else { "" };
+        self.emit(fields, format_args!("compile `{name}` in {took:.1?}{how}"));
+    }
+
     #[cold]
     fn emit_work(&self, stream: StreamId, work: Work<'_>) {
         let (operation, kernel) = (work.operation(), work.kernel());
         let fields = Fields { operation, stream: Some(stream), kernel, bytes: None };
         match work.size() {
-            Size::Bytes(bytes) => {
+            WorkSize::Bytes(bytes) => {
                 self.emit(
                     Fields { bytes: Some(bytes), ..fields },
                     format_args!("{operation} {}", counted(bytes, "byte")),
                 );
             }
-            Size::Threads([1, 1, 1]) => {
+            WorkSize::Threads([1, 1, 1]) => {
                 self.emit(fields, format_args!("launch `{}` on 1 thread", kernel.unwrap_or_default()))
             }
-            Size::Threads([x, y, z]) => {
+            WorkSize::Threads([x, y, z]) => {
                 self.emit(fields, format_args!("launch `{}` on {x}x{y}x{z} threads", kernel.unwrap_or_default()));
             }
         }
@@ -112,14 +119,6 @@ impl Log {
             Some(stream) => print_line(format_args!("{} stream {stream}: {message}", self.device)),
             None => print_line(format_args!("{}: {message}", self.device)),
         }
-    }
-}
-
-impl Engine {
-    pub(crate) fn note_compiled(&self, name: &str, from_cache: bool, took: Duration) {
-        let fields = Fields { operation: "compile", kernel: Some(name), ..Fields::default() };
-        let how = if from_cache { ", from the cache" } else { "" };
-        self.log.emit(fields, format_args!("compile `{name}` in {took:.1?}{how}"));
     }
 }
 

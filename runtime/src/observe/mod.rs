@@ -8,12 +8,14 @@ mod recorder;
 mod stats;
 mod timings;
 mod trace;
+mod tracer;
 
 pub(crate) use log::Log;
 pub(crate) use recorder::Recorder;
 pub use stats::Stats;
-pub(crate) use timings::{TimedEvent, Timings};
+pub(crate) use timings::TimedEvent;
 pub use trace::Trace;
+pub(crate) use tracer::Tracer;
 
 /// A command, as logs, counters and timelines see it. Sizes are in bytes.
 #[derive(Clone, Copy, Debug)]
@@ -49,12 +51,12 @@ impl<'a> Work<'a> {
         }
     }
 
-    fn size(self) -> Size {
+    fn size(self) -> WorkSize {
         match self {
             Self::Upload(bytes) | Self::Download(bytes) | Self::Copy(bytes) | Self::Fill(bytes) | Self::Zero(bytes) => {
-                Size::Bytes(bytes)
+                WorkSize::Bytes(bytes)
             }
-            Self::Launch { threads, .. } => Size::Threads(threads),
+            Self::Launch { threads, .. } => WorkSize::Threads(threads),
         }
     }
 }
@@ -88,7 +90,7 @@ impl OwnedWork {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Size {
+enum WorkSize {
     Bytes(usize),
     Threads([usize; 3]),
 }

@@ -1,6 +1,6 @@
 //! One device's part of a trace file.
 
-use super::{Size, file::TraceFile, log::print_line};
+use super::{WorkSize, file::TraceFile, log::print_line};
 use crate::{DeviceInfo, Error, Result, engine::StreamId};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
@@ -17,7 +17,7 @@ pub(super) struct Bar {
     pub(super) stream: StreamId,
     pub(super) operation: &'static str,
     pub(super) kernel: Option<Box<str>>,
-    pub(super) size: Size,
+    pub(super) size: WorkSize,
     pub(super) time: Range<Duration>,
 }
 
@@ -88,8 +88,8 @@ impl Output {
             "ts": microseconds(start),
             "dur": microseconds(end - start),
             "args": match bar.size {
-                Size::Bytes(bytes) => json!({"bytes": bytes}),
-                Size::Threads(threads) => json!({"threads": threads}),
+                WorkSize::Bytes(bytes) => json!({"bytes": bytes}),
+                WorkSize::Threads(threads) => json!({"threads": threads}),
             },
         }));
     }

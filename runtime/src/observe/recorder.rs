@@ -29,7 +29,7 @@ impl Recorder {
     /// # Safety
     ///
     /// The stream is a live, timed one of this backend.
-    pub(super) unsafe fn new(backend: &Arc<dyn Backend>, stream: StreamHandle) -> BackendResult<Self> {
+    pub(crate) unsafe fn new(backend: &Arc<dyn Backend>, stream: StreamHandle) -> BackendResult<Self> {
         let epoch = *EPOCH;
         let word = Address { memory: backend.allocate(size_of::<u32>())?, offset: 0 };
         // SAFETY: the word is ours. It is freed after the fill, and leaked if that cannot be waited for.

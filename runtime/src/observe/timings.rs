@@ -1,6 +1,6 @@
 //! Commands that have been timed, and are not yet in a trace.
 
-use super::{Size, Work};
+use super::{Work, WorkSize};
 use crate::engine::Use;
 use ambidex_backends::{Backend, BackendResult, EventHandle, StreamHandle};
 use std::{collections::VecDeque, sync::Arc, time::Duration};
@@ -74,7 +74,7 @@ pub(super) struct Timed {
     pub(super) command: Use,
     pub(super) operation: &'static str,
     pub(super) kernel: Option<Box<str>>,
-    pub(super) size: Size,
+    pub(super) size: WorkSize,
     /// A pair from [`TimedEvent::around`], or why there is none.
     pub(super) events: BackendResult<[TimedEvent; 2]>,
 }

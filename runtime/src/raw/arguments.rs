@@ -1,7 +1,7 @@
 //! What a raw kernel can be given.
 
 use super::types::Number;
-use crate::{Buffer, Slice, View, ViewMut, engine::Access, memory::Region};
+use crate::{Buffer, Slice, View, ViewMut, engine::AccessMode, memory::Region};
 use ambidex_language::Element;
 use smallvec::{SmallVec, smallvec};
 use std::{any::type_name, fmt, marker::PhantomData};
@@ -54,7 +54,7 @@ pub trait RawArguments: sealed::Arguments {}
 pub struct Given(pub(super) Payload);
 
 pub(super) enum Payload {
-    Memory(Region, Access),
+    Memory(Region, AccessMode),
     Value { bytes: SmallVec<[u8; 16]>, type_name: &'static str, number: Option<Number> },
     Shared(usize),
 }
@@ -91,12 +91,12 @@ impl<T: Element> sealed::Argument for Local<T> {
 }
 
 macro_rules! memory {
-    ($access:ident: $($type:ty),*) => {$(
+    ($mode:ident: $($type:ty),*) => {$(
         impl<T: Element> RawArgument for $type {}
 
         impl<T: Element> sealed::Argument for $type {
             fn given(&self) -> Given {
-                Given(Payload::Memory(*self.region(), Access::$access))
+                Given(Payload::Memory(*self.region(), AccessMode::$mode))
             }
         }
     )*};

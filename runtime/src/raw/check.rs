@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{Error, Result, engine::Engine, plural::counted};
 use ambidex_backends::{Parameter, ParameterKind, Signature};
-use ambidex_language::Dialect;
+
 use std::fmt::{self, Display};
 
 /// Where one [`Local`](super::Local) follows another, it starts at a multiple of this, which suits any vector.
@@ -22,8 +22,7 @@ pub(super) fn check(engine: &Engine, signature: &Signature, arguments: &mut [Giv
         ));
     }
 
-    // CUDA C has no parameter for shared memory.
-    let shared_is_passed = engine.dialect() != Some(Dialect::Cuda);
+    let shared_is_passed = engine.compiler.as_ref().is_some_and(|compiler| compiler.rules.has_shared_parameters);
     let passed = || {
         let payloads = arguments.iter().map(|Given(payload)| payload);
         payloads.filter(move |payload| shared_is_passed || !matches!(payload, Payload::Shared(_)))

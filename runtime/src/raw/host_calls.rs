@@ -7,8 +7,7 @@
 use super::text::{HostCode, HostFunction, Text};
 use crate::{
     Error, Result,
-    compile::{Job, Unit, log},
-    engine::Engine,
+    compile::{Compiler, Job, Unit, log},
 };
 
 /// It ends each trial before any code is generated, though not before templates are instantiated.
@@ -20,25 +19,23 @@ const AMBIGUOUS: &str = "more than one";
 /// After these, what was deleted is not the host's function: its parameters were misread, or it is defined for the device.
 const MISREAD: [&str; 3] = ["explicit type is missing", "expected a \")\"", "already been defined"];
 
-struct Search<'a> {
-    engine: &'a Engine,
+struct CallSearch<'a> {
+    compiler: &'a Compiler,
     text: &'a Text,
     job: &'a Job,
     fallback: &'a Unit,
     code: &'a HostCode<'a>,
 }
 
-impl Engine {
-    /// For a job whose fallback has compiled.
-    pub(super) fn refuse_host_calls(&self, text: &Text, job: &Job) -> Result<()> {
-        let (Some(fallback), Some(code)) = (&job.fallback, &text.host_code(job.options.instance.as_deref())) else {
-            return Ok(());
-        };
-        Search { engine: self, text, job, fallback, code }.among(&code.overloads())
-    }
+/// For a job whose fallback has compiled.
+pub(super) fn refuse_host_calls(compiler: &Compiler, text: &Text, job: &Job) -> Result<()> {
+    let (Some(fallback), Some(code)) = (&job.fallback, &text.host_code(job.options.instance.as_deref())) else {
+        return Ok(());
+    };
+    CallSearch { compiler, text, job, fallback, code }.among(&code.overloads())
 }
 
-impl<'a> Search<'a> {
+impl<'a> CallSearch<'a> {
     /// A function that wins a call among all the overloads also wins it among fewer. So a set that gives errors is
     /// halved, until no function's errors can hide another's.
     fn among(&self, functions: &[&HostFunction<'a>]) -> Result<()> {
@@ -47,7 +44,7 @@ impl<'a> Search<'a> {
         }
         let mut unit = self.text.with_deleted(self.fallback, self.code, functions);
         unit.text += &format!("static_assert(false, \"{STOP}\");\n");
-        let log = self.engine.refusal(&unit.text, &self.job.options_for(&unit))?.unwrap_or_default();
+        let log = self.compiler.refusal(&unit.text, &self.job.options_for(&unit))?.unwrap_or_default();
         let errors: Vec<_> = log::errors(&log).filter(|error| !error.message.contains(STOP)).collect();
         if !errors.is_empty() && functions.len() > 1 {
             let (first, second) = functions.split_at(functions.len() / 2);
@@ -63,6 +60,6 @@ impl<'a> Search<'a> {
         };
         let lines: Vec<_> = log.lines().skip(call.row).take_while(|line| !line.is_empty()).collect();
         let log = lines.join("\n").replace(DELETED, "needs `__device__`: device code cannot call a host function");
-        Err(Error::Compile(self.engine.explain(self.job, self.fallback, log)))
+        Err(Error::Compile(self.compiler.explain(self.job, self.fallback, log)))
     }
 }

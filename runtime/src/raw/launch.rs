@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Error, Grid, Result, Stream,
-    engine::{Access, Space, Span, State, Touch},
+    engine::{Access, AccessMode, Space, Span, State},
     memory::Lease,
     observe::Work,
 };
@@ -50,42 +50,42 @@ impl Stream {
         let Some(dispatch) = dispatch else { return Ok(()) };
 
         let alignment = kernel.view_alignment();
-        let (mut touches, mut scratch) = (SmallVec::<[Touch; 12]>::new(), Vec::new());
+        let (mut accesses, mut scratch) = (SmallVec::<[Access; 12]>::new(), Vec::new());
         let mut step = None;
         for Given(payload) in &*arguments {
-            let &Payload::Memory(region, access) = payload else { continue };
+            let &Payload::Memory(region, mode) = payload else { continue };
             let mut span = region.span();
             if span.bytes > 0 && !span.offset.is_multiple_of(alignment.unwrap_or(0)) {
                 step.get_or_insert_with(|| engine.begin_step(self.caller));
                 let copy = Lease::new(self.device(), Space::Device, span.bytes)?;
                 self.enqueue_copy(span, copy.span())?;
                 let view = std::mem::replace(&mut span, copy.span());
-                scratch.push((copy, view, access));
+                scratch.push((copy, view, mode));
             }
-            touches.push(Touch { span, access });
+            accesses.push(Access { span, mode });
         }
-        // SAFETY: the caller's promise, and each touch has its argument's bytes.
-        unsafe { self.enqueue_raw(kernel, dispatch, arguments, &touches) }
+        // SAFETY: the caller's promise, and each access has its argument's bytes.
+        unsafe { self.enqueue_raw(kernel, dispatch, arguments, &accesses) }
             .map_err(|error| explain_refusal(error, signature, arguments))?;
-        let mut written = scratch.iter().filter(|(_, _, access)| *access != Access::Read);
+        let mut written = scratch.iter().filter(|(_, _, mode)| *mode != AccessMode::Read);
         written.try_for_each(|(copy, view, _)| self.enqueue_copy(copy.span(), *view))
     }
 
     /// # Safety
     ///
-    /// As for [`launch_raw`](Self::launch_raw). Each memory argument has a touch, at an offset that the backend takes.
+    /// As for [`launch_raw`](Self::launch_raw). Each memory argument has an access, at an offset that the backend takes.
     unsafe fn enqueue_raw(
         &self,
         kernel: &RawKernel,
         dispatch: Dispatch,
         arguments: &[Given],
-        touches: &[Touch],
+        accesses: &[Access],
     ) -> Result<()> {
         let engine = self.engine();
         let pointer = |state: &State, span: Span| {
             // OpenCL does not define the use of a buffer together with its own sub-buffer.
             let has_sibling = || {
-                let mut views = touches.iter().filter(|other| other.span.offset > 0 && other.span.bytes > 0);
+                let mut views = accesses.iter().filter(|other| other.span.offset > 0 && other.span.bytes > 0);
                 views.any(|other| state.address(other.span).memory == state.address(span).memory)
             };
             match span {
@@ -96,12 +96,12 @@ impl Stream {
         };
         let threads = std::array::from_fn(|axis| dispatch.groups[axis] * dispatch.group_size[axis]);
         let work = Work::Launch { kernel: &kernel.signature().name, threads };
-        let variables = kernel.variables().map(|span| Touch { span, access: Access::Read });
-        let used = touches.iter().copied().filter(|touch| touch.span.bytes > 0).chain(variables);
+        let variables = kernel.variables().map(|span| Access { span, mode: AccessMode::Read });
+        let used = accesses.iter().copied().filter(|access| access.span.bytes > 0).chain(variables);
         let mut state = engine.lock();
         state.keep_in_capture(self.caller, std::slice::from_ref(kernel));
         engine.submit(&mut state, self.caller, work, used, false, |state, sink| {
-            let mut spans = touches.iter().map(|touch| touch.span);
+            let mut spans = accesses.iter().map(|access| access.span);
             let arguments = arguments.iter().map(|Given(payload)| match payload {
                 Payload::Memory(..) => pointer(state, spans.next().unwrap_or(Span::EMPTY)),
                 Payload::Value { bytes, .. } => Argument::Bytes(bytes),

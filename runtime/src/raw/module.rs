@@ -1,14 +1,14 @@
 //! A compiled source, and its kernels.
 
-use super::{Source, text::Text};
+use super::{Source, host_calls::refuse_host_calls, text::Text, types::measure_parameters};
 use crate::{
     Device, Error, Result,
-    compile::{Compiled, Fresh},
+    compile::{Compiled, Compiler, Fresh},
     engine::{Engine, Space, Span},
     memory::Lease,
 };
 use ambidex_backends::{Function, ModuleHandle, Signature};
-use ambidex_language::Dialect;
+
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use std::{fmt, sync::Arc};
@@ -44,13 +44,13 @@ impl Device {
     pub fn compile(&self, source: &Source) -> Result<Module> {
         let refuse =
             |reason: &str| Error::Unsupported(format!("{} cannot compile this raw source: {reason}", self.info()));
-        let (dialect, text) = match self.engine.dialect() {
-            Some(dialect @ Dialect::Cuda) => (dialect, source.cuda.as_ref().ok_or("it has no CUDA C (`Source::cuda`)")),
-            Some(dialect) => (dialect, source.opencl.as_ref().ok_or("it has no OpenCL C (`Source::opencl`)")),
-            None => return Err(refuse("it runs only kernels written in Rust. Open a `cuda` or an `opencl` device")),
+        let Some(compiler @ Compiler { rules, .. }) = &self.engine.compiler else {
+            return Err(refuse("it runs only kernels written in Rust. Open a `cuda` or an `opencl` device"));
         };
-        let flags = self.engine.flags(dialect, &source.options);
-        let text = Text::new(source, dialect, text.map_err(refuse)?, flags).map_err(|reason| refuse(&reason))?;
+        let missing = || refuse(&format!("it has no {} (`Source::{}`)", rules.name, rules.method));
+        let text = source.text(rules.dialect).ok_or_else(missing)?;
+        let flags = compiler.flags(&source.options, self.engine.lock().kernels.options());
+        let text = Text::new(source, rules, text, flags).map_err(|reason| refuse(&reason))?;
         Ok(Module { main: Loaded::new(self, &text, None)?, text, kernels: Mutex::default() })
     }
 }
@@ -59,15 +59,17 @@ impl Loaded {
     fn new(device: &Device, text: &Text, instance: Option<&str>) -> Result<Arc<Self>> {
         let (engine, job) = (&device.engine, text.job(instance));
         let variables = text.may_have_variables().then(|| Lease::new(device, Space::Device, 1)).transpose()?;
-        let compiled = engine.compile(&job, |Fresh { module, is_fallback }| {
+        let compiler = engine.compiler.as_ref().expect("the text is in the dialect of its compiler");
+        engine.unload_retired();
+        let compiled = compiler.compile(&job, |Fresh { module, is_fallback }| {
             if is_fallback {
-                engine.refuse_host_calls(text, &job)?;
+                refuse_host_calls(compiler, text, &job)?;
             }
             // SAFETY: the module was just compiled.
             let mut signatures = unsafe { engine.backend.signatures(module) }?;
             text.name_parameters(&mut signatures);
-            if job.dialect != Dialect::Cuda {
-                engine.measure_parameters(&mut signatures, &job.unit.text, &job.options_for(&job.unit));
+            if compiler.rules.driver_tells_types {
+                measure_parameters(&*compiler.backend, &mut signatures, &job.unit.text, &job.options_for(&job.unit));
             }
             Ok(signatures)
         })?;

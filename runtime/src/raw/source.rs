@@ -1,15 +1,15 @@
 //! The text of raw kernels, and how to compile it.
 
 use ambidex_language::Dialect;
-use std::{any::type_name, collections::BTreeMap, fmt, path::PathBuf};
+use std::{any::TypeId, collections::BTreeMap, fmt, path::PathBuf};
 
 /// Kernels in CUDA C, OpenCL C or both, for [`Device::compile`](crate::Device::compile). A device takes the text for its
 /// own API. Defines, headers and folders serve both.
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Source {
-    pub(super) cuda: Option<String>,
-    pub(super) opencl: Option<String>,
+    /// Of several in one dialect, the last counts.
+    texts: Vec<(Dialect, String)>,
     pub(super) defines: BTreeMap<String, String>,
     pub(super) headers: BTreeMap<String, String>,
     pub(super) folders: Vec<PathBuf>,
@@ -24,13 +24,15 @@ impl Source {
     }
 
     /// Sets the CUDA C. Kernels need no `extern "C"`, and host code among them is passed over.
-    pub fn cuda(self, text: impl Into<String>) -> Self {
-        Self { cuda: Some(text.into()), ..self }
+    pub fn cuda(mut self, text: impl Into<String>) -> Self {
+        self.texts.push((Dialect::Cuda, text.into()));
+        self
     }
 
     /// Sets the OpenCL C.
-    pub fn opencl(self, text: impl Into<String>) -> Self {
-        Self { opencl: Some(text.into()), ..self }
+    pub fn opencl(mut self, text: impl Into<String>) -> Self {
+        self.texts.push((Dialect::OpenCl, text.into()));
+        self
     }
 
     /// Defines a macro, in place of any earlier one of that name. An `f32` becomes a `float` and an `f64` a `double`.
@@ -69,6 +71,10 @@ impl Source {
         self.option_for(Some(Dialect::OpenCl), flags.into())
     }
 
+    pub(super) fn text(&self, dialect: Dialect) -> Option<&str> {
+        self.texts.iter().rfind(|(own, _)| *own == dialect).map(|(_, text)| &**text)
+    }
+
     fn option_for(mut self, dialect: Option<Dialect>, flags: String) -> Self {
         self.options.push((dialect, flags));
         self
@@ -78,9 +84,12 @@ impl Source {
 /// Rust displays the float 2.0 as `2`, by which C would divide as by an integer. A NaN cannot be `0.0 / 0`, which
 /// NVIDIA's compilers take to equal itself.
 fn literal<T: fmt::Display>(value: T) -> String {
-    let (c_type, suffix) = match type_name::<T>().trim_start_matches('&') {
-        name if name == type_name::<f32>() => ("float", "f"),
-        name if name == type_name::<f64>() => ("double", ""),
+    fn forms<F: 'static>() -> [TypeId; 4] {
+        [TypeId::of::<F>(), TypeId::of::<&F>(), TypeId::of::<&mut F>(), TypeId::of::<&&F>()]
+    }
+    let (c_type, suffix) = match typeid::of::<T>() {
+        ty if forms::<f32>().contains(&ty) => ("float", "f"),
+        ty if forms::<f64>().contains(&ty) => ("double", ""),
         _ => return value.to_string(),
     };
     match &*value.to_string() {
@@ -95,8 +104,8 @@ fn literal<T: fmt::Display>(value: T) -> String {
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Source")
-            .field("cuda_bytes", &self.cuda.as_ref().map(String::len))
-            .field("opencl_bytes", &self.opencl.as_ref().map(String::len))
+            .field("cuda_bytes", &self.text(Dialect::Cuda).map(str::len))
+            .field("opencl_bytes", &self.text(Dialect::OpenCl).map(str::len))
             .field("defines", &self.defines)
             .field("headers", &self.headers.keys())
             .field("folders", &self.folders)

@@ -1,8 +1,7 @@
 //! What a C type's name says about its values.
 
-use crate::engine::Engine;
-use ambidex_backends::{CompileOptions, ParameterKind, Signature};
-use ambidex_language::{__private::Shape, Element};
+use ambidex_backends::{Backend, CompileOptions, ParameterKind, Signature};
+use ambidex_language::{__private::Shape, Class, Element};
 use std::collections::BTreeSet;
 
 /// An `i32` is as large as a `float`, so sizes alone let the commonest mistake through.
@@ -14,11 +13,12 @@ pub(super) enum Number {
 
 impl Number {
     pub(super) fn of<T: Element>() -> Option<Self> {
-        match T::ELEMENT_SHAPE {
+        let Shape::Scalar(kind) = T::ELEMENT_SHAPE else { return None };
+        match kind.class() {
+            Class::Bool | Class::Unsigned | Class::Signed => Some(Self::Integer),
+            Class::Float => Some(Self::Float),
             // C code holds these as integers too.
-            Shape::Scalar(kind) if kind.is_float() && kind.size() == 2 => None,
-            Shape::Scalar(kind) => Some(if kind.is_float() { Self::Float } else { Self::Integer }),
-            _ => None,
+            Class::NarrowFloat => None,
         }
     }
 
@@ -54,38 +54,40 @@ fn builtin_bytes(type_name: &str) -> Option<usize> {
     Some(integer_bytes(scalar).or_else(float)? * lanes)
 }
 
-impl Engine {
-    /// OpenCL names a parameter's type but not its size, and PoCL takes a struct or a typedef of any size. So the text is
-    /// compiled once more, with a kernel for each such type that requires groups of its size.
-    pub(super) fn measure_parameters(&self, signatures: &mut [Signature], text: &str, options: &CompileOptions) {
-        let parameters = signatures.iter_mut().flat_map(|signature| signature.parameters.iter_mut().flatten());
-        let mut values: Vec<_> = parameters.filter(|value| value.kind == ParameterKind::Value).collect();
-        values.retain_mut(|value| {
-            value.bytes = value.bytes.or_else(|| builtin_bytes(&value.type_name));
-            value.bytes.is_none() && value.type_name != "sampler_t"
-        });
-        let unknown: BTreeSet<_> = values.iter().map(|value| value.type_name.clone()).collect();
-        if unknown.is_empty() {
-            return;
-        }
-        let probes = unknown.iter().enumerate().map(|(number, name)| {
-            let group = format!("__attribute__((reqd_work_group_size(sizeof({name}), 1, 1)))");
-            // Without a parameter, NVIDIA's compiler would have to run twice.
-            format!("\n\n__kernel {group} void ambidex_size{number}(int ambidex_unused) {{}}")
-        });
-        let probes = self.backend.compile(&(text.to_owned() + &probes.collect::<String>()), options);
-        // SAFETY: the module was just compiled, and has no other user.
-        let probes = probes.and_then(|module| unsafe {
-            let probes = self.backend.signatures(module);
-            self.backend.unload(module);
-            probes
-        });
-        let probes =
-            probes.inspect_err(|error| tracing::debug!("cannot measure {unknown:?}: {error}")).unwrap_or_default();
-        for (number, name) in unknown.iter().enumerate() {
-            let probe = probes.iter().find(|probe| probe.name == format!("ambidex_size{number}"));
-            let bytes = probe.and_then(|probe| probe.group).map(|[bytes, ..]| bytes);
-            values.iter_mut().filter(|value| value.type_name == *name).for_each(|value| value.bytes = bytes);
-        }
+/// OpenCL names a parameter's type but not its size, and PoCL takes a struct or a typedef of any size. So the text is
+/// compiled once more, with a kernel for each such type that requires groups of its size.
+pub(super) fn measure_parameters(
+    backend: &dyn Backend,
+    signatures: &mut [Signature],
+    text: &str,
+    options: &CompileOptions,
+) {
+    let parameters = signatures.iter_mut().flat_map(|signature| signature.parameters.iter_mut().flatten());
+    let mut values: Vec<_> = parameters.filter(|value| value.kind == ParameterKind::Value).collect();
+    values.retain_mut(|value| {
+        value.bytes = value.bytes.or_else(|| builtin_bytes(&value.type_name));
+        value.bytes.is_none() && value.type_name != "sampler_t"
+    });
+    let unknown: BTreeSet<_> = values.iter().map(|value| value.type_name.clone()).collect();
+    if unknown.is_empty() {
+        return;
+    }
+    let probes = unknown.iter().enumerate().map(|(number, name)| {
+        let group = format!("__attribute__((reqd_work_group_size(sizeof({name}), 1, 1)))");
+        // Without a parameter, NVIDIA's compiler would have to run twice.
+        format!("\n\n__kernel {group} void ambidex_size{number}(int ambidex_unused) {{}}")
+    });
+    let probes = backend.compile(&(text.to_owned() + &probes.collect::<String>()), options);
+    // SAFETY: the module was just compiled, and has no other user.
+    let probes = probes.and_then(|module| unsafe {
+        let probes = backend.signatures(module);
+        backend.unload(module);
+        probes
+    });
+    let probes = probes.inspect_err(|error| tracing::debug!("cannot measure {unknown:?}: {error}")).unwrap_or_default();
+    for (number, name) in unknown.iter().enumerate() {
+        let probe = probes.iter().find(|probe| probe.name == format!("ambidex_size{number}"));
+        let bytes = probe.and_then(|probe| probe.group).map(|[bytes, ..]| bytes);
+        values.iter_mut().filter(|value| value.type_name == *name).for_each(|value| value.bytes = bytes);
     }
 }

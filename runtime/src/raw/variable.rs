@@ -3,7 +3,7 @@
 use super::RawKernel;
 use crate::{
     Error, Result, Slice, Stream,
-    engine::{Access, Touch},
+    engine::{Access, AccessMode},
     observe::Work,
     plural::counted,
 };
@@ -38,10 +38,11 @@ impl Stream {
         if span.bytes == 0 {
             return Ok(());
         }
-        let touches = [Touch { span, access: Access::Read }, Touch { span: variables, access: Access::Overwrite }];
+        let accesses =
+            [Access { span, mode: AccessMode::Read }, Access { span: variables, mode: AccessMode::Overwrite }];
         let mut state = engine.lock();
         state.keep_in_capture(self.caller, std::slice::from_ref(kernel));
-        engine.submit(&mut state, self.caller, Work::Copy(span.bytes), touches.into_iter(), false, |state, sink| {
+        engine.submit(&mut state, self.caller, Work::Copy(span.bytes), accesses.into_iter(), false, |state, sink| {
             // SAFETY: the bytes fit the variable, and `submit` orders the copy with the buffer's uses and the module's
             // launches. The module is unloaded only after the work in flight.
             unsafe { sink.take(Command::Copy(state.address(span), to, span.bytes)) }

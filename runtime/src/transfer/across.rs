@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Result,
-    engine::{Access, State, Touch, finish},
+    engine::{Access, AccessMode, State, finish},
     observe::Work,
 };
 
@@ -32,7 +32,7 @@ pub(super) fn copy(from: Remote<'_>, to: Remote<'_>, element: usize) -> Result<(
 }
 
 fn copy_directly(Remote(source, from): Remote<'_>, Remote(target, to): Remote<'_>) -> Result<()> {
-    let (peer, engine, read) = (source.engine(), target.engine(), [Touch { span: from, access: Access::Read }]);
+    let (peer, engine, read) = (source.engine(), target.engine(), [Access { span: from, mode: AccessMode::Read }]);
     let _lending = peer.lend(source.caller, &read)?;
     let start = peer.lock().address(from);
     source.synchronize()?;
@@ -40,8 +40,8 @@ fn copy_directly(Remote(source, from): Remote<'_>, Remote(target, to): Remote<'_
     let copy = |state: &State, stream| unsafe {
         engine.backend.copy_from_peer(stream, &*peer.backend, start, state.address(to), to.bytes)
     };
-    let touch = std::iter::once(Touch { span: to, access: Access::Overwrite });
-    engine.submit_now(&mut engine.lock(), target.caller, Work::Copy(to.bytes), touch, false, copy)?;
+    let access = std::iter::once(Access { span: to, mode: AccessMode::Overwrite });
+    engine.submit_now(&mut engine.lock(), target.caller, Work::Copy(to.bytes), access, false, copy)?;
     target.synchronize().inspect_err(|_| {
         let handle = engine.lock().handle(target.caller.stream);
         // SAFETY: `target` keeps the handle alive.

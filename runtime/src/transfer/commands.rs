@@ -6,7 +6,7 @@
 use super::rows::Pitches;
 use crate::{
     Result, Stream,
-    engine::{Access, Span, State, Touch},
+    engine::{Access, AccessMode, Span, State},
     observe::Work,
 };
 use ambidex_backends::{Command, Pattern, Place, Rows};
@@ -14,17 +14,17 @@ use ambidex_backends::{Command, Pattern, Place, Rows};
 impl Stream {
     /// # Safety
     ///
-    /// The command stays within the touches, and does no more to them than they say.
+    /// The command stays within the accesses, and does no more to them than they say.
     unsafe fn enqueue_transfer(
         &self,
         work: Work<'_>,
-        touches: &[Touch],
+        accesses: &[Access],
         command: impl FnOnce(&State) -> Command<'static>,
     ) -> Result<()> {
-        let (engine, touches) = (self.engine(), touches.iter().copied());
+        let (engine, accesses) = (self.engine(), accesses.iter().copied());
         let mut state = engine.lock();
         // SAFETY: by this method's contract.
-        engine.submit(&mut state, self.caller, work, touches, false, |state, sink| unsafe {
+        engine.submit(&mut state, self.caller, work, accesses, false, |state, sink| unsafe {
             sink.take(command(state))
         })?;
         if matches!(work, Work::Download(_)) {
@@ -60,25 +60,27 @@ impl Stream {
             [_, Place::Host(_)] => Work::Download(width * height),
             _ => Work::Copy(width * height),
         };
-        let access = if to_pitch == width { Access::Overwrite } else { Access::Update };
-        let touches = [Touch { span: from, access: Access::Read }, Touch { span: to, access }];
+        let mode = if to_pitch == width { AccessMode::Overwrite } else { AccessMode::Update };
+        let accesses = [Access { span: from, mode: AccessMode::Read }, Access { span: to, mode }];
         let copy = |state: &State| {
             let [from, to] = state.locate_both(from, to);
             Command::CopyRows(Rows { from, from_pitch, to, to_pitch, width, height })
         };
         // SAFETY: each span reaches to the end of its last row.
-        unsafe { self.enqueue_transfer(work, &touches, copy) }
+        unsafe { self.enqueue_transfer(work, &accesses, copy) }
     }
 
     /// The span's offset and length are multiples of the pattern's width.
     pub(super) fn enqueue_fill(&self, to: Span, pattern: Pattern) -> Result<()> {
         let fill = |state: &State| Command::Fill(state.address(to), to.bytes, pattern);
         // SAFETY: it writes the span.
-        unsafe { self.enqueue_transfer(Work::Fill(to.bytes), &[Touch { span: to, access: Access::Overwrite }], fill) }
+        unsafe {
+            self.enqueue_transfer(Work::Fill(to.bytes), &[Access { span: to, mode: AccessMode::Overwrite }], fill)
+        }
     }
 }
 
-fn whole(from: Span, to: Span) -> [Touch; 2] {
+fn whole(from: Span, to: Span) -> [Access; 2] {
     assert_eq!(from.bytes, to.bytes);
-    [Touch { span: from, access: Access::Read }, Touch { span: to, access: Access::Overwrite }]
+    [Access { span: from, mode: AccessMode::Read }, Access { span: to, mode: AccessMode::Overwrite }]
 }

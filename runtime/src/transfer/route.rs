@@ -3,7 +3,7 @@
 use super::{Bytes, Side};
 use crate::{
     Result, Stream,
-    engine::{Access, Span},
+    engine::{AccessMode, Span},
     memory::{Loan, Region},
 };
 use std::ops::Range;
@@ -91,7 +91,7 @@ impl Stream {
         let (read, written);
         let from = match from {
             Side::Pinned(region) => {
-                read = Loan::new(region, Access::Read)?;
+                read = Loan::new(region, AccessMode::Read)?;
                 // SAFETY: the bytes are lent until this returns.
                 Side::Plain(unsafe { &*read.elements() })
             }
@@ -99,7 +99,7 @@ impl Stream {
         };
         let to = match to {
             Side::Pinned(region) => {
-                written = Loan::new(region, Access::Update)?;
+                written = Loan::new(region, AccessMode::Update)?;
                 // SAFETY: the bytes are lent until this returns, and the region is borrowed exclusively.
                 Side::Plain(unsafe { &mut *written.elements() })
             }

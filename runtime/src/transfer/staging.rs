@@ -6,7 +6,7 @@
 use super::{Bytes, chunk_bytes};
 use crate::{
     Result, Stream,
-    engine::{Access, Space, Span, Touch},
+    engine::{Access, AccessMode, Space, Span},
     memory::Lease,
 };
 use parking_lot::Mutex;
@@ -93,7 +93,7 @@ impl Stream {
 
     pub(super) fn upload_chunk(&self, from: &Bytes, stage: Span, to: Span) -> Result<()> {
         let engine = self.engine();
-        let pointer = engine.wait_for_host(&mut engine.lock(), Touch { span: stage, access: Access::Overwrite })?;
+        let pointer = engine.wait_for_host(&mut engine.lock(), Access { span: stage, mode: AccessMode::Overwrite })?;
         // SAFETY: the stage is as long as `from` and this thread's own, and no work is using it.
         unsafe { pointer.copy_from_nonoverlapping(from.as_ptr().cast(), stage.bytes) };
         self.enqueue_upload(stage, to)
@@ -142,7 +142,7 @@ impl Stream {
 
     fn collect_chunk<R>(&self, stage: Span, take: impl FnOnce(&Bytes) -> R) -> Result<R> {
         let mut state = self.engine().lock();
-        let pointer = self.engine().wait_for_host(&mut state, Touch { span: stage, access: Access::Read })?;
+        let pointer = self.engine().wait_for_host(&mut state, Access { span: stage, mode: AccessMode::Read })?;
         self.engine().report_fault(state)?;
         // SAFETY: the stage is this thread's own, and the download into it has finished.
         Ok(take(unsafe { std::slice::from_raw_parts(pointer.cast(), stage.bytes) }))

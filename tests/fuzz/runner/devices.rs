@@ -1,4 +1,4 @@
-//! Chooses the devices to test, as the main suite does.
+//! Chooses the devices to test, as the other tests do.
 
 use ambidex::{Device, DeviceInfo};
 use anyhow::{Context, Result};

@@ -5,18 +5,15 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32;
-static inline void mark_u32(__global u32* record) {}
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
-static inline u32 compare_exchange_u32(__global u32* p, u32 current, u32 next) { return atomic_cmpxchg(p, current, next); }
-static inline void fence_for_host_u32(void) { asm volatile("membar.sys;" ::: "memory"); }
+static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
 static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
 typedef struct {
@@ -147,25 +144,21 @@ typedef struct { boolean is_some; u64 value; } Option_;
 typedef struct { f32 at[2]; } Array_f32_2_;
 typedef struct __attribute__((aligned(16))) { Array_f32_2_ position_; boolean is_live_; } Particle_;
 typedef char Particle_has_rusts_layout[sizeof(Particle_) == 16 && __builtin_offsetof(Particle_, position_) == 0 && __builtin_offsetof(Particle_, is_live_) == 8 ? 1 : -1];
-static inline i16 wrapped_i16(u32 a) { asm("bfe.s32 %0, %0, 0, 16;" : "+r"(a)); return (i16)a; }
-static inline i16 wrapping_mul_i16(i16 a, i16 b) { return wrapped_i16((u32)a * (u32)b); }
+static inline i16 wrapping_mul_i16(i16 a, i16 b) { u32 r = (u32)a * (u32)b; asm("bfe.s32 %0, %0, 0, 16;" : "+r"(r)); return (i16)r; }
 __constant __attribute__((aligned(4))) u32 table0[] = {
     0xfffe0001, 0x1
 };
 typedef struct { i16 at[3]; } Array_i16_3_;
-static inline i16 from_f32_i16(f32 a) { return a != a ? (i16)0 : a <= (f32)((i16)-32768) ? ((i16)-32768) : a >= (f32)((i16)32767) ? ((i16)32767) : (i16)a; }
-static inline void mark_u32(__global u32* record) {}
+static inline i16 f32_to_i16(f32 a) { return a != a ? (i16)0 : a <= (f32)((i16)-32768) ? ((i16)-32768) : a >= (f32)((i16)32767) ? ((i16)32767) : (i16)a; }
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
-static inline u32 compare_exchange_u32(__global u32* p, u32 current, u32 next) { return atomic_cmpxchg(p, current, next); }
-static inline void fence_for_host_u32(void) { asm volatile("membar.sys;" ::: "memory"); }
+static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
 static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
 typedef struct {
@@ -266,7 +259,7 @@ __kernel void control_(const Arguments arguments, const __global u8* particles_b
 #line 47
                     if (!(at_2_ < particles_len_)) { fault_site = 2; fault0 = at_2_; fault1 = particles_len_; goto fault; }
 #line 47
-                    t18 = from_f32_i16(particles_[at_2_].position_.at[1ul]);
+                    t18 = f32_to_i16(particles_[at_2_].position_.at[1ul]);
 #line 47
                     goto exit4_end_match;
                 } exit6_no_match:;
@@ -299,16 +292,12 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32;
-static inline i8 wrapped_i8(u32 a) { asm("bfe.s32 %0, %0, 0, 8;" : "+r"(a)); return (i8)a; }
-static inline i8 wrapping_mul_i8(i8 a, i8 b) { return wrapped_i8((u32)a * (u32)b); }
+static inline i8 wrapping_sub_i8(i8 a, i8 b) { u32 r = (u32)a - (u32)b; asm("bfe.s32 %0, %0, 0, 8;" : "+r"(r)); return (i8)r; }
+static inline i8 wrapping_mul_i8(i8 a, i8 b) { u32 r = (u32)a * (u32)b; asm("bfe.s32 %0, %0, 0, 8;" : "+r"(r)); return (i8)r; }
 static inline boolean mul_overflows_i8(i8 a, i8 b) { return (i64)a * (i64)b != (i64)wrapping_mul_i8(a, b); }
 static inline i8 saturating_mul_i8(i8 a, i8 b) { return mul_overflows_i8(a, b) ? ((a > 0) == (b > 0) ? ((i8)127) : ((i8)-128)) : wrapping_mul_i8(a, b); }
-static inline i8 wrapping_sub_i8(i8 a, i8 b) { return wrapped_i8((u32)a - (u32)b); }
-static inline i8 abs_i8(i8 a) { return a < 0 ? wrapping_sub_i8(0, a) : a; }
-static inline i8 wrapping_add_i8(i8 a, i8 b) { return wrapped_i8((u32)a + (u32)b); }
-static inline i8 rem_euclid_i8(i8 a, i8 b) { i8 r = (i8)(a % b); return r < 0 ? wrapping_add_i8(r, abs_i8(b)) : r; }
+static inline i8 wrapping_add_i8(i8 a, i8 b) { u32 r = (u32)a + (u32)b; asm("bfe.s32 %0, %0, 0, 8;" : "+r"(r)); return (i8)r; }
 static inline i8 rotate_left_i8(i8 a, u32 n) { return (i8)((u32)(u8)a << (n % 8) | (u32)(u8)a >> ((0u - n) % 8)); }
-static inline i8 rotate_right_i8(i8 a, u32 n) { return rotate_left_i8(a, 0u - n); }
 static inline u32 swap_bytes_u32(u32 a) {
     u32 swapped = 0;
     for (u32 bit = 0; bit < 32; bit += 8) swapped = swapped << 8 | ((u32)a >> bit & 0xff);
@@ -321,54 +310,41 @@ static inline u32 reverse_bits_u32(u32 a) {
     return (u32)((bits & ~(u32)0 / 3) << 1 | (bits >> 1 & ~(u32)0 / 3));
 }
 static inline u32 count_ones_u32(u32 a) { return (u32)popcount((u32)(u32)a); }
-static inline u32 trailing_zeros_u32(u32 a) { return count_ones_u32((u32)(~(u32)a & ((u32)a - 1))); }
 static inline u32 leading_zeros_u32(u32 a) { return (u32)clz((u32)(u32)a) - ((u32)sizeof(u32) * 8 - 32); }
-static inline u32 next_power_of_two_u32(u32 a) { return a <= 1 ? (u32)1 : (u32)((4294967295u >> leading_zeros_u32((u32)(a - 1))) + 1); }
 static inline u32 isqrt_u32(u32 a) {
     u32 root = 0;
     for (u32 bit = (u32)1 << (32 / 2 - 1); bit; bit >>= 1)
         if ((root | bit) * (root | bit) <= a) root |= bit;
     return (u32)root;
 }
-static inline u32 div_ceil_u32(u32 a, u32 b) { return (u32)(a / b + (a % b != 0)); }
-static inline u32 ilog2_u32(u32 a) { return 32 - 1 - leading_zeros_u32(a); }
-static inline u32 midpoint_u32(u32 a, u32 b) { return (u32)((a & b) + ((a ^ b) >> 1)); }
-static inline i64 wrapped_i64(u64 a) { return (i64)a; }
-static inline i64 wrapping_mul_i64(i64 a, i64 b) { return wrapped_i64((u64)a * (u64)b); }
-static inline i64 mul_high_i64(i64 a, i64 b) { return mul_hi(a, b); }
-static inline boolean mul_overflows_i64(i64 a, i64 b) { return mul_high_i64(a, b) != (wrapping_mul_i64(a, b) >> 63); }
-static inline boolean pow_overflows_i64(i64 base, u32 exponent) {
+static inline i64 min_i64(i64 a, i64 b) { return a < b ? a : b; }
+static inline i64 wrapping_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
+static inline boolean mul_overflows_i64(i64 a, i64 b) { return mul_hi(a, b) != (wrapping_mul_i64(a, b) >> 63); }
+static inline boolean pow_overflows_i64(i64 a, u32 n) {
     i64 power = 1;
-    for (; exponent; exponent >>= 1, base = wrapping_mul_i64(base, base)) {
-        if ((exponent & 1) && mul_overflows_i64(power, base)) return 1;
-        if (exponent > 1 && mul_overflows_i64(base, base)) return 1;
-        if (exponent & 1) power = wrapping_mul_i64(power, base);
+    for (; n; n >>= 1, a = wrapping_mul_i64(a, a)) {
+        if ((n & 1) && mul_overflows_i64(power, a)) return 1;
+        if (n > 1 && mul_overflows_i64(a, a)) return 1;
+        if (n & 1) power = wrapping_mul_i64(power, a);
     }
     return 0;
 }
-static inline i64 pow_i64(i64 base, u32 exponent) {
+static inline i64 pow_i64(i64 a, u32 n) {
     i64 power = 1;
-    for (; exponent; exponent >>= 1, base = wrapping_mul_i64(base, base))
-        if (exponent & 1) power = wrapping_mul_i64(power, base);
+    for (; n; n >>= 1, a = wrapping_mul_i64(a, a))
+        if (n & 1) power = wrapping_mul_i64(power, a);
     return power;
 }
-static inline i64 signum_i64(i64 a) { return (i64)((a > 0) - (a < 0)); }
-static inline i64 clamp_i64(i64 a, i64 low, i64 high) { return a < low ? low : a > high ? high : a; }
-static inline i64 wrapping_sub_i64(i64 a, i64 b) { return wrapped_i64((u64)a - (u64)b); }
-static inline u64 abs_diff_i64(i64 a, i64 b) { return (u64)(a < b ? wrapping_sub_i64(b, a) : wrapping_sub_i64(a, b)); }
 static inline i64 max_i64(i64 a, i64 b) { return a > b ? a : b; }
-static inline void mark_u32(__global u32* record) {}
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
-static inline u32 compare_exchange_u32(__global u32* p, u32 current, u32 next) { return atomic_cmpxchg(p, current, next); }
-static inline void fence_for_host_u32(void) { asm volatile("membar.sys;" ::: "memory"); }
+static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
 static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
 typedef struct {
@@ -391,62 +367,113 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void integers_(const Arg
     u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
     {
 #line 55 "tests/snapshots/kernels.rs"
-        i8 t6 = saturating_mul_i8(a_, a_);
+        i8 t7;
 #line 55
-        i8 t7 = abs_i8(a_);
+        i8 t8 = (i8)((a_ < ((i8)0)) ? wrapping_sub_i8(((i8)0), a_) : a_);
 #line 55
-        if (!((!(t7 == ((i8)0))) & (!((t6 == ((i8)-128)) && (t7 == ((i8)-1)))))) {
+        i8 t9 = saturating_mul_i8(a_, a_);
 #line 55
-            if (t7 == ((i8)0)) { fault_site = 0; goto fault; }
+        i8 x_ = t9;
 #line 55
-            if ((t6 == ((i8)-128)) && (t7 == ((i8)-1))) { fault_site = 1; goto fault; }
+        i8 divisor_ = t8;
+#line 55
+        if (!((!(divisor_ == ((i8)0))) & (!((x_ == ((i8)-128)) && (divisor_ == ((i8)-1)))))) {
+#line 55
+            if (divisor_ == ((i8)0)) { fault_site = 0; goto fault; }
+#line 55
+            if ((x_ == ((i8)-128)) && (divisor_ == ((i8)-1))) { fault_site = 1; goto fault; }
         }
 #line 55
-        i8 t8 = rem_euclid_i8(t6, t7);
+        i8 t14;
 #line 55
-        i8 narrow_ = (i8)(rotate_right_i8(t8, b_) >> 2);
-        u32 t10 = reverse_bits_u32(b_);
+        i8 t15 = (i8)((divisor_ < ((i8)0)) ? wrapping_sub_i8(((i8)0), divisor_) : divisor_);
+#line 55
+        i8 t16 = (i8)(x_ % divisor_);
+#line 55
+        i8 remainder_ = t16;
+#line 55
+        i8 size_ = t15;
+#line 55
+        i8 t19;
+#line 55
+        i8 t20 = (i8)((remainder_ < ((i8)0)) ? wrapping_add_i8(remainder_, size_) : remainder_);
+#line 55
+        i8 narrow_ = (i8)(rotate_left_i8(t20, 0u - b_) >> 2);
+        u32 t22 = reverse_bits_u32(b_);
 #line 56
-        u32 t11 = trailing_zeros_u32(t10);
+        u32 t23 = count_ones_u32(((u32)~t22) & (t22 - 1u));
 #line 56
-        u32 t12 = next_power_of_two_u32(t11);
+        u32 t24 = ((t23 <= 1u) ? 0u : (4294967295u >> ((u32)leading_zeros_u32(t23 - 1u) & 31))) + 1u;
 #line 56
-        u32 t13 = isqrt_u32(b_);
+        u32 t25 = isqrt_u32(b_);
 #line 56
-        if (!((!(t13 == 0u)) & (b_ > 0u))) {
+        u32 x_2_ = t24;
 #line 56
-            if (t13 == 0u) { fault_site = 2; goto fault; }
+        u32 divisor_2_ = t25;
 #line 56
-            if (!(b_ > 0u)) { fault_site = 3; goto fault; }
-        }
+        if (divisor_2_ == 0u) { fault_site = 2; goto fault; }
 #line 56
-        u32 t14 = div_ceil_u32(t12, t13);
+        u32 quotient_ = x_2_ / divisor_2_;
 #line 56
-        u32 t15 = ilog2_u32(b_);
+        u32 t30;
 #line 56
-        u32 bits_ = midpoint_u32(t14, t15);
-        boolean t17 = !pow_overflows_i64(c_, bits_);
+        u32 t31 = ((quotient_ * divisor_2_) == x_2_) ? quotient_ : (quotient_ + 1u);
+#line 56
+        if (!(b_ > 0u)) { fault_site = 3; goto fault; }
+#line 56
+        u32 t32 = 31u - leading_zeros_u32(b_);
+#line 56
+        u32 x_3_ = t31;
+#line 56
+        u32 y_ = t32;
+#line 56
+        u32 t36 = x_3_ & y_;
+#line 56
+        u32 t37 = (x_3_ ^ y_) >> 1;
+#line 56
+        u32 bits_ = t36 + t37;
+        i64 t40 = min_i64(c_, 1l);
 #line 57
-        i64 t18 = pow_i64(c_, bits_);
+        boolean t41 = !pow_overflows_i64(c_, bits_);
 #line 57
-        i64 t19 = signum_i64(c_);
+        i64 t42 = pow_i64(c_, bits_);
 #line 57
-        i64 t20 = t17 ? t18 : t19;
+        i64 t43 = max_i64(t40, (-1l));
+#line 57
+        i64 t44 = t41 ? t42 : t43;
 #line 57
         if (!((-5l) <= c_)) { fault_site = 4; goto fault; }
 #line 57
-        i64 t21 = clamp_i64(t20, (-5l), c_);
+        i64 x_4_ = t44;
 #line 57
-        i64 t22 = c_ / 3l;
+        i64 t47;
 #line 57
-        u64 wide_ = abs_diff_i64(t21, t22);
-        i64 t24 = (i64)narrow_;
+        i64 t48 = (x_4_ < (-5l)) ? (-5l) : x_4_;
+#line 57
+        i64 raised_ = t48;
+#line 57
+        i64 t50;
+#line 57
+        i64 t51 = (raised_ > c_) ? c_ : raised_;
+#line 57
+        i64 t52 = c_ / 3l;
+#line 57
+        i64 x_5_ = t51;
+#line 57
+        i64 y_2_ = t52;
+#line 57
+        i64 t56;
+#line 57
+        i64 t57 = (x_5_ < y_2_) ? ((i64)((u64)y_2_ - (u64)x_5_)) : ((i64)((u64)x_5_ - (u64)y_2_));
+#line 57
+        u64 wide_ = (u64)t57;
+        i64 t59 = (i64)narrow_;
 #line 58
-        i64 t25 = (i64)wide_;
+        i64 t60 = (i64)wide_;
 #line 58
         if (!(0ul < out_len_)) { fault_site = 5; fault0 = 0ul; fault1 = out_len_; goto fault; }
 #line 58
-        out_[0] = max_i64(t24, t25);
+        out_[0] = max_i64(t59, t60);
     }
     return;
     fault:
@@ -461,46 +488,31 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
-static inline f16 from_f32_f16(f32 a) { f16 r; vstore_half_rte(a, 0, (half*)&r); return r; }
-static inline f32 to_f32_f16(f16 a) { return vload_half(0, (const half*)&a); }
+static inline f16 f32_to_f16(f32 a) { f16 r; vstore_half_rte(a, 0, (half*)&r); return r; }
+static inline f32 f16_to_f32(f16 a) { return vload_half(0, (const half*)&a); }
 static inline u32 to_bits_f32(f32 a) { return as_uint(a); }
 static inline boolean is_finite_f32(f32 a) { return isfinite(a) != 0; }
 static inline f32 from_bits_f32(u32 bits) { return as_float(bits); }
-static inline f16 mul_add_f16(f16 a, f16 b, f16 c) {
-    f32 product = to_f32_f16(a) * to_f32_f16(b), addend = to_f32_f16(c);
-    f32 sum = product + addend, taken = sum - product;
-    f32 lost = (product - (sum - taken)) + (addend - taken);
-    u32 bits = to_bits_f32(sum);
-    if (is_finite_f32(sum) && lost != 0 && !(bits & 1)) bits += (lost > 0) == (sum > 0) ? 1 : -1;
-    return from_f32_f16(from_bits_f32(bits));
-}
-static inline f32 fract_f32(f32 a) { return a - trunc(a); }
-static inline f32 powi_f32(f32 base, i32 exponent) {
+static inline f32 powi_f32(f32 a, i32 exponent) {
     f32 power = 1;
-    for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, base *= base)
-        if (n & 1) power *= base;
+    for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, a *= a)
+        if (n & 1) power *= a;
     return exponent < 0 ? 1 / power : power;
 }
 static inline f32 min_f32(f32 a, f32 b) { f32 r; asm("min.f32 %0, %1, %2;" : "=f"(r) : "f"(a), "f"(b)); return r; }
-static inline f32 div_euclid_f32(f32 a, f32 b) { f32 q = trunc(a / b); return fmod(a, b) < 0 ? (b > 0 ? q - 1 : q + 1) : q; }
-static inline f32 signum_f32(f32 a) { return a != a ? a : copysign((f32)1, a); }
-static inline f64 log_f64(f64 a, f64 base) { return log(a) / log(base); }
 static inline u64 to_bits_f64(f64 a) { return as_ulong(a); }
 static inline boolean is_sign_negative_f64(f64 a) { return (boolean)(to_bits_f64(a) >> (64 - 1)); }
 static inline f64 max_f64(f64 a, f64 b) { return a > b || b != b || (a == b && is_sign_negative_f64(b)) ? a : b; }
-static inline u32 from_f64_u32(f64 a) { return a != a ? (u32)0 : a <= (f64)0u ? 0u : a >= (f64)4294967295u ? 4294967295u : (u32)a; }
-static inline void mark_u32(__global u32* record) {}
+static inline u32 f64_to_u32(f64 a) { return a != a ? (u32)0 : a <= (f64)0u ? 0u : a >= (f64)4294967295u ? 4294967295u : (u32)a; }
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
-static inline u32 compare_exchange_u32(__global u32* p, u32 current, u32 next) { return atomic_cmpxchg(p, current, next); }
-static inline void fence_for_host_u32(void) { asm volatile("membar.sys;" ::: "memory"); }
+static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
 static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
 typedef struct {
@@ -523,44 +535,96 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void floats_(const Argum
     u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
     {
 #line 63 "tests/snapshots/kernels.rs"
-        f16 t6 = from_f32_f16(to_f32_f16(a_) + to_f32_f16(a_));
+        f16 t6 = f32_to_f16(f16_to_f32(a_) + f16_to_f32(a_));
 #line 63
-        f16 t7 = mul_add_f16(a_, a_, t6);
+        f16 addend_ = t6;
 #line 63
-        f16 half_ = from_f32_f16(sqrt(to_f32_f16(t7)));
-        f32 t9 = fract_f32(b_);
+        f32 t9 = f16_to_f32(a_) * f16_to_f32(a_);
+#line 63
+        f32 t10 = f16_to_f32(addend_);
+#line 63
+        f32 product_ = t9;
+#line 63
+        f32 addend_2_ = t10;
+#line 63
+        f32 sum_ = product_ + addend_2_;
+#line 63
+        f32 taken_ = sum_ - product_;
+#line 63
+        f32 lost_ = (product_ - (sum_ - taken_)) + (addend_2_ - taken_);
+#line 63
+        u32 bits_ = to_bits_f32(sum_);
+#line 63
+        u32 t17;
+#line 63
+        u32 t18 = ((lost_ > 0.0f) == (sum_ > 0.0f)) ? (bits_ + 1u) : (bits_ - 1u);
+#line 63
+        u32 odd_ = t18;
+#line 63
+        u32 t20;
+#line 63
+        u32 t21 = ((is_finite_f32(sum_) && (lost_ != 0.0f)) && ((bits_ & 1u) == 0u)) ? odd_ : bits_;
+#line 63
+        f32 t22 = from_bits_f32(t21);
+#line 63
+        f16 t23 = f32_to_f16(t22);
+#line 63
+        f16 half_ = f32_to_f16(sqrt(f16_to_f32(t23)));
+        f32 t26 = b_ - trunc(b_);
 #line 64
-        f32 t10 = powi_f32(b_, 3);
+        f32 t27 = powi_f32(b_, 3);
 #line 64
-        f32 t11 = min_f32(t9, t10);
+        f32 t28 = min_f32(t26, t27);
 #line 64
-        f32 t12 = round(b_);
+        f32 t29 = round(b_);
 #line 64
-        f32 t13 = div_euclid_f32(t11, t12);
+        f32 x_ = t28;
 #line 64
-        f32 single_ = signum_f32(t13);
-        f64 t15 = log_f64(c_, 2.0);
+        f32 divisor_ = t29;
+#line 64
+        f32 t33 = x_ / divisor_;
+#line 64
+        f32 quotient_ = trunc(t33);
+#line 64
+        f32 t35;
+#line 64
+        f32 t36 = (divisor_ > 0.0f) ? (quotient_ - 1.0f) : (quotient_ + 1.0f);
+#line 64
+        f32 moved_ = t36;
+#line 64
+        f32 t38;
+#line 64
+        f32 t39 = (fmod(x_, divisor_) < 0.0f) ? moved_ : quotient_;
+#line 64
+        f32 x_2_ = t39;
+#line 64
+        f32 t42;
+#line 64
+        f32 t43 = (x_2_ != x_2_) ? x_2_ : copysign(1.0f, x_2_);
+#line 64
+        f32 single_ = t43;
+        f64 t46 = log(c_) / log(2.0);
 #line 65
-        f64 t16 = fmod(c_, 3.0);
+        f64 t47 = fmod(c_, 3.0);
 #line 65
-        f64 t17 = max_f64(t15, t16);
+        f64 t48 = max_f64(t46, t47);
 #line 65
-        f64 double_ = sin(t17);
-        f32 t19;
+        f64 double_ = sin(t48);
+        f32 t50;
 #line 66
         if (is_finite_f32(single_)) {
 #line 66
-            t19 = to_f32_f16(half_);
+            t50 = f16_to_f32(half_);
         } else {
 #line 66
-            u32 t20 = from_f64_u32(double_);
+            u32 t51 = f64_to_u32(double_);
 #line 66
-            t19 = from_bits_f32(t20);
+            t50 = from_bits_f32(t51);
         }
 #line 66
         if (!(0ul < out_len_)) { fault_site = 0; fault0 = 0ul; fault1 = out_len_; goto fault; }
 #line 66
-        out_[0] = t19;
+        out_[0] = t50;
     }
     return;
     fault:
@@ -577,7 +641,7 @@ typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32;
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
-static inline u32 compare_exchange_u32(__global u32* p, u32 current, u32 next) { return atomic_cmpxchg(p, current, next); }
+static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
 static inline f32 from_bits_f32(u32 bits) { return as_float(bits); }
 static inline f32 load_f32(__global f32* p) { return from_bits_f32(load_u32((__global u32*)p)); }
 static inline u32 to_bits_f32(f32 a) { return as_uint(a); }
@@ -595,23 +659,17 @@ static inline f32 fetch_add_natively_f32(__global f32* p, f32 value) {
     asm volatile("atom.global.add.f32 %0, [%1], %2;" : "=f"(before) : "l"(p), "f"(value) : "memory");
     return before;
 }
-static inline f32 fetch_add_f32(__global f32* p, f32 value) {
-    return fabs(value) < 1e-30f ? fetch_add_in_a_loop_f32(p, value) : fetch_add_natively_f32(p, value);
-}
+static inline f32 fetch_add_f32(__global f32* p, f32 value) { return fabs(value) < 1e-30f ? fetch_add_in_a_loop_f32(p, value) : fetch_add_natively_f32(p, value); }
 static inline i64 swap_i64(__global i64* p, i64 value) { return atom_xchg(p, value); }
 static inline i64 fetch_max_i64(__global i64* p, i64 value) { return atom_max(p, value); }
-static inline void fence_u32(void) { asm volatile("membar.gl;" ::: "memory"); }
 static inline u32 store_u32(__global u32* p, u32 value) { *(volatile __global u32*)p = value; return value; }
-static inline void mark_u32(__global u32* record) {}
-static inline void fence_for_host_u32(void) { asm volatile("membar.sys;" ::: "memory"); }
 static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
 typedef struct {
@@ -687,7 +745,7 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
         i64 t13 = swap_i64(most_ + 1ul, 2l);
 #line 73
         i64 t14 = fetch_max_i64(most_, t13);
-        fence_u32();
+        asm volatile("membar.gl;" ::: "memory");
         if (!(0ul < lock_len_)) { fault_site = 5; fault0 = 0ul; fault1 = lock_len_; goto fault; }
 #line 75
         u32 t15 = store_u32(lock_, 0u);
@@ -712,29 +770,26 @@ static inline boolean agree_u32(boolean choice, u32 group_size) {
     asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.popc.u32 %0, 0, p; }" : "=r"(count) : "r"((u32)choice) : "memory");
     return count == 0 || count == group_size;
 }
-static inline u32 subgroup_match_u8(u8 byte, u32 local_index) {
+static inline u32 subgroup_match_u8(u8 value, u32 local_index) {
     u32 same = ~0u;
     #pragma unroll
     for (u32 shift = 24; shift < 32; shift++) {
         u32 votes, own;
         asm volatile("{ .reg .pred p; shl.b32 %1, %2, %3; setp.lt.s32 p, %1, 0; shr.s32 %1, %1, 31; vote.sync.ballot.b32 %0, p, -1; }"
-            : "=r"(votes), "=r"(own) : "r"((u32)byte), "r"(shift));
+            : "=r"(votes), "=r"(own) : "r"((u32)value), "r"(shift));
         same &= ~(votes ^ own);
     }
     return same;
 }
-static inline u32 fetch_or_u32_shared(__local u32* p, u32 value) { return atomic_or(p, value); }
+static inline u32 shared_fetch_or_u32(__local u32* p, u32 value) { return atomic_or(p, value); }
 static inline u32 subgroup_min_u32(u32 value, u32 local_index) { asm volatile("redux.sync.min.u32 %0, %0, -1;" : "+r"(value)); return value; }
-static inline u32 subgroup_ballot_bool(boolean vote, u32 local_index) {
+static inline u32 subgroup_ballot_bool(boolean value, u32 local_index) {
     u32 ballot;
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }" : "=r"(ballot) : "r"((u32)vote));
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }" : "=r"(ballot) : "r"((u32)value));
     return ballot;
 }
-static inline u32 load_u32_shared(__local u32* p) { return *(volatile __local u32*)p; }
-static inline u32 subgroup_shuffle_u32(u32 value, u32 lane, u32 local_index) {
-    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(lane & 31));
-    return value;
-}
+static inline u32 shared_load_u32(__local u32* p) { return *(volatile __local u32*)p; }
+static inline u32 subgroup_shuffle_u32(u32 value, u32 lane, u32 local_index) { asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(lane & 31)); return value; }
 static inline u64 to_bits_f64(f64 a) { return as_ulong(a); }
 static inline f64 from_bits_f64(u64 bits) { return as_double(bits); }
 static inline f64 subgroup_shuffle_f64(f64 value, u32 lane, u32 local_index) {
@@ -742,8 +797,7 @@ static inline f64 subgroup_shuffle_f64(f64 value, u32 lane, u32 local_index) {
     u64 high = subgroup_shuffle_u32((u32)(to_bits_f64(value) >> 32), lane, local_index);
     return from_bits_f64(high << 32 | low);
 }
-static inline f64 wrapping_add_f64(f64 a, f64 b) { return a + b; }
-static inline f64 sum_f64(f64 a, f64 b) { return wrapping_add_f64(a, b); }
+static inline f64 sum_f64(f64 a, f64 b) { return a + b; }
 static inline f64 subgroup_inclusive_sum_f64(f64 value, u32 local_index) {
     #pragma unroll
     for (u32 distance = 1; distance < 32; distance *= 2) {
@@ -752,17 +806,14 @@ static inline f64 subgroup_inclusive_sum_f64(f64 value, u32 local_index) {
     }
     return value;
 }
-static inline void mark_u32(__global u32* record) {}
-static inline u32 compare_exchange_u32(__global u32* p, u32 current, u32 next) { return atomic_cmpxchg(p, current, next); }
-static inline void fence_for_host_u32(void) { asm volatile("membar.sys;" ::: "memory"); }
+static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
 static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
 typedef struct {
@@ -821,7 +872,7 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
 #line 83
                 u32 t11 = subgroup_match_u8(t10, (u32)local_index);
 #line 83
-                u32 t12 = fetch_or_u32_shared(counts_ + t9, t11);
+                u32 t12 = shared_fetch_or_u32(counts_ + t9, t11);
                 barrier_u32();
                 u32 t13 = value_;
 #line 85
@@ -845,7 +896,7 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
         if (!agree_u32(agreed_2_, (u32)group_size)) { fault_site = 4; goto fault; }
 #line 87
         if (agreed_2_) {
-            u32 t19 = load_u32_shared(counts_);
+            u32 t19 = shared_load_u32(counts_);
 #line 88
             f64 t20 = (f64)t19;
 #line 88
@@ -875,8 +926,7 @@ typedef u8 boolean; typedef u16 f16; typedef float f32;
 static inline void barrier_u32(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 typedef struct { i8 __local* start; u64 len; } Slice_;
 static inline boolean sub_overflows_u64(u64 a, u64 b) { return a < b; }
-static inline u64 wrapped_u64(u64 a) { return (u64)a; }
-static inline u64 wrapping_sub_u64(u64 a, u64 b) { return wrapped_u64((u64)a - (u64)b); }
+static inline u64 wrapping_sub_u64(u64 a, u64 b) { return (u64)((u64)a - (u64)b); }
 static inline u64 saturating_sub_u64(u64 a, u64 b) { return sub_overflows_u64(a, b) ? (b > 0 ? 0ul : 18446744073709551615ul) : wrapping_sub_u64(a, b); }
 typedef struct { i8 at[4]; } Array_i8_4_;
 static inline i8 from_bits_i8(u8 bits) { return (i8)bits; }
@@ -885,29 +935,25 @@ typedef struct { i32 at[8]; } Array_i32_8_;
 typedef struct { Array_i32_8_ at[1]; } Array_Array_i32_8_1_;
 typedef struct { Array_Array_i32_8_1_ at[1]; } Array_Array_Array_i32_8_1_1_;
 static inline boolean add_overflows_u64(u64 a, u64 b) { return (u64)(a + b) < a; }
-static inline u64 wrapping_add_u64(u64 a, u64 b) { return wrapped_u64((u64)a + (u64)b); }
+static inline u64 wrapping_add_u64(u64 a, u64 b) { return (u64)((u64)a + (u64)b); }
 static inline u64 saturating_add_u64(u64 a, u64 b) { return add_overflows_u64(a, b) ? (b > 0 ? 18446744073709551615ul : 0ul) : wrapping_add_u64(a, b); }
-static inline u64 mul_high_u64(u64 a, u64 b) { return mul_hi(a, b); }
-static inline boolean mul_overflows_u64(u64 a, u64 b) { return mul_high_u64(a, b) != 0; }
-static inline u64 wrapping_mul_u64(u64 a, u64 b) { return wrapped_u64((u64)a * (u64)b); }
+static inline boolean mul_overflows_u64(u64 a, u64 b) { return mul_hi(a, b) != 0; }
+static inline u64 wrapping_mul_u64(u64 a, u64 b) { return (u64)((u64)a * (u64)b); }
 static inline u64 saturating_mul_u64(u64 a, u64 b) { return mul_overflows_u64(a, b) ? ((a > 0) == (b > 0) ? 18446744073709551615ul : 0ul) : wrapping_mul_u64(a, b); }
-static inline u32 subgroup_ballot_bool(boolean vote, u32 local_index) {
+static inline u32 subgroup_ballot_bool(boolean value, u32 local_index) {
     u32 ballot;
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }" : "=r"(ballot) : "r"((u32)vote));
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }" : "=r"(ballot) : "r"((u32)value));
     return ballot;
 }
-static inline void mark_u32(__global u32* record) {}
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
-static inline u32 compare_exchange_u32(__global u32* p, u32 current, u32 next) { return atomic_cmpxchg(p, current, next); }
-static inline void fence_for_host_u32(void) { asm volatile("membar.sys;" ::: "memory"); }
+static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
 static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
 typedef struct {
@@ -1124,33 +1170,28 @@ typedef struct { f64 at[8]; } Array_f64_8_;
 typedef struct { Array_f64_8_ at[1]; } Array_Array_f64_8_1_;
 typedef struct { Array_Array_f64_8_1_ at[1]; } Array_Array_Array_f64_8_1_1_;
 static inline boolean add_overflows_u64(u64 a, u64 b) { return (u64)(a + b) < a; }
-static inline u64 wrapped_u64(u64 a) { return (u64)a; }
-static inline u64 wrapping_add_u64(u64 a, u64 b) { return wrapped_u64((u64)a + (u64)b); }
+static inline u64 wrapping_add_u64(u64 a, u64 b) { return (u64)((u64)a + (u64)b); }
 static inline u64 saturating_add_u64(u64 a, u64 b) { return add_overflows_u64(a, b) ? (b > 0 ? 18446744073709551615ul : 0ul) : wrapping_add_u64(a, b); }
-static inline u64 mul_high_u64(u64 a, u64 b) { return mul_hi(a, b); }
-static inline boolean mul_overflows_u64(u64 a, u64 b) { return mul_high_u64(a, b) != 0; }
-static inline u64 wrapping_mul_u64(u64 a, u64 b) { return wrapped_u64((u64)a * (u64)b); }
+static inline boolean mul_overflows_u64(u64 a, u64 b) { return mul_hi(a, b) != 0; }
+static inline u64 wrapping_mul_u64(u64 a, u64 b) { return (u64)((u64)a * (u64)b); }
 static inline u64 saturating_mul_u64(u64 a, u64 b) { return mul_overflows_u64(a, b) ? ((a > 0) == (b > 0) ? 18446744073709551615ul : 0ul) : wrapping_mul_u64(a, b); }
 static inline boolean sub_overflows_u64(u64 a, u64 b) { return a < b; }
-static inline u64 wrapping_sub_u64(u64 a, u64 b) { return wrapped_u64((u64)a - (u64)b); }
+static inline u64 wrapping_sub_u64(u64 a, u64 b) { return (u64)((u64)a - (u64)b); }
 static inline u64 saturating_sub_u64(u64 a, u64 b) { return sub_overflows_u64(a, b) ? (b > 0 ? 0ul : 18446744073709551615ul) : wrapping_sub_u64(a, b); }
-static inline u32 subgroup_ballot_bool(boolean vote, u32 local_index) {
+static inline u32 subgroup_ballot_bool(boolean value, u32 local_index) {
     u32 ballot;
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }" : "=r"(ballot) : "r"((u32)vote));
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }" : "=r"(ballot) : "r"((u32)value));
     return ballot;
 }
-static inline void mark_u32(__global u32* record) {}
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
-static inline u32 compare_exchange_u32(__global u32* p, u32 current, u32 next) { return atomic_cmpxchg(p, current, next); }
-static inline void fence_for_host_u32(void) { asm volatile("membar.sys;" ::: "memory"); }
+static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
 static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
 typedef struct {

@@ -4,19 +4,17 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32;
-static __device__ __forceinline__ void mark_u32(u32* record) { *(volatile u32*)record = 1; }
 static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
-static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 current, u32 next) { return (u32)atomicCAS((u32*)p, (u32)current, (u32)next); }
-static __device__ __forceinline__ void fence_for_host_u32(void) { __threadfence_system(); }
+static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
+    *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    __threadfence_system();
     words[1] = 1;
 }
 typedef struct {
@@ -142,26 +140,23 @@ typedef struct { boolean is_some; u64 value; } Option_;
 typedef struct { f32 at[2]; } Array_f32_2_;
 typedef struct __align__(16) { Array_f32_2_ position_; boolean is_live_; } Particle_;
 static_assert(sizeof(Particle_) == 16 && __INTADDR__(&((Particle_*)0)->position_) == 0 && __INTADDR__(&((Particle_*)0)->is_live_) == 8, "layout differs from Rust's");
-static __device__ __forceinline__ i16 wrapped_i16(u32 a) { return (i16)a; }
-static __device__ __forceinline__ i16 wrapping_mul_i16(i16 a, i16 b) { return wrapped_i16((u32)a * (u32)b); }
+static __device__ __forceinline__ i16 wrapping_mul_i16(i16 a, i16 b) { return (i16)((u32)a * (u32)b); }
 static __device__ const __align__(4) u32 table0[] = {
     0xfffe0001, 0x1
 };
 typedef struct { i16 at[3]; } Array_i16_3_;
-static __device__ __forceinline__ i16 from_f32_i16(f32 a) { return a != a ? (i16)0 : a <= (f32)((i16)-32768) ? ((i16)-32768) : a >= (f32)((i16)32767) ? ((i16)32767) : (i16)a; }
-static __device__ __forceinline__ void mark_u32(u32* record) { *(volatile u32*)record = 1; }
+static __device__ __forceinline__ i16 f32_to_i16(f32 a) { return a != a ? (i16)0 : a <= (f32)((i16)-32768) ? ((i16)-32768) : a >= (f32)((i16)32767) ? ((i16)32767) : (i16)a; }
 static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
-static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 current, u32 next) { return (u32)atomicCAS((u32*)p, (u32)current, (u32)next); }
-static __device__ __forceinline__ void fence_for_host_u32(void) { __threadfence_system(); }
+static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
+    *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    __threadfence_system();
     words[1] = 1;
 }
 typedef struct {
@@ -260,7 +255,7 @@ extern "C" __global__ void control_(const Arguments arguments, const u8* particl
 #line 47
                     if (!(at_2_ < particles_len_)) { fault_site = 2; fault0 = at_2_; fault1 = particles_len_; goto fault; }
 #line 47
-                    t18 = from_f32_i16(particles_[at_2_].position_.at[1ull]);
+                    t18 = f32_to_i16(particles_[at_2_].position_.at[1ull]);
 #line 47
                     goto exit4_end_match;
                 } exit6_no_match:;
@@ -292,67 +287,51 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32;
-static __device__ __forceinline__ i8 wrapped_i8(u32 a) { return (i8)a; }
-static __device__ __forceinline__ i8 wrapping_mul_i8(i8 a, i8 b) { return wrapped_i8((u32)a * (u32)b); }
+static __device__ __forceinline__ i8 wrapping_sub_i8(i8 a, i8 b) { return (i8)((u32)a - (u32)b); }
+static __device__ __forceinline__ i8 wrapping_mul_i8(i8 a, i8 b) { return (i8)((u32)a * (u32)b); }
 static __device__ __forceinline__ boolean mul_overflows_i8(i8 a, i8 b) { return (i64)a * (i64)b != (i64)wrapping_mul_i8(a, b); }
 static __device__ __forceinline__ i8 saturating_mul_i8(i8 a, i8 b) { return mul_overflows_i8(a, b) ? ((a > 0) == (b > 0) ? ((i8)127) : ((i8)-128)) : wrapping_mul_i8(a, b); }
-static __device__ __forceinline__ i8 wrapping_sub_i8(i8 a, i8 b) { return wrapped_i8((u32)a - (u32)b); }
-static __device__ __forceinline__ i8 abs_i8(i8 a) { return a < 0 ? wrapping_sub_i8(0, a) : a; }
-static __device__ __forceinline__ i8 wrapping_add_i8(i8 a, i8 b) { return wrapped_i8((u32)a + (u32)b); }
-static __device__ __forceinline__ i8 rem_euclid_i8(i8 a, i8 b) { i8 r = (i8)(a % b); return r < 0 ? wrapping_add_i8(r, abs_i8(b)) : r; }
+static __device__ __forceinline__ i8 wrapping_add_i8(i8 a, i8 b) { return (i8)((u32)a + (u32)b); }
 static __device__ __forceinline__ i8 rotate_left_i8(i8 a, u32 n) { return (i8)((u32)(u8)a << (n % 8) | (u32)(u8)a >> ((0u - n) % 8)); }
-static __device__ __forceinline__ i8 rotate_right_i8(i8 a, u32 n) { return rotate_left_i8(a, 0u - n); }
 static __device__ __forceinline__ u32 reverse_bits_u32(u32 a) { return (u32)(__brev((u32)a) >> (32 - 32)); }
 static __device__ __forceinline__ u32 count_ones_u32(u32 a) { return __popc((u32)a); }
-static __device__ __forceinline__ u32 trailing_zeros_u32(u32 a) { return count_ones_u32((u32)(~(u32)a & ((u32)a - 1))); }
 static __device__ __forceinline__ u32 leading_zeros_u32(u32 a) { return __clz((i32)(u32)a) - (32 - 32); }
-static __device__ __forceinline__ u32 next_power_of_two_u32(u32 a) { return a <= 1 ? (u32)1 : (u32)((4294967295u >> leading_zeros_u32((u32)(a - 1))) + 1); }
 static __device__ __forceinline__ u32 isqrt_u32(u32 a) {
     u32 root = 0;
     for (u32 bit = (u32)1 << (32 / 2 - 1); bit; bit >>= 1)
         if ((root | bit) * (root | bit) <= a) root |= bit;
     return (u32)root;
 }
-static __device__ __forceinline__ u32 div_ceil_u32(u32 a, u32 b) { return (u32)(a / b + (a % b != 0)); }
-static __device__ __forceinline__ u32 ilog2_u32(u32 a) { return 32 - 1 - leading_zeros_u32(a); }
-static __device__ __forceinline__ u32 midpoint_u32(u32 a, u32 b) { return (u32)((a & b) + ((a ^ b) >> 1)); }
-static __device__ __forceinline__ i64 wrapped_i64(u64 a) { return (i64)a; }
-static __device__ __forceinline__ i64 wrapping_mul_i64(i64 a, i64 b) { return wrapped_i64((u64)a * (u64)b); }
-static __device__ __forceinline__ i64 mul_high_i64(i64 a, i64 b) { return __mul64hi(a, b); }
-static __device__ __forceinline__ boolean mul_overflows_i64(i64 a, i64 b) { return mul_high_i64(a, b) != (wrapping_mul_i64(a, b) >> 63); }
-static __device__ __forceinline__ boolean pow_overflows_i64(i64 base, u32 exponent) {
+static __device__ __forceinline__ i64 min_i64(i64 a, i64 b) { return a < b ? a : b; }
+static __device__ __forceinline__ i64 wrapping_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
+static __device__ __forceinline__ boolean mul_overflows_i64(i64 a, i64 b) { return __mul64hi(a, b) != (wrapping_mul_i64(a, b) >> 63); }
+static __device__ __forceinline__ boolean pow_overflows_i64(i64 a, u32 n) {
     i64 power = 1;
-    for (; exponent; exponent >>= 1, base = wrapping_mul_i64(base, base)) {
-        if ((exponent & 1) && mul_overflows_i64(power, base)) return 1;
-        if (exponent > 1 && mul_overflows_i64(base, base)) return 1;
-        if (exponent & 1) power = wrapping_mul_i64(power, base);
+    for (; n; n >>= 1, a = wrapping_mul_i64(a, a)) {
+        if ((n & 1) && mul_overflows_i64(power, a)) return 1;
+        if (n > 1 && mul_overflows_i64(a, a)) return 1;
+        if (n & 1) power = wrapping_mul_i64(power, a);
     }
     return 0;
 }
-static __device__ __forceinline__ i64 pow_i64(i64 base, u32 exponent) {
+static __device__ __forceinline__ i64 pow_i64(i64 a, u32 n) {
     i64 power = 1;
-    for (; exponent; exponent >>= 1, base = wrapping_mul_i64(base, base))
-        if (exponent & 1) power = wrapping_mul_i64(power, base);
+    for (; n; n >>= 1, a = wrapping_mul_i64(a, a))
+        if (n & 1) power = wrapping_mul_i64(power, a);
     return power;
 }
-static __device__ __forceinline__ i64 signum_i64(i64 a) { return (i64)((a > 0) - (a < 0)); }
-static __device__ __forceinline__ i64 clamp_i64(i64 a, i64 low, i64 high) { return a < low ? low : a > high ? high : a; }
-static __device__ __forceinline__ i64 wrapping_sub_i64(i64 a, i64 b) { return wrapped_i64((u64)a - (u64)b); }
-static __device__ __forceinline__ u64 abs_diff_i64(i64 a, i64 b) { return (u64)(a < b ? wrapping_sub_i64(b, a) : wrapping_sub_i64(a, b)); }
 static __device__ __forceinline__ i64 max_i64(i64 a, i64 b) { return a > b ? a : b; }
-static __device__ __forceinline__ void mark_u32(u32* record) { *(volatile u32*)record = 1; }
 static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
-static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 current, u32 next) { return (u32)atomicCAS((u32*)p, (u32)current, (u32)next); }
-static __device__ __forceinline__ void fence_for_host_u32(void) { __threadfence_system(); }
+static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
+    *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    __threadfence_system();
     words[1] = 1;
 }
 typedef struct {
@@ -373,62 +352,113 @@ extern "C" __global__ __launch_bounds__(1) void integers_(const Arguments argume
     u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
     {
 #line 55 "tests/snapshots/kernels.rs"
-        i8 t6 = saturating_mul_i8(a_, a_);
+        i8 t7;
 #line 55
-        i8 t7 = abs_i8(a_);
+        i8 t8 = (i8)((a_ < ((i8)0)) ? wrapping_sub_i8(((i8)0), a_) : a_);
 #line 55
-        if (!((!(t7 == ((i8)0))) & (!((t6 == ((i8)-128)) && (t7 == ((i8)-1)))))) {
+        i8 t9 = saturating_mul_i8(a_, a_);
 #line 55
-            if (t7 == ((i8)0)) { fault_site = 0; goto fault; }
+        i8 x_ = t9;
 #line 55
-            if ((t6 == ((i8)-128)) && (t7 == ((i8)-1))) { fault_site = 1; goto fault; }
+        i8 divisor_ = t8;
+#line 55
+        if (!((!(divisor_ == ((i8)0))) & (!((x_ == ((i8)-128)) && (divisor_ == ((i8)-1)))))) {
+#line 55
+            if (divisor_ == ((i8)0)) { fault_site = 0; goto fault; }
+#line 55
+            if ((x_ == ((i8)-128)) && (divisor_ == ((i8)-1))) { fault_site = 1; goto fault; }
         }
 #line 55
-        i8 t8 = rem_euclid_i8(t6, t7);
+        i8 t14;
 #line 55
-        i8 narrow_ = (i8)(rotate_right_i8(t8, b_) >> 2);
-        u32 t10 = reverse_bits_u32(b_);
+        i8 t15 = (i8)((divisor_ < ((i8)0)) ? wrapping_sub_i8(((i8)0), divisor_) : divisor_);
+#line 55
+        i8 t16 = (i8)(x_ % divisor_);
+#line 55
+        i8 remainder_ = t16;
+#line 55
+        i8 size_ = t15;
+#line 55
+        i8 t19;
+#line 55
+        i8 t20 = (i8)((remainder_ < ((i8)0)) ? wrapping_add_i8(remainder_, size_) : remainder_);
+#line 55
+        i8 narrow_ = (i8)(rotate_left_i8(t20, 0u - b_) >> 2);
+        u32 t22 = reverse_bits_u32(b_);
 #line 56
-        u32 t11 = trailing_zeros_u32(t10);
+        u32 t23 = count_ones_u32(((u32)~t22) & (t22 - 1u));
 #line 56
-        u32 t12 = next_power_of_two_u32(t11);
+        u32 t24 = ((t23 <= 1u) ? 0u : (4294967295u >> ((u32)leading_zeros_u32(t23 - 1u) & 31))) + 1u;
 #line 56
-        u32 t13 = isqrt_u32(b_);
+        u32 t25 = isqrt_u32(b_);
 #line 56
-        if (!((!(t13 == 0u)) & (b_ > 0u))) {
+        u32 x_2_ = t24;
 #line 56
-            if (t13 == 0u) { fault_site = 2; goto fault; }
+        u32 divisor_2_ = t25;
 #line 56
-            if (!(b_ > 0u)) { fault_site = 3; goto fault; }
-        }
+        if (divisor_2_ == 0u) { fault_site = 2; goto fault; }
 #line 56
-        u32 t14 = div_ceil_u32(t12, t13);
+        u32 quotient_ = x_2_ / divisor_2_;
 #line 56
-        u32 t15 = ilog2_u32(b_);
+        u32 t30;
 #line 56
-        u32 bits_ = midpoint_u32(t14, t15);
-        boolean t17 = !pow_overflows_i64(c_, bits_);
+        u32 t31 = ((quotient_ * divisor_2_) == x_2_) ? quotient_ : (quotient_ + 1u);
+#line 56
+        if (!(b_ > 0u)) { fault_site = 3; goto fault; }
+#line 56
+        u32 t32 = 31u - leading_zeros_u32(b_);
+#line 56
+        u32 x_3_ = t31;
+#line 56
+        u32 y_ = t32;
+#line 56
+        u32 t36 = x_3_ & y_;
+#line 56
+        u32 t37 = (x_3_ ^ y_) >> 1;
+#line 56
+        u32 bits_ = t36 + t37;
+        i64 t40 = min_i64(c_, 1ll);
 #line 57
-        i64 t18 = pow_i64(c_, bits_);
+        boolean t41 = !pow_overflows_i64(c_, bits_);
 #line 57
-        i64 t19 = signum_i64(c_);
+        i64 t42 = pow_i64(c_, bits_);
 #line 57
-        i64 t20 = t17 ? t18 : t19;
+        i64 t43 = max_i64(t40, (-1ll));
+#line 57
+        i64 t44 = t41 ? t42 : t43;
 #line 57
         if (!((-5ll) <= c_)) { fault_site = 4; goto fault; }
 #line 57
-        i64 t21 = clamp_i64(t20, (-5ll), c_);
+        i64 x_4_ = t44;
 #line 57
-        i64 t22 = c_ / 3ll;
+        i64 t47;
 #line 57
-        u64 wide_ = abs_diff_i64(t21, t22);
-        i64 t24 = (i64)narrow_;
+        i64 t48 = (x_4_ < (-5ll)) ? (-5ll) : x_4_;
+#line 57
+        i64 raised_ = t48;
+#line 57
+        i64 t50;
+#line 57
+        i64 t51 = (raised_ > c_) ? c_ : raised_;
+#line 57
+        i64 t52 = c_ / 3ll;
+#line 57
+        i64 x_5_ = t51;
+#line 57
+        i64 y_2_ = t52;
+#line 57
+        i64 t56;
+#line 57
+        i64 t57 = (x_5_ < y_2_) ? ((i64)((u64)y_2_ - (u64)x_5_)) : ((i64)((u64)x_5_ - (u64)y_2_));
+#line 57
+        u64 wide_ = (u64)t57;
+        i64 t59 = (i64)narrow_;
 #line 58
-        i64 t25 = (i64)wide_;
+        i64 t60 = (i64)wide_;
 #line 58
         if (!(0ull < out_len_)) { fault_site = 5; fault0 = 0ull; fault1 = out_len_; goto fault; }
 #line 58
-        out_[0] = max_i64(t24, t25);
+        out_[0] = max_i64(t59, t60);
     }
     return;
     fault:
@@ -441,48 +471,34 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
-static __device__ __forceinline__ f16 from_f32_f16(f32 a) { f16 r; asm("{ .reg .f16 h; cvt.rn.f16.f32 h, %1; mov.b16 %0, h; }" : "=h"(r) : "f"(a)); return r; }
-static __device__ __forceinline__ f32 to_f32_f16(f16 a) { f32 r; asm("{ .reg .f16 h; mov.b16 h, %1; cvt.f32.f16 %0, h; }" : "=f"(r) : "h"(a)); return r; }
+static __device__ __forceinline__ f16 f32_to_f16(f32 a) { f16 r; asm("{ .reg .f16 h; cvt.rn.f16.f32 h, %1; mov.b16 %0, h; }" : "=h"(r) : "f"(a)); return r; }
+static __device__ __forceinline__ f32 f16_to_f32(f16 a) { f32 r; asm("{ .reg .f16 h; mov.b16 h, %1; cvt.f32.f16 %0, h; }" : "=f"(r) : "h"(a)); return r; }
 static __device__ __forceinline__ u32 to_bits_f32(f32 a) { return __float_as_uint(a); }
 static __device__ __forceinline__ boolean is_finite_f32(f32 a) { return isfinite(a) != 0; }
 static __device__ __forceinline__ f32 from_bits_f32(u32 bits) { return __uint_as_float(bits); }
-static __device__ __forceinline__ f16 mul_add_f16(f16 a, f16 b, f16 c) {
-    f32 product = to_f32_f16(a) * to_f32_f16(b), addend = to_f32_f16(c);
-    f32 sum = product + addend, taken = sum - product;
-    f32 lost = (product - (sum - taken)) + (addend - taken);
-    u32 bits = to_bits_f32(sum);
-    if (is_finite_f32(sum) && lost != 0 && !(bits & 1)) bits += (lost > 0) == (sum > 0) ? 1 : -1;
-    return from_f32_f16(from_bits_f32(bits));
-}
-static __device__ __forceinline__ f32 fract_f32(f32 a) { return a - truncf(a); }
-static __device__ __forceinline__ f32 powi_f32(f32 base, i32 exponent) {
+static __device__ __forceinline__ f32 powi_f32(f32 a, i32 exponent) {
     f32 power = 1;
-    for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, base *= base)
-        if (n & 1) power *= base;
+    for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, a *= a)
+        if (n & 1) power *= a;
     return exponent < 0 ? 1 / power : power;
 }
 static __device__ __forceinline__ boolean is_sign_negative_f32(f32 a) { return (boolean)(to_bits_f32(a) >> (32 - 1)); }
 static __device__ __forceinline__ f32 min_f32(f32 a, f32 b) { return a < b || b != b || (a == b && is_sign_negative_f32(a)) ? a : b; }
-static __device__ __forceinline__ f32 div_euclid_f32(f32 a, f32 b) { f32 q = truncf(a / b); return fmodf(a, b) < 0 ? (b > 0 ? q - 1 : q + 1) : q; }
-static __device__ __forceinline__ f32 signum_f32(f32 a) { return a != a ? a : copysignf((f32)1, a); }
-static __device__ __forceinline__ f64 log_f64(f64 a, f64 base) { return log(a) / log(base); }
 static __device__ __forceinline__ u64 to_bits_f64(f64 a) { return (u64)__double_as_longlong(a); }
 static __device__ __forceinline__ boolean is_sign_negative_f64(f64 a) { return (boolean)(to_bits_f64(a) >> (64 - 1)); }
 static __device__ __forceinline__ f64 max_f64(f64 a, f64 b) { return a > b || b != b || (a == b && is_sign_negative_f64(b)) ? a : b; }
-static __device__ __forceinline__ u32 from_f64_u32(f64 a) { return a != a ? (u32)0 : a <= (f64)0u ? 0u : a >= (f64)4294967295u ? 4294967295u : (u32)a; }
-static __device__ __forceinline__ void mark_u32(u32* record) { *(volatile u32*)record = 1; }
+static __device__ __forceinline__ u32 f64_to_u32(f64 a) { return a != a ? (u32)0 : a <= (f64)0u ? 0u : a >= (f64)4294967295u ? 4294967295u : (u32)a; }
 static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
-static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 current, u32 next) { return (u32)atomicCAS((u32*)p, (u32)current, (u32)next); }
-static __device__ __forceinline__ void fence_for_host_u32(void) { __threadfence_system(); }
+static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
+    *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    __threadfence_system();
     words[1] = 1;
 }
 typedef struct {
@@ -503,44 +519,96 @@ extern "C" __global__ __launch_bounds__(1) void floats_(const Arguments argument
     u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
     {
 #line 63 "tests/snapshots/kernels.rs"
-        f16 t6 = from_f32_f16(to_f32_f16(a_) + to_f32_f16(a_));
+        f16 t6 = f32_to_f16(f16_to_f32(a_) + f16_to_f32(a_));
 #line 63
-        f16 t7 = mul_add_f16(a_, a_, t6);
+        f16 addend_ = t6;
 #line 63
-        f16 half_ = from_f32_f16(sqrtf(to_f32_f16(t7)));
-        f32 t9 = fract_f32(b_);
+        f32 t9 = f16_to_f32(a_) * f16_to_f32(a_);
+#line 63
+        f32 t10 = f16_to_f32(addend_);
+#line 63
+        f32 product_ = t9;
+#line 63
+        f32 addend_2_ = t10;
+#line 63
+        f32 sum_ = product_ + addend_2_;
+#line 63
+        f32 taken_ = sum_ - product_;
+#line 63
+        f32 lost_ = (product_ - (sum_ - taken_)) + (addend_2_ - taken_);
+#line 63
+        u32 bits_ = to_bits_f32(sum_);
+#line 63
+        u32 t17;
+#line 63
+        u32 t18 = ((lost_ > 0.0f) == (sum_ > 0.0f)) ? (bits_ + 1u) : (bits_ - 1u);
+#line 63
+        u32 odd_ = t18;
+#line 63
+        u32 t20;
+#line 63
+        u32 t21 = ((is_finite_f32(sum_) && (lost_ != 0.0f)) && ((bits_ & 1u) == 0u)) ? odd_ : bits_;
+#line 63
+        f32 t22 = from_bits_f32(t21);
+#line 63
+        f16 t23 = f32_to_f16(t22);
+#line 63
+        f16 half_ = f32_to_f16(sqrtf(f16_to_f32(t23)));
+        f32 t26 = b_ - truncf(b_);
 #line 64
-        f32 t10 = powi_f32(b_, 3);
+        f32 t27 = powi_f32(b_, 3);
 #line 64
-        f32 t11 = min_f32(t9, t10);
+        f32 t28 = min_f32(t26, t27);
 #line 64
-        f32 t12 = roundf(b_);
+        f32 t29 = roundf(b_);
 #line 64
-        f32 t13 = div_euclid_f32(t11, t12);
+        f32 x_ = t28;
 #line 64
-        f32 single_ = signum_f32(t13);
-        f64 t15 = log_f64(c_, 2.0);
+        f32 divisor_ = t29;
+#line 64
+        f32 t33 = x_ / divisor_;
+#line 64
+        f32 quotient_ = truncf(t33);
+#line 64
+        f32 t35;
+#line 64
+        f32 t36 = (divisor_ > 0.0f) ? (quotient_ - 1.0f) : (quotient_ + 1.0f);
+#line 64
+        f32 moved_ = t36;
+#line 64
+        f32 t38;
+#line 64
+        f32 t39 = (fmodf(x_, divisor_) < 0.0f) ? moved_ : quotient_;
+#line 64
+        f32 x_2_ = t39;
+#line 64
+        f32 t42;
+#line 64
+        f32 t43 = (x_2_ != x_2_) ? x_2_ : copysignf(1.0f, x_2_);
+#line 64
+        f32 single_ = t43;
+        f64 t46 = log(c_) / log(2.0);
 #line 65
-        f64 t16 = fmod(c_, 3.0);
+        f64 t47 = fmod(c_, 3.0);
 #line 65
-        f64 t17 = max_f64(t15, t16);
+        f64 t48 = max_f64(t46, t47);
 #line 65
-        f64 double_ = sin(t17);
-        f32 t19;
+        f64 double_ = sin(t48);
+        f32 t50;
 #line 66
         if (is_finite_f32(single_)) {
 #line 66
-            t19 = to_f32_f16(half_);
+            t50 = f16_to_f32(half_);
         } else {
 #line 66
-            u32 t20 = from_f64_u32(double_);
+            u32 t51 = f64_to_u32(double_);
 #line 66
-            t19 = from_bits_f32(t20);
+            t50 = from_bits_f32(t51);
         }
 #line 66
         if (!(0ull < out_len_)) { fault_site = 0; fault0 = 0ull; fault1 = out_len_; goto fault; }
 #line 66
-        out_[0] = t19;
+        out_[0] = t50;
     }
     return;
     fault:
@@ -555,25 +623,22 @@ typedef unsigned long long u64; typedef signed long long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32;
 static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
-static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 current, u32 next) { return (u32)atomicCAS((u32*)p, (u32)current, (u32)next); }
+static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ f32 from_bits_f32(u32 bits) { return __uint_as_float(bits); }
 static __device__ __forceinline__ f32 load_f32(f32* p) { return from_bits_f32(load_u32((u32*)p)); }
 static __device__ __forceinline__ f32 fetch_add_f32(f32* p, f32 value) { return atomicAdd(p, value); }
 static __device__ __forceinline__ i64 swap_i64(i64* p, i64 value) { return (i64)atomicExch((u64*)p, (u64)value); }
 static __device__ __forceinline__ i64 fetch_max_i64(i64* p, i64 value) { return atomicMax(p, value); }
-static __device__ __forceinline__ void fence_u32(void) { __threadfence(); }
 static __device__ __forceinline__ u32 swap_u32(u32* p, u32 value) { return (u32)atomicExch((u32*)p, (u32)value); }
 static __device__ __forceinline__ u32 store_u32(u32* p, u32 value) { return swap_u32(p, value); }
-static __device__ __forceinline__ void mark_u32(u32* record) { *(volatile u32*)record = 1; }
-static __device__ __forceinline__ void fence_for_host_u32(void) { __threadfence_system(); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
+    *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    __threadfence_system();
     words[1] = 1;
 }
 typedef struct {
@@ -649,7 +714,7 @@ extern "C" __global__ void atomics_(const Arguments arguments, u8* lock_buffer, 
         i64 t13 = swap_i64(most_ + 1ull, 2ll);
 #line 73
         i64 t14 = fetch_max_i64(most_, t13);
-        fence_u32();
+        __threadfence();
         if (!(0ull < lock_len_)) { fault_site = 5; fault0 = 0ull; fault1 = lock_len_; goto fault; }
 #line 75
         u32 t15 = store_u32(lock_, 0u);
@@ -666,19 +731,17 @@ typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
 static __device__ __forceinline__ void barrier_u32(void) { __syncthreads(); }
-static __device__ __forceinline__ void mark_u32(u32* record) { *(volatile u32*)record = 1; }
 static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
-static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 current, u32 next) { return (u32)atomicCAS((u32*)p, (u32)current, (u32)next); }
-static __device__ __forceinline__ void fence_for_host_u32(void) { __threadfence_system(); }
+static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
+    *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    __threadfence_system();
     words[1] = 1;
 }
 static __device__ __forceinline__ u32 tally_u32(u32* ballots, u32* votes, u64 local_index, boolean choice, boolean faulted) {
@@ -690,48 +753,54 @@ static __device__ __forceinline__ u32 tally_u32(u32* ballots, u32* votes, u64 lo
     if (local_index == 0) spent[0] = spent[1] = spent[2] = 0;
     return row[2] ? 2 : row[0] & row[1];
 }
-static __device__ __forceinline__ u8 to_bits_u8(u8 a) { return (u8)a; }
+static __device__ __forceinline__ u8 to_bits_u8(u8 a) { return (u8)(a); }
 static __device__ __forceinline__ u64* publish_u8(u8 value, u32 local_index, u64* lanes) {
     barrier_u32();
     lanes[local_index] = to_bits_u8(value);
     barrier_u32();
     return lanes + (local_index & ~31u);
 }
-static __device__ __forceinline__ u32 subgroup_match_u8(u8 byte, u32 local_index, u64* lanes) {
-    u64* bytes = publish_u8(byte, local_index, lanes);
-    u32 same = 0;
-    for (u32 lane = 0; lane < 32; lane++) same |= (u32)(bytes[lane] == byte) << lane;
-    return same;
+static __device__ __forceinline__ u32 subgroup_match_u8(u8 value, u32 local_index, u64* lanes) {
+    u64* all = publish_u8(value, local_index, lanes);
+    u32 bits = 0;
+    for (u32 lane = 0; lane < 32; lane++) bits |= (u32)(all[lane] == value) << lane;
+    return bits;
 }
-static __device__ __forceinline__ u32 fetch_or_u32_shared(u32* p, u32 value) { return (u32)atomicOr((u32*)p, (u32)value); }
-static __device__ __forceinline__ u32 min_u32(u32 a, u32 b) { return a < b ? a : b; }
-static __device__ __forceinline__ u32 from_bits_u32(u32 bits) { return (u32)bits; }
-static __device__ __forceinline__ u32 fold32_min_u32(u64* all) { return from_bits_u32((u32)all[0]); }
-static __device__ __forceinline__ u32 fold16_min_u32(u64* all) { return min_u32(fold32_min_u32(all), fold32_min_u32(all + 16)); }
-static __device__ __forceinline__ u32 fold8_min_u32(u64* all) { return min_u32(fold16_min_u32(all), fold16_min_u32(all + 8)); }
-static __device__ __forceinline__ u32 fold4_min_u32(u64* all) { return min_u32(fold8_min_u32(all), fold8_min_u32(all + 4)); }
-static __device__ __forceinline__ u32 fold2_min_u32(u64* all) { return min_u32(fold4_min_u32(all), fold4_min_u32(all + 2)); }
-static __device__ __forceinline__ u32 fold1_min_u32(u64* all) { return min_u32(fold2_min_u32(all), fold2_min_u32(all + 1)); }
-static __device__ __forceinline__ u32 to_bits_u32(u32 a) { return (u32)a; }
+static __device__ __forceinline__ u32 shared_fetch_or_u32(u32* p, u32 value) { return (u32)atomicOr((u32*)p, (u32)value); }
+static __device__ __forceinline__ u32 to_bits_u32(u32 a) { return (u32)(a); }
 static __device__ __forceinline__ u64* publish_u32(u32 value, u32 local_index, u64* lanes) {
     barrier_u32();
     lanes[local_index] = to_bits_u32(value);
     barrier_u32();
     return lanes + (local_index & ~31u);
 }
-static __device__ __forceinline__ u32 subgroup_min_u32(u32 value, u32 local_index, u64* lanes) { return fold1_min_u32(publish_u32(value, local_index, lanes)); }
-static __device__ __forceinline__ u32 subgroup_ballot_bool(boolean vote, u32 local_index, u64* lanes) {
-    u64* votes = publish_u8(vote, local_index, lanes);
-    u32 ballot = 0;
-    for (u32 lane = 0; lane < 32; lane++) ballot |= (u32)votes[lane] << lane;
-    return ballot;
+static __device__ __forceinline__ u32 from_bits_u32(u32 bits) { return (u32)bits; }
+static __device__ __forceinline__ u32 min_u32(u32 a, u32 b) { return a < b ? a : b; }
+static __device__ __forceinline__ u32 min32_u32(u64* all) { return from_bits_u32((u32)all[0]); }
+static __device__ __forceinline__ u32 min16_u32(u64* all) { return min_u32(min32_u32(all), min32_u32(all + 16)); }
+static __device__ __forceinline__ u32 min8_u32(u64* all) { return min_u32(min16_u32(all), min16_u32(all + 8)); }
+static __device__ __forceinline__ u32 min4_u32(u64* all) { return min_u32(min8_u32(all), min8_u32(all + 4)); }
+static __device__ __forceinline__ u32 min2_u32(u64* all) { return min_u32(min4_u32(all), min4_u32(all + 2)); }
+static __device__ __forceinline__ u32 min1_u32(u64* all) { return min_u32(min2_u32(all), min2_u32(all + 1)); }
+static __device__ __forceinline__ u32 subgroup_min_u32(u32 value, u32 local_index, u64* lanes) { return min1_u32(publish_u32(value, local_index, lanes)); }
+static __device__ __forceinline__ u32 subgroup_ballot_bool(boolean value, u32 local_index, u64* lanes) {
+    u64* all = publish_u8(value, local_index, lanes);
+    u32 bits = 0;
+    for (u32 lane = 0; lane < 32; lane++) bits |= (u32)all[lane] << lane;
+    return bits;
 }
-static __device__ __forceinline__ u32 fetch_add_u32_shared(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
-static __device__ __forceinline__ u32 load_u32_shared(u32* p) { return fetch_add_u32_shared(p, 0); }
+static __device__ __forceinline__ u32 shared_fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
+static __device__ __forceinline__ u32 shared_load_u32(u32* p) { return shared_fetch_add_u32(p, 0); }
+static __device__ __forceinline__ u64 to_bits_f64(f64 a) { return (u64)__double_as_longlong(a); }
+static __device__ __forceinline__ u64* publish_f64(f64 value, u32 local_index, u64* lanes) {
+    barrier_u32();
+    lanes[local_index] = to_bits_f64(value);
+    barrier_u32();
+    return lanes + (local_index & ~31u);
+}
 static __device__ __forceinline__ f64 from_bits_f64(u64 bits) { return __longlong_as_double((i64)bits); }
+static __device__ __forceinline__ f64 sum_f64(f64 a, f64 b) { return a + b; }
 static __device__ __forceinline__ f64 scan0_f64(u64* all, u32 lane) { return from_bits_f64((u64)all[lane]); }
-static __device__ __forceinline__ f64 wrapping_add_f64(f64 a, f64 b) { return a + b; }
-static __device__ __forceinline__ f64 sum_f64(f64 a, f64 b) { return wrapping_add_f64(a, b); }
 static __device__ __forceinline__ f64 scan1_f64(u64* all, u32 lane) {
     f64 own = scan0_f64(all, lane);
     return lane < 1 ? own : sum_f64(scan0_f64(all, lane - 1), own);
@@ -752,19 +821,8 @@ static __device__ __forceinline__ f64 scan16_f64(u64* all, u32 lane) {
     f64 own = scan8_f64(all, lane);
     return lane < 16 ? own : sum_f64(scan8_f64(all, lane - 16), own);
 }
-static __device__ __forceinline__ u64 to_bits_f64(f64 a) { return (u64)__double_as_longlong(a); }
-static __device__ __forceinline__ u64* publish_f64(f64 value, u32 local_index, u64* lanes) {
-    barrier_u32();
-    lanes[local_index] = to_bits_f64(value);
-    barrier_u32();
-    return lanes + (local_index & ~31u);
-}
-static __device__ __forceinline__ f64 subgroup_inclusive_sum_f64(f64 value, u32 local_index, u64* lanes) {
-    return scan16_f64(publish_f64(value, local_index, lanes), local_index & 31);
-}
-static __device__ __forceinline__ f64 subgroup_shuffle_f64(f64 value, u32 lane, u32 local_index, u64* lanes) {
-    return from_bits_f64((u64)publish_f64(value, local_index, lanes)[lane & 31]);
-}
+static __device__ __forceinline__ f64 subgroup_inclusive_sum_f64(f64 value, u32 local_index, u64* lanes) { return scan16_f64(publish_f64(value, local_index, lanes), local_index & 31); }
+static __device__ __forceinline__ f64 subgroup_shuffle_f64(f64 value, u32 lane, u32 local_index, u64* lanes) { return from_bits_f64((u64)publish_f64(value, local_index, lanes)[lane & 31]); }
 typedef struct {
     u64 extent[3], first_group[3], threads, kernel_id, record;
     u64 x_offset, x_len_;
@@ -853,7 +911,7 @@ extern "C" __global__ __launch_bounds__(64) void groups_(const Arguments argumen
 #line 83
         if (!skip) {
 #line 83
-            t12 = fetch_or_u32_shared(counts_ + t9, t11);
+            t12 = shared_fetch_or_u32(counts_ + t9, t11);
         } segment4:;
 #line 84
         barrier_u32();
@@ -902,7 +960,7 @@ extern "C" __global__ __launch_bounds__(64) void groups_(const Arguments argumen
     if (!skip && !agreed_2_) skip = 7;
 #line 87
     if (!skip) {
-        t19 = load_u32_shared(counts_);
+        t19 = shared_load_u32(counts_);
 #line 88
         t20 = (f64)t19;
     } segment9:;
@@ -941,30 +999,26 @@ typedef struct { i32 at[8]; } Array_i32_8_;
 typedef struct { Array_i32_8_ at[1]; } Array_Array_i32_8_1_;
 typedef struct { Array_Array_i32_8_1_ at[1]; } Array_Array_Array_i32_8_1_1_;
 static __device__ __forceinline__ boolean sub_overflows_u64(u64 a, u64 b) { return a < b; }
-static __device__ __forceinline__ u64 wrapped_u64(u64 a) { return (u64)a; }
-static __device__ __forceinline__ u64 wrapping_sub_u64(u64 a, u64 b) { return wrapped_u64((u64)a - (u64)b); }
+static __device__ __forceinline__ u64 wrapping_sub_u64(u64 a, u64 b) { return (u64)((u64)a - (u64)b); }
 static __device__ __forceinline__ u64 saturating_sub_u64(u64 a, u64 b) { return sub_overflows_u64(a, b) ? (b > 0 ? 0ull : 18446744073709551615ull) : wrapping_sub_u64(a, b); }
-static __device__ __forceinline__ void mark_u32(u32* record) { *(volatile u32*)record = 1; }
 static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
-static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 current, u32 next) { return (u32)atomicCAS((u32*)p, (u32)current, (u32)next); }
-static __device__ __forceinline__ void fence_for_host_u32(void) { __threadfence_system(); }
+static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
+    *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    __threadfence_system();
     words[1] = 1;
 }
 static __device__ __forceinline__ boolean add_overflows_u64(u64 a, u64 b) { return (u64)(a + b) < a; }
-static __device__ __forceinline__ u64 wrapping_add_u64(u64 a, u64 b) { return wrapped_u64((u64)a + (u64)b); }
+static __device__ __forceinline__ u64 wrapping_add_u64(u64 a, u64 b) { return (u64)((u64)a + (u64)b); }
 static __device__ __forceinline__ u64 saturating_add_u64(u64 a, u64 b) { return add_overflows_u64(a, b) ? (b > 0 ? 18446744073709551615ull : 0ull) : wrapping_add_u64(a, b); }
-static __device__ __forceinline__ u64 mul_high_u64(u64 a, u64 b) { return __umul64hi(a, b); }
-static __device__ __forceinline__ boolean mul_overflows_u64(u64 a, u64 b) { return mul_high_u64(a, b) != 0; }
-static __device__ __forceinline__ u64 wrapping_mul_u64(u64 a, u64 b) { return wrapped_u64((u64)a * (u64)b); }
+static __device__ __forceinline__ boolean mul_overflows_u64(u64 a, u64 b) { return __umul64hi(a, b) != 0; }
+static __device__ __forceinline__ u64 wrapping_mul_u64(u64 a, u64 b) { return (u64)((u64)a * (u64)b); }
 static __device__ __forceinline__ u64 saturating_mul_u64(u64 a, u64 b) { return mul_overflows_u64(a, b) ? ((a > 0) == (b > 0) ? 18446744073709551615ull : 0ull) : wrapping_mul_u64(a, b); }
 typedef struct {
     u64 extent[3], first_group[3], threads, kernel_id, record;
@@ -1160,29 +1214,25 @@ typedef struct { Array_f64_8_ at[1]; } Array_Array_f64_8_1_;
 typedef struct { Array_Array_f64_8_1_ at[1]; } Array_Array_Array_f64_8_1_1_;
 typedef struct { u64 at[2]; } Array_u64_2_;
 static __device__ __forceinline__ boolean add_overflows_u64(u64 a, u64 b) { return (u64)(a + b) < a; }
-static __device__ __forceinline__ u64 wrapped_u64(u64 a) { return (u64)a; }
-static __device__ __forceinline__ u64 wrapping_add_u64(u64 a, u64 b) { return wrapped_u64((u64)a + (u64)b); }
+static __device__ __forceinline__ u64 wrapping_add_u64(u64 a, u64 b) { return (u64)((u64)a + (u64)b); }
 static __device__ __forceinline__ u64 saturating_add_u64(u64 a, u64 b) { return add_overflows_u64(a, b) ? (b > 0 ? 18446744073709551615ull : 0ull) : wrapping_add_u64(a, b); }
-static __device__ __forceinline__ u64 mul_high_u64(u64 a, u64 b) { return __umul64hi(a, b); }
-static __device__ __forceinline__ boolean mul_overflows_u64(u64 a, u64 b) { return mul_high_u64(a, b) != 0; }
-static __device__ __forceinline__ u64 wrapping_mul_u64(u64 a, u64 b) { return wrapped_u64((u64)a * (u64)b); }
+static __device__ __forceinline__ boolean mul_overflows_u64(u64 a, u64 b) { return __umul64hi(a, b) != 0; }
+static __device__ __forceinline__ u64 wrapping_mul_u64(u64 a, u64 b) { return (u64)((u64)a * (u64)b); }
 static __device__ __forceinline__ u64 saturating_mul_u64(u64 a, u64 b) { return mul_overflows_u64(a, b) ? ((a > 0) == (b > 0) ? 18446744073709551615ull : 0ull) : wrapping_mul_u64(a, b); }
 static __device__ __forceinline__ boolean sub_overflows_u64(u64 a, u64 b) { return a < b; }
-static __device__ __forceinline__ u64 wrapping_sub_u64(u64 a, u64 b) { return wrapped_u64((u64)a - (u64)b); }
+static __device__ __forceinline__ u64 wrapping_sub_u64(u64 a, u64 b) { return (u64)((u64)a - (u64)b); }
 static __device__ __forceinline__ u64 saturating_sub_u64(u64 a, u64 b) { return sub_overflows_u64(a, b) ? (b > 0 ? 0ull : 18446744073709551615ull) : wrapping_sub_u64(a, b); }
-static __device__ __forceinline__ void mark_u32(u32* record) { *(volatile u32*)record = 1; }
 static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
-static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 current, u32 next) { return (u32)atomicCAS((u32*)p, (u32)current, (u32)next); }
-static __device__ __forceinline__ void fence_for_host_u32(void) { __threadfence_system(); }
+static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    mark_u32(record);
+    *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
     values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    fence_for_host_u32();
+    __threadfence_system();
     words[1] = 1;
 }
 typedef struct {

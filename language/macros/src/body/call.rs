@@ -81,7 +81,7 @@ impl Rewriter<'_> {
             }
             _ if is_associated => associated_twin(callee),
             (None, _)
-                if !self.is_method && *name == self.signature.original.ident && self.scopes.local(name).is_none() =>
+                if !self.is_method && *name == self.signature.original.ident && self.scopes.alike(name).is_empty() =>
             {
                 return refuse(
                     call,

@@ -1,7 +1,7 @@
 //! Blocks, statements, branches and loops.
 
 use super::expr::bare;
-use super::scope::label;
+use super::scope::Label;
 use super::{Both, Rewriter, chain, check_type, line, slots};
 use crate::signature::{as_slice, coerced, plain, with_views};
 use crate::tokens::{generated, optional, refuse};
@@ -41,8 +41,8 @@ fn in_rounds(head: &TokenStream, body: &TokenStream, may_wait: bool) -> TokenStr
 
 impl Rewriter<'_> {
     pub(super) fn function_body(&mut self, block: &Block) -> syn::Result<Both> {
-        let id = self.scopes.enter_label(None, false);
-        let (Both { twin, syntax }, label) = (self.statements(block, Some(&self.signature.result))?, label(id));
+        let label = self.scopes.enter_label(None, false).twin;
+        let Both { twin, syntax } = self.statements(block, Some(&self.signature.result))?;
         Ok(Both { twin: quote!(#label: #twin), syntax: quote!(Expr::Block(Some(RETURN), #syntax)) })
     }
 
@@ -136,8 +136,8 @@ impl Rewriter<'_> {
     pub(super) fn control(&mut self, expr: &Expr) -> syn::Result<Both> {
         match expr {
             Expr::Block(block) if block.label.is_some() => {
-                let id = self.scopes.enter_label(block.label.as_ref(), false);
-                let (Both { twin, syntax }, label) = (self.statements(&block.block, None)?, label(id));
+                let Label { twin: label, id } = self.scopes.enter_label(block.label.as_ref(), false);
+                let Both { twin, syntax } = self.statements(&block.block, None)?;
                 self.scopes.leave_label();
                 Ok(Both { twin: quote!(#label: #twin), syntax: quote!(Expr::Block(Some(#id), #syntax)) })
             }
@@ -156,8 +156,8 @@ impl Rewriter<'_> {
                 })
             }
             Expr::Loop(repeat) => {
-                let (id, unroll) = (self.scopes.enter_label(repeat.label.as_ref(), true), unroll(&repeat.attrs)?);
-                let (Both { twin, syntax }, label) = (self.block(&repeat.body)?, label(id));
+                let Label { twin: label, id } = self.scopes.enter_label(repeat.label.as_ref(), true);
+                let (unroll, Both { twin, syntax }) = (unroll(&repeat.attrs)?, self.block(&repeat.body)?);
                 self.scopes.leave_label();
                 Ok(Both {
                     twin: in_rounds(&quote!(#label: loop), &twin, true),
@@ -165,34 +165,29 @@ impl Rewriter<'_> {
                 })
             }
             Expr::ForLoop(repeat) => self.for_loop(repeat),
-            Expr::Break(exit) => {
-                let id = self.target(exit.label.as_ref(), exit)?;
-                self.leave(id, exit.expr.as_deref(), None)
+            Expr::Break(exit) => self.leave(self.scopes.target(exit.label.as_ref(), exit)?, exit.expr.as_deref(), None),
+            Expr::Return(exit) => {
+                self.leave(self.scopes.function_label(), exit.expr.as_deref(), Some(&self.signature.result))
             }
-            Expr::Return(exit) => self.leave(0, exit.expr.as_deref(), Some(&self.signature.result)),
             Expr::Continue(next) => {
-                let id = self.target(next.label.as_ref(), next)?;
-                let label = label(id);
+                let (label, id) = self.scopes.target(next.label.as_ref(), next)?;
                 Ok(Both { twin: quote!(continue #label), syntax: quote!(Expr::Continue(#id)) })
             }
             _ => refuse(expr, "kernels do not have this kind of expression"),
         }
     }
 
-    fn target(&mut self, label: Option<&syn::Lifetime>, keyword: impl ToTokens) -> syn::Result<usize> {
-        let found = self.scopes.target(label, keyword)?;
-        if let Some((label, (rivals, chosen))) = label.zip(found.rivals) {
-            self.prove_hygiene(&label.ident, &rivals, chosen, true);
-        }
-        Ok(found.id)
-    }
-
-    fn leave(&mut self, id: usize, value: Option<&Expr>, ty: Option<&Type>) -> syn::Result<Both> {
+    fn leave(
+        &mut self,
+        (label, id): (syn::Lifetime, TokenStream),
+        value: Option<&Expr>,
+        ty: Option<&Type>,
+    ) -> syn::Result<Both> {
         let value = value.map(|value| self.expr(value)).transpose()?;
         let (twin, syntax) = value
             .map(|Both { twin, syntax }| (ty.map_or(twin.clone(), |ty| coerced(twin, ty)), quote!(&#syntax)))
             .unzip();
-        let (label, syntax) = (label(id), optional(syntax));
+        let syntax = optional(syntax);
         Ok(Both { twin: quote!(break #label #twin), syntax: quote!(Expr::Break(#id, #syntax)) })
     }
 
@@ -251,9 +246,10 @@ impl Rewriter<'_> {
     fn for_loop(&mut self, repeat: &syn::ExprForLoop) -> syn::Result<Both> {
         let (Both { twin: items, syntax: items_syntax }, unroll) =
             (self.iteration(&repeat.expr)?, unroll(&repeat.attrs)?);
-        let (mark, id) = (self.scopes.mark(), self.scopes.enter_label(repeat.label.as_ref(), true));
+        let (mark, Label { twin: label, id }) =
+            (self.scopes.mark(), self.scopes.enter_label(repeat.label.as_ref(), true));
         let Both { twin: pattern, syntax: pattern_syntax } = self.pattern(&repeat.pat, false)?;
-        let (Both { twin, syntax }, label) = (self.block(&repeat.body)?, label(id));
+        let Both { twin, syntax } = self.block(&repeat.body)?;
         self.scopes.leave_label();
         self.scopes.leave(mark);
         Ok(Both {

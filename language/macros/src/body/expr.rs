@@ -2,7 +2,7 @@
 
 use super::operator::is_compound;
 use super::place::{anatomy, plainly_writes};
-use super::scope::Found;
+
 use super::{Both, Rewriter, Slot, chain, check_path, check_type, scope};
 use crate::element::member_name;
 use crate::signature::{coerced, generic_names, with_views};
@@ -172,8 +172,8 @@ impl Rewriter<'_> {
 
     fn path(&mut self, path: &syn::ExprPath) -> syn::Result<Both> {
         let name = path.path.get_ident().filter(|_| path.qself.is_none());
-        if let Some((name, found)) = name.and_then(|name| Some((name, self.scopes.local(name)?))) {
-            return Ok(self.variable(name, found));
+        if let Some((name, id)) = name.and_then(|name| Some((name, self.scopes.resolve(name)?))) {
+            return Ok(self.variable(name, &id));
         }
         check_path(&path.path)?;
         if let Some(name) = variant(&path.path) {
@@ -192,12 +192,10 @@ impl Rewriter<'_> {
         Ok(Both { twin, syntax: quote!(Expr::Constant(#id)) })
     }
 
-    fn variable(&mut self, name: &Ident, Found { id, rivals }: Found) -> Both {
+    fn variable(&mut self, name: &Ident, id: &TokenStream) -> Both {
         let twin = scope::twin_name(name);
-        if let Some((rivals, chosen)) = rivals {
-            self.prove_hygiene(name, &rivals, chosen, false);
-        }
-        if !self.scopes.may_be_hidden(id) {
+
+        if !self.scopes.may_be_hidden(name) {
             return Both { twin: twin.into_token_stream(), syntax: quote!(Expr::Local(#id)) };
         }
         let Slot { name: watch, id: slot } = self.slots.watch(name.span(), quote!(MaybeItem<_>));

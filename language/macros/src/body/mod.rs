@@ -108,13 +108,14 @@ impl Rewriter<'_> {
         let checks_overflow =
             crate::compiler::checks_overflow().map_or(quote!(::core::cfg!(debug_assertions)), |flag| quote!(#flag));
         let (watches, facts, probes) = (self.slots.declaration(0), self.slots.facts(), self.probe_modules());
-        let (lines, watched) = (self.slots.lines(), self.slots.watched());
+        let (lines, watched, resolver) = (self.slots.lines(), self.slots.watched(), self.scopes.resolver());
         let (result_shape, result_type) = (held(&gate, &signature.result), with_views(&signature.result));
         let ((helds, held_values), opened): ((Vec<_>, Vec<_>), _) = (helds.into_iter().unzip(), signature.gate());
         // The facts come last, so that rustc is not kept waiting for their types all through the body.
         Ok(quote! {
             use ::ambidex::__private::{Unmarked as __callee, methods::*};
             #probes
+            #resolver
             const __FUNCTION: &::ambidex::__private::syntax::Function = {
                 use ::ambidex::__private::syntax::*;
                 use ::core::option::Option::{None, Some};

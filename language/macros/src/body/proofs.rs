@@ -1,12 +1,12 @@
 //! Makes rustc prove that a name means in the user's code what the macros took it for.
 //!
-//! A proof is code that is type-checked and never runs. `ambidex_language::twin` has the types that those for calls use.
+//! A proof is code that is type-checked and never runs. `ambidex_language::frontend::twin` has the types that those for calls use.
 
 use super::slots::{Slot, frame};
 use super::{Rewriter, line};
 use crate::tokens::{MARKING_LIFETIMES, dead, generated, idents, marking_lifetimes, may_be_a_generic_builtin, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{ExprPath, Lifetime, Path};
@@ -89,24 +89,6 @@ impl Rewriter<'_> {
         self.preamble.push(dead(quote_spanned!(generated(path.span())=> if let #path(..) = #typed.value() {})));
     }
 
-    /// Each of `rivals`, outermost first, is a variable or a label whose name differs from `name` at most in its hygiene.
-    pub(super) fn prove_hygiene(&mut self, name: &Ident, rivals: &[Ident], chosen: usize, is_label: bool) {
-        let label = |name: &Ident| Lifetime { apostrophe: name.span(), ident: name.clone() };
-        let mut proof = if is_label { quote!(break) } else { quote!(let _: [(); #chosen] = #name;) };
-        if is_label {
-            label(name).to_tokens(&mut proof);
-            proof.extend(quote!([(); #chosen];));
-        }
-        for (position, rival) in rivals.iter().enumerate().rev() {
-            let label = label(rival);
-            proof = match is_label {
-                true => quote!(let _: [(); #position] = #label: { #proof loop {} };),
-                false => quote!(let #rival = [(); #position]; #proof),
-            };
-        }
-        self.preamble.push(dead(proof));
-    }
-
     /// The module in which the probes have a method of this name and number of arguments.
     fn probes(&mut self, method: &Ident, arguments: usize) -> Ident {
         let modules = &mut self.probes.0;
@@ -174,11 +156,9 @@ impl Rewriter<'_> {
     pub(super) fn prove_method(&mut self, call: &syn::ExprMethodCall, receiver: &TokenStream) -> Proved {
         let (method, arguments) = (&call.method, call.args.len());
         // The same place has the same methods, wherever the same traits are in scope.
-        let variable =
-            idents(receiver).first().and_then(|root| self.scopes.local(root)).filter(|_| !self.scopes.has_items());
-        let question = variable
-            .filter(|found| found.rivals.is_none())
-            .map(|found| (found.id, quote!(#receiver.#method).to_string()));
+        let alike = idents(receiver).first().map(|root| self.scopes.alike(root)).unwrap_or_default();
+        let question =
+            (alike.len() == 1 && !self.scopes.has_items()).then(|| (alike[0], quote!(#receiver.#method).to_string()));
         if let Some(&scope) = question.as_ref().and_then(|question| self.asked.get(question)) {
             return Proved { proofs: vec![scope], ..self.proved_already(method.span()) };
         }

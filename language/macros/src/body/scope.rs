@@ -1,57 +1,41 @@
 //! Resolves local variables and labels, so that the translator sees numbers.
+//!
+//! Two names that a `macro_rules!` keeps apart look alike to a procedural macro. So where several in scope have one
+//! spelling, rustc chooses: a constant binds each variable to its number, in the same scopes, and reads the name back.
 
 use crate::tokens::refuse;
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
 use syn::Lifetime;
 use syn::ext::IdentExt;
 
 #[derive(Default)]
 pub struct Scopes {
     /// The variables in scope, innermost last.
-    locals: Vec<Entry>,
+    locals: Vec<Variable>,
     bound: usize,
+    /// The statements of the constant, and how many names it reads back.
+    resolver: Vec<TokenStream>,
+    resolved: usize,
     /// How many variables were in scope at the start of each enclosing block that declares or imports items.
     item_blocks: Vec<usize>,
-    /// The loops and labelled blocks in scope: the user's label, the number, and whether it is a loop.
-    labels: Vec<(Option<Entry>, usize, bool)>,
+    /// The loops and labelled blocks in scope, and whether each is a loop.
+    labels: Vec<(Label, bool)>,
     labelled: usize,
 }
 
-struct Entry {
-    name: Ident,
-    text: String,
+struct Variable {
+    spelling: String,
     id: usize,
+    /// Where the resolver binds it.
+    statement: usize,
 }
 
-impl Entry {
-    fn new(name: &Ident, id: usize) -> Self {
-        Self { name: name.clone(), text: name.unraw().to_string(), id }
-    }
-}
-
-/// What a name was taken for.
-pub struct Found {
+#[derive(Clone)]
+pub struct Label {
+    /// The user's own, if there is one.
+    pub twin: Lifetime,
     pub id: usize,
-    /// If hygiene had a say: all that have the name, outermost first, and the position of the one that was chosen.
-    pub rivals: Option<(Vec<Ident>, usize)>,
-}
-
-/// Two names that a `macro_rules!` keeps apart look alike here, except in their spans' debug form: `#4 bytes(8..9)`.
-fn hygiene(name: &Ident) -> String {
-    format!("{:?}", name.span()).split(' ').next().unwrap_or_default().to_owned()
-}
-
-/// The innermost entry with this name, preferring those from the same macro expansion.
-fn find<'a>(name: &Ident, entries: impl Iterator<Item = &'a Entry>) -> Option<Found> {
-    let text = name.unraw().to_string();
-    let alike: Vec<_> = entries.filter(|entry| entry.text == text).collect();
-    let (innermost, own) = (alike.len().checked_sub(1)?, hygiene(name));
-    if hygiene(&alike[innermost].name) == own {
-        return Some(Found { id: alike[innermost].id, rivals: None });
-    }
-    let chosen = alike.iter().rposition(|entry| hygiene(&entry.name) == own).unwrap_or(innermost);
-    let rivals = (innermost > 0).then(|| (alike.iter().map(|entry| entry.name.clone()).collect(), chosen));
-    Some(Found { id: alike[chosen].id, rivals })
 }
 
 impl Scopes {
@@ -60,17 +44,44 @@ impl Scopes {
     }
 
     pub fn leave(&mut self, mark: usize) {
-        self.locals.truncate(mark);
+        if let Some(first) = self.locals.drain(mark..).next() {
+            let statements = self.resolver.split_off(first.statement);
+            self.resolver.push(quote!({ #(#statements)* }));
+        }
     }
 
     pub fn bind(&mut self, name: &Ident) -> usize {
         self.bound += 1;
-        self.locals.push(Entry::new(name, self.bound));
-        self.bound
+        let (id, twin) = (self.bound, twin_name(name));
+        self.locals.push(Variable { spelling: name.unraw().to_string(), id, statement: self.resolver.len() });
+        self.resolver.push(quote!(let #twin = #id;));
+        id
     }
 
-    pub fn local(&self, name: &Ident) -> Option<Found> {
-        find(name, self.locals.iter())
+    /// The variables in scope that are spelt so, outermost first.
+    pub fn alike(&self, name: &Ident) -> Vec<usize> {
+        let spelling = name.unraw().to_string();
+        self.locals.iter().filter(|variable| variable.spelling == spelling).map(|variable| variable.id).collect()
+    }
+
+    /// The number of the variable that a name means, as a constant expression.
+    pub fn resolve(&mut self, name: &Ident) -> Option<TokenStream> {
+        Some(match self.alike(name)[..] {
+            [] => return None,
+            [only] => quote!(#only),
+            _ => {
+                let (position, numbers) = (self.resolved, Ident::new("__numbers", Span::mixed_site()));
+                self.resolver.push(quote!(#numbers[#position] = #name;));
+                self.resolved += 1;
+                quote!(__VARIABLES[#position])
+            }
+        })
+    }
+
+    /// The constant that [`resolve`](Self::resolve) refers to, if it has.
+    pub fn resolver(&self) -> Option<TokenStream> {
+        let (statements, count, numbers) = (&self.resolver, self.resolved, Ident::new("__numbers", Span::mixed_site()));
+        (count > 0).then(|| quote!(const __VARIABLES: [usize; #count] = { let mut #numbers = [0; #count]; #(#statements)* #numbers };))
     }
 
     pub fn enter_items(&mut self) {
@@ -85,33 +96,51 @@ impl Scopes {
         !self.item_blocks.is_empty()
     }
 
-    /// Whether a block with items has begun since the variable was bound.
-    pub fn may_be_hidden(&self, id: usize) -> bool {
-        self.item_blocks.last().is_some_and(|&outside| self.locals[..outside].iter().any(|entry| entry.id == id))
+    /// Whether a block with items has begun since a variable of this name was bound.
+    pub fn may_be_hidden(&self, name: &Ident) -> bool {
+        self.item_blocks
+            .last()
+            .is_some_and(|&outside| self.locals[..outside].iter().any(|variable| name.unraw() == variable.spelling))
     }
 
     /// The first label is number zero: the function's body, which `return` leaves.
-    pub fn enter_label(&mut self, label: Option<&syn::Label>, is_loop: bool) -> usize {
-        self.labels.push((label.map(|label| Entry::new(&label.name.ident, self.labelled)), self.labelled, is_loop));
+    pub fn enter_label(&mut self, label: Option<&syn::Label>, is_loop: bool) -> Label {
+        let id = self.labelled;
+        let twin = label
+            .map_or_else(|| Lifetime::new(&format!("'__label{id}"), Span::mixed_site()), |label| label.name.clone());
+        self.labels.push((Label { twin: twin.clone(), id }, is_loop));
         self.labelled += 1;
-        self.labelled - 1
+        Label { twin, id }
     }
 
     pub fn leave_label(&mut self) {
         self.labels.pop();
     }
 
-    pub fn target(&self, label: Option<&Lifetime>, keyword: impl quote::ToTokens) -> syn::Result<Found> {
-        let found = match label {
-            Some(label) => find(&label.ident, self.labels.iter().filter_map(|(entry, ..)| entry.as_ref())),
-            None => self.labels.iter().rfind(|(.., is_loop)| *is_loop).map(|&(_, id, _)| Found { id, rivals: None }),
-        };
-        found.map_or_else(|| refuse(keyword, "there is no such loop to leave"), Ok)
+    pub fn function_label(&self) -> (Lifetime, TokenStream) {
+        (self.labels[0].0.twin.clone(), quote!(RETURN))
     }
-}
 
-pub fn label(id: usize) -> Lifetime {
-    Lifetime::new(&format!("'__label{id}"), Span::mixed_site())
+    /// The twin's label for a `break` or a `continue`, and its number as a constant expression.
+    pub fn target(&self, label: Option<&Lifetime>, keyword: impl ToTokens) -> syn::Result<(Lifetime, TokenStream)> {
+        // Rust allows no labelled block between a bare `break` and its loop, so nothing can hide that loop's label.
+        let fits = |(own, is_loop): &&(Label, bool)| {
+            label.map_or(*is_loop, |label| own.twin.ident.unraw() == label.ident.unraw())
+        };
+        let alike: Vec<_> = self.labels.iter().filter(fits).map(|(own, _)| own).collect();
+        match (label, &alike[..]) {
+            (_, []) => refuse(keyword, "there is no such loop to leave"),
+            (None, [.., Label { twin, id }]) => Ok((twin.clone(), quote!(#id))),
+            (Some(label), _) => {
+                let found = Lifetime::new("'__found", Span::mixed_site());
+                let blocks = alike.iter().rfold(
+                    quote!(break #label;),
+                    |inner, Label { twin, id }| quote!(#twin: { #inner } break #found #id;),
+                );
+                Ok((label.clone(), quote!(const { #found: { #blocks } })))
+            }
+        }
+    }
 }
 
 /// The name that a variable has in the twin, which is not a method.

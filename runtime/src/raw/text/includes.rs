@@ -8,8 +8,8 @@ use super::{
     opencl, stand_ins,
     tokens::{replace, tokens},
 };
+use crate::dialect::DialectRules;
 use crate::{raw::Source, regular_file};
-use ambidex_language::Dialect;
 use rustc_hash::FxHashMap;
 use std::{
     fs,
@@ -44,7 +44,7 @@ pub(super) struct Files {
 
 struct Search<'a> {
     source: &'a Source,
-    dialect: Dialect,
+    rules: &'static DialectRules,
     folders: &'a [PathBuf],
     /// The source's headers, by their plain paths.
     in_memory: FxHashMap<PathBuf, &'a str>,
@@ -62,14 +62,19 @@ enum Found {
     Nothing,
 }
 
-pub(super) fn gather(source: &Source, dialect: Dialect, text: &str, folders: &[PathBuf]) -> Result<Files, String> {
+pub(super) fn gather(
+    source: &Source,
+    rules: &'static DialectRules,
+    text: &str,
+    folders: &[PathBuf],
+) -> Result<Files, String> {
     // Of two names for one path, the first counts.
     let in_memory = source.headers.iter().rev().map(|(name, text)| (normalize(name.as_ref()), &**text)).collect();
     let (numbers, naming_macros, files) = Default::default();
-    let mut search = Search { source, dialect, folders, in_memory, numbers, naming_macros, files };
+    let mut search = Search { source, rules, folders, in_memory, numbers, naming_macros, files };
     search.add_text("<source>".to_owned(), text, false);
     search.follow(0)?;
-    if search.files.incomplete && dialect != Dialect::Cuda {
+    if search.files.incomplete && rules.headers_are_files {
         let reached = search.files.all.len();
         for (name, text) in &source.headers {
             search.add_text(spell(&normalize(name.as_ref())), text, false);
@@ -120,7 +125,7 @@ impl Search<'_> {
         let directive = match self.find(includer, &name.replace('\\', "/"), quoted)? {
             Found::File(number) => self.include(number),
             Found::Special => format!("#error cannot include \"{name}\": it is not a regular file"),
-            Found::Nothing if self.dialect != Dialect::Cuda || quoted && !stand_ins::is_system_header(name) => {
+            Found::Nothing if !self.rules.is_single_source || quoted && !stand_ins::is_system_header(name) => {
                 format!("#error cannot find \"{name}\": give it to Source::header, or its folder to Source::include")
             }
             Found::Nothing => {
@@ -135,9 +140,9 @@ impl Search<'_> {
     }
 
     fn include(&self, number: usize) -> String {
-        match self.dialect {
-            Dialect::Cuda => format!("#include \"{}\"", self.files.all[number].name),
-            _ => format!("#include \"{}\"", opencl::file_name(number)),
+        match self.rules.headers_are_files {
+            false => format!("#include \"{}\"", self.files.all[number].name),
+            true => format!("#include \"{}\"", opencl::file_name(number)),
         }
     }
 

@@ -4,9 +4,9 @@ use super::{
     macros::Macros,
     tokens::{Token, after_group},
 };
+use crate::dialect::DialectRules;
 use crate::raw::types::Number;
 use ambidex_backends::{Parameter, ParameterKind};
-use ambidex_language::Dialect;
 
 const QUALIFIERS: [&str; 6] = ["const", "volatile", "restrict", "__restrict", "__restrict__", "__grid_constant__"];
 
@@ -18,8 +18,8 @@ pub(super) struct Declared {
 }
 
 /// Every kernel that is defined outside a macro, whether or not the compiler will reach it.
-pub(super) fn declared(tokens: &[Token<'_>], macros: &Macros<'_>, dialect: Dialect) -> Vec<Declared> {
-    let marks = macros.leading_to(if dialect == Dialect::Cuda { &["__global__"] } else { &["__kernel", "kernel"] });
+pub(super) fn declared(tokens: &[Token<'_>], macros: &Macros<'_>, rules: &DialectRules) -> Vec<Declared> {
+    let marks = macros.leading_to(rules.kernel_marks);
     let starts = (0..tokens.len()).filter(|&at| marks.contains(tokens[at].text));
     let kernels = starts.filter_map(|start| {
         let text = |index: usize| tokens.get(index).map_or("", |token| token.text);

@@ -14,8 +14,8 @@ mod tokens;
 
 use super::{Source, types::Number};
 use crate::compile::{Flags, Job, Unit};
+use crate::dialect::DialectRules;
 use ambidex_backends::{ParameterKind, Signature};
-use ambidex_language::Dialect;
 pub(super) use declarations::HostFunction;
 pub(super) use host_code::HostCode;
 use includes::Files;
@@ -26,7 +26,7 @@ use tokens::tokens;
 
 /// A source as it was when it was compiled, with every file that it includes.
 pub(super) struct Text {
-    dialect: Dialect,
+    rules: &'static DialectRules,
     files: Files,
     /// As directives, since no two drivers quote a flag alike.
     defines: String,
@@ -38,9 +38,14 @@ pub(super) struct Text {
 }
 
 impl Text {
-    pub(super) fn new(source: &Source, dialect: Dialect, text: &str, mut flags: Flags) -> Result<Self, String> {
+    pub(super) fn new(
+        source: &Source,
+        rules: &'static DialectRules,
+        text: &str,
+        mut flags: Flags,
+    ) -> Result<Self, String> {
         let folders = [source.folders.clone(), flags.take_folders()].concat();
-        let files = includes::gather(source, dialect, text, &folders)?;
+        let files = includes::gather(source, rules, text, &folders)?;
         let define =
             |(name, value): (_, &String)| format!("#define {name} {}\n", includes::clean(value).replace('\n', "\\\n"));
         let defines: String = source.defines.iter().map(define).collect();
@@ -54,24 +59,26 @@ impl Text {
         let named_headers = unused.map(|(name, text)| (name.clone(), includes::clean(text))).collect();
         let own: Vec<_> =
             files.all.iter().filter(|file| !file.is_library).flat_map(|file| tokens(&file.text)).collect();
-        let kernels = kernels::declared(&own, &Macros::new(own.iter().copied().chain(tokens(&defines))), dialect);
-        Ok(Self { dialect, files, defines, flags, folders, named_headers, kernels })
+        let kernels = kernels::declared(&own, &Macros::new(own.iter().copied().chain(tokens(&defines))), rules);
+        Ok(Self { rules, files, defines, flags, folders, named_headers, kernels })
     }
 
     pub(super) fn job(&self, instance: Option<&str>) -> Job {
         let name = instance.map_or_else(|| self.name(), str::to_owned);
-        let mut job = Job::new(name, self.dialect, Unit::default(), self.flags.clone());
+        let mut job = Job::new(name, Unit::default(), self.flags.clone());
         (job.options.raw, job.options.instance) = (true, instance.map(str::to_owned));
         job.reads_files |= self.files.incomplete;
         job.left_out.clone_from(&self.files.left_out);
-        match self.dialect {
-            Dialect::Cuda => {
+        match self.rules.is_single_source {
+            true => {
                 let as_written = self.files.all.iter().map(|file| file.text.clone()).collect();
                 job.unit = self.cuda_unit(as_written, !self.files.left_out.is_empty());
                 // A file that was written for nvcc has host code, and uses what nvcc declares for it.
                 job.fallback = self.host_code(instance).map(|code| self.device_unit(code.blanked(&[])));
             }
-            _ => (job.unit.text, job.unit.headers) = (self.main(&self.files.all[0].text), opencl::headers(&self.files)),
+            false => {
+                (job.unit.text, job.unit.headers) = (self.main(&self.files.all[0].text), opencl::headers(&self.files))
+            }
         }
         for unit in std::iter::once(&mut job.unit).chain(&mut job.fallback).filter(|_| job.reads_files) {
             // The empty path is the working folder, but as a word it would leave `-I` without a value.
@@ -128,11 +135,11 @@ impl Text {
 
     /// Whether a kernel that the driver did not list may still come of compiling with this name.
     pub(super) fn may_instantiate(&self, name: &str) -> bool {
-        self.dialect == Dialect::Cuda && !name.contains('\n') && (name.contains('<') || self.mentions(last_name(name)))
+        self.rules.is_single_source && !name.contains('\n') && (name.contains('<') || self.mentions(last_name(name)))
     }
 
     pub(super) fn may_have_variables(&self) -> bool {
-        self.dialect == Dialect::Cuda && ["__constant__", "__device__"].iter().any(|mark| self.mentions(mark))
+        self.rules.is_single_source && ["__constant__", "__device__"].iter().any(|mark| self.mentions(mark))
     }
 
     fn mentions(&self, word: &str) -> bool {
@@ -163,7 +170,7 @@ impl Text {
                     (_, Some(Number::Float)) => Some(if declared.type_name == "float" { 4 } else { 8 }),
                     _ => told.bytes,
                 };
-                if self.dialect == Dialect::Cuda && size == told.bytes {
+                if !self.rules.driver_tells_types && size == told.bytes {
                     (told.type_name, told.kind) = (declared.type_name.clone(), declared.kind);
                 }
             }

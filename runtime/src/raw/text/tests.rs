@@ -1,8 +1,9 @@
 use super::*;
+use crate::dialect::DIALECTS;
 use ambidex_backends::Parameter;
 
 fn text(cuda: &str) -> Text {
-    Text::new(&Source::new(), Dialect::Cuda, cuda, Flags::default()).unwrap()
+    Text::new(&Source::new(), &DIALECTS[0], cuda, Flags::default()).unwrap()
 }
 
 /// Each parameter of the kernel `k`, for which the driver tells these sizes.
@@ -114,7 +115,7 @@ fn no_text_makes_the_readers_panic() {
     };
     for round in 0..6000 {
         let [main, header]: [String; 2] = std::array::from_fn(|_| (0..round % 24).map(|_| piece()).collect());
-        for dialect in [Dialect::Cuda, Dialect::OpenCl] {
+        for dialect in &DIALECTS {
             let text = Text::new(&Source::new().header("h", &header), dialect, &main, Flags::default()).unwrap();
             let job = text.job(None);
             if let Some(code) = text.host_code(None) {

@@ -1,0 +1,117 @@
+//! Keeps the elements that pass a test, by a scan of how many do.
+
+use crate::check;
+use crate::operators::WrappingSum;
+use crate::prelude::*;
+use crate::reduce::group::group_scan;
+use crate::reduce::tree::waited;
+use crate::scan::look_back::{Packed, Pass, Post, Stored, may_wait, run_passes};
+
+const GROUP: usize = 256;
+/// Each thread's elements. With an odd number, neighbours' runs start in different banks.
+const ITEMS: usize = 15;
+const TILE: usize = GROUP * ITEMS;
+
+/// A test for [`compact`]. Its fields are its parameters, and it may have none.
+#[device]
+pub trait Predicate<T: Element>: Element {
+    /// Whether `x` is kept.
+    fn keeps(self, x: T) -> bool;
+}
+
+/// Copies the elements that a predicate keeps to the start of `y`, in their order, and gives their number.
+///
+/// `y` must be as long as `x`. The rest of it is left as it was.
+pub fn compact<T: Element>(
+    stream: &Stream,
+    x: &Slice<T>,
+    y: &mut Slice<T>,
+    predicate: impl Predicate<T>,
+) -> Result<usize> {
+    waited(stream, |count| compact_into(stream, x, y, count, predicate))
+}
+
+/// As [`compact`], with the number in the one element of `count`, and without waiting.
+pub fn compact_into<T: Element>(
+    stream: &Stream,
+    x: &Slice<T>,
+    y: &mut Slice<T>,
+    count: &mut Slice<usize>,
+    predicate: impl Predicate<T>,
+) -> Result<()> {
+    check::length("compact", "y", y.len(), x.len())?;
+    check::length("compact", "count", count.len(), 1)?;
+    if may_wait(stream) {
+        run::<T, _, Packed>(stream, x, y, count, predicate)
+    } else {
+        run::<T, _, Stored>(stream, x, y, count, predicate)
+    }
+}
+
+fn run<T: Element, F: Predicate<T>, P: Post<usize>>(
+    stream: &Stream,
+    x: &Slice<T>,
+    y: &mut Slice<T>,
+    count: &mut Slice<usize>,
+    predicate: F,
+) -> Result<()> {
+    run_passes::<usize, P>(stream, x.len().div_ceil(TILE).max(1), GROUP, |threads, pass, values, words| {
+        stream.launch(threads, compact_tiles::<T, F, P>(x, y, count, predicate, pass, values, words))
+    })
+}
+
+#[kernel(group = GROUP)]
+fn compact_tiles<T: Element, F: Predicate<T>, P: Post<usize>>(
+    thread: Thread,
+    x: &[T],
+    y: &mut [T],
+    count: &mut [usize],
+    predicate: F,
+    pass: Pass,
+    values: &mut [usize],
+    words: &[Atomic<u64>],
+) {
+    // SAFETY: the first loop fills the first, and `group_scan` the second.
+    let (mut ranks, mut scratch) =
+        unsafe { (thread.shared_uninit::<u32, TILE>(), thread.shared_uninit::<usize, GROUP>()) };
+    let (tile, local) = (pass.tile::<usize, P>(thread, words), thread.local_index());
+    #[unroll(5)]
+    for round in 0..ITEMS {
+        let at = tile * TILE + round * GROUP + local;
+        ranks[round * GROUP + local] = u32::from(at < x.len() && predicate.keeps(x[at]));
+    }
+    thread.barrier();
+
+    let mut kept = 0;
+    for item in 0..ITEMS {
+        kept += ranks[local * ITEMS + item];
+    }
+    let (in_tile, total) = group_scan::<usize, WrappingSum, GROUP>(thread, &mut scratch, WrappingSum, kept as usize);
+    if !pass.post_total::<usize, P>(thread, values, words, tile, total) {
+        return;
+    }
+    // From here on a rank counts from 1, and is 0 for an element that is dropped.
+    let mut rank = in_tile as u32;
+    for item in 0..ITEMS {
+        rank += ranks[local * ITEMS + item];
+        ranks[local * ITEMS + item] *= rank;
+    }
+    let before = pass.look_back::<usize, WrappingSum, P, GROUP>(
+        thread,
+        &mut scratch,
+        (values, words),
+        WrappingSum,
+        (tile, total),
+    );
+
+    #[unroll(5)]
+    for round in 0..ITEMS {
+        let rank = ranks[round * GROUP + local] as usize;
+        if rank > 0 {
+            y[before + rank - 1] = x[tile * TILE + round * GROUP + local];
+        }
+    }
+    if local == 0 && (tile + 1) * TILE >= x.len() {
+        count[0] = before + total;
+    }
+}

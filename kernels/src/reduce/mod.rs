@@ -1,0 +1,13 @@
+//! Reductions, and the operators and group-wide steps that scans share with them.
+//!
+//! The order in which elements are combined follows from their type and number alone, never from the device, so floats
+//! give the same bits everywhere.
+
+pub(crate) mod exact;
+pub(crate) mod group;
+pub(crate) mod operator;
+pub(crate) mod tree;
+
+pub use operator::Operator;
+pub(crate) use operator::{Convert, Same, is_float};
+pub use tree::{reduce, reduce_into};

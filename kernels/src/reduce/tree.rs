@@ -1,0 +1,163 @@
+//! Each group reduces a tile, and then the tiles' totals are reduced in the same way.
+
+use super::group::{group_reduce, is_small};
+use super::operator::{Convert, Operator, Same};
+use crate::check;
+use crate::prelude::*;
+
+/// Each thread takes this many pieces, of this many elements.
+const ROUNDS: usize = 8;
+const PIECE: usize = 4;
+
+/// Combines all the elements with an operator. It gives the identity for none.
+pub fn reduce<T: Element>(stream: &Stream, x: &Slice<T>, operator: impl Operator<T>) -> Result<T> {
+    fetch(stream, x, operator)
+}
+
+/// As [`reduce`], into the one element of `result`, and without waiting.
+pub fn reduce_into<T: Element>(
+    stream: &Stream,
+    x: &Slice<T>,
+    result: &mut Slice<T>,
+    operator: impl Operator<T>,
+) -> Result<()> {
+    enqueue(stream, x, result, operator)
+}
+
+fn fetch<T: Element, Op: Operator<T>>(stream: &Stream, x: &Slice<T>, op: Op) -> Result<T> {
+    if const { Op::REDUCE.is_none() } {
+        waited(stream, |result| enqueue(stream, x, result, op))
+    } else {
+        Op::REDUCE.expect("it has one")(stream, x)
+    }
+}
+
+fn enqueue<T: Element, Op: Operator<T>>(stream: &Stream, x: &Slice<T>, result: &mut Slice<T>, op: Op) -> Result<()> {
+    if const { Op::REDUCE_INTO.is_none() } {
+        run::<T, T, T, _, Same, Same>("reduce", stream, [x, x], result, op)
+    } else {
+        Op::REDUCE_INTO.expect("it has one")(stream, x, result)
+    }
+}
+
+/// Lets `enqueue` write one element, and fetches it.
+pub(crate) fn waited<T: Element>(stream: &Stream, enqueue: impl FnOnce(&mut Slice<T>) -> Result<()>) -> Result<T> {
+    let mut result = stream.device().zeros(1)?;
+    enqueue(&mut result)?;
+    Ok(stream.download(&result)?[0])
+}
+
+pub fn run<T: Element, S: Element, R: Element, Op: Operator<S>, In: Convert<T, S>, Out: Convert<S, R>>(
+    name: &str,
+    stream: &Stream,
+    inputs: [&Slice<T>; 2],
+    result: &mut Slice<R>,
+    op: Op,
+) -> Result<()> {
+    check::length(name, "result", result.len(), 1)?;
+    levels::<T, S, R, Op, In, Same, Out>(stream, inputs, result, op).map(drop)
+}
+
+/// `Again` converts the totals that a level reads. If `result` is empty, this gives the last total instead.
+pub(crate) fn levels<
+    T: Element,
+    S: Element,
+    R: Element,
+    Op: Operator<S>,
+    In: Convert<T, S>,
+    Again: Convert<S, S>,
+    Out: Convert<S, R>,
+>(
+    stream: &Stream,
+    inputs: [&Slice<T>; 2],
+    result: &mut Slice<R>,
+    op: Op,
+) -> Result<Buffer<S>> {
+    stream.as_one_step(|stream| {
+        let mut totals = level::<T, S, R, Op, In, Out>(stream, inputs, result, op)?;
+        while totals.len() > 1 {
+            totals = level::<S, S, R, Op, Again, Out>(stream, [&totals, &totals], result, op)?;
+        }
+        Ok(totals)
+    })
+}
+
+/// Gives the tiles' totals, or none if there was one tile and it has made the result.
+fn level<T: Element, S: Element, R: Element, Op: Operator<S>, In: Convert<T, S>, Out: Convert<S, R>>(
+    stream: &Stream,
+    [x, y]: [&Slice<T>; 2],
+    result: &mut Slice<R>,
+    op: Op,
+) -> Result<Buffer<S>> {
+    let group = if const { is_small::<S>() } { 256 } else { 16 };
+    let tiles = x.len().div_ceil(group * ROUNDS * PIECE).max(1);
+    // SAFETY: the launch writes each total, and reads none.
+    let mut totals = unsafe { stream.device().uninit(if tiles > 1 || result.is_empty() { tiles } else { 0 }) }?;
+    let launch = if const { is_small::<S>() } {
+        reduce_tiles::<T, S, R, Op, In, Out, 256>(x, y, op, &mut totals, result)
+    } else {
+        reduce_tiles::<T, S, R, Op, In, Out, 16>(x, y, op, &mut totals, result)
+    };
+    stream.launch(tiles * group, launch).map(|()| totals)
+}
+
+#[kernel(group = GROUP)]
+fn reduce_tiles<
+    T: Element,
+    S: Element,
+    R: Element,
+    Op: Operator<S>,
+    In: Convert<T, S>,
+    Out: Convert<S, R>,
+    const GROUP: usize,
+>(
+    thread: Thread,
+    x: &[T],
+    y: &[T],
+    op: Op,
+    totals: &mut [S],
+    result: &mut [R],
+) {
+    // SAFETY: `group_reduce` writes each element before it reads any.
+    let mut values = unsafe { thread.shared_uninit::<S, GROUP>() };
+    let (tile, local) = (thread.group_index() * GROUP * ROUNDS * PIECE, thread.local_index());
+    // Neighbours read neighbouring pieces if the operator allows it.
+    let (first, step) =
+        if Op::COMMUTES { (tile + local * PIECE, GROUP * PIECE) } else { (tile + local * ROUNDS * PIECE, PIECE) };
+    let mut total = op.identity();
+    if const { size_of::<T>() <= 8 } && tile + GROUP * ROUNDS * PIECE <= x.len() {
+        // All the loads start before the first is needed.
+        let mut pieces = [[x.load_wide::<PIECE>(first); 2]; ROUNDS];
+        #[unroll]
+        for round in 0..ROUNDS {
+            if round > 0 {
+                pieces[round][0] = x.load_wide(first + round * step);
+            }
+            if In::PAIRED {
+                pieces[round][1] = y.load_wide(first + round * step);
+            }
+        }
+        #[unroll]
+        for round in 0..ROUNDS {
+            #[unroll]
+            for at in 0..PIECE {
+                total = op
+                    .combine(total, In::convert(pieces[round][0][at], pieces[round][1][at], first + round * step + at));
+            }
+        }
+    } else {
+        #[unroll(4)]
+        for item in 0..ROUNDS * PIECE {
+            let at = first + item / PIECE * step + item % PIECE;
+            if at < x.len() {
+                total = op.combine(total, In::convert(x[at], if In::PAIRED { y[at] } else { x[at] }, at));
+            }
+        }
+    }
+    let total = group_reduce::<S, Op, GROUP>(thread, &mut values, op, total);
+    if local == 0 && totals.is_empty() {
+        result[0] = Out::convert(total, total, 0);
+    } else if local == 0 {
+        totals[thread.group_index()] = total;
+    }
+}

@@ -1,0 +1,6 @@
+//! Scans and compaction, in one pass by decoupled look-back where the device lets groups wait for each other.
+
+pub(crate) mod look_back;
+pub(crate) mod tiles;
+
+pub use tiles::{exclusive_scan, inclusive_scan};

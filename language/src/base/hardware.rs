@@ -1,0 +1,17 @@
+//! Facts of NVIDIA's GPUs that the language shows on every device, so that a kernel means the same on all.
+
+/// The number of threads in a subgroup, on every backend.
+pub const SUBGROUP_SIZE: usize = 32;
+
+/// The bytes of shared memory that take one of each bank.
+pub const BANK_ROW_BYTES: usize = 128;
+
+/// How many elements of this size a swizzle moves together: those that four lanes load.
+pub fn swizzled_piece(size: usize) -> usize {
+    (16 / size).max(4)
+}
+
+/// What an asynchronous copy's addresses must be multiples of. It is 1 for a size that no GPU copies in the background.
+pub fn copy_alignment(bytes: usize) -> usize {
+    if matches!(bytes, 4 | 8 | 16) { bytes } else { 1 }
+}

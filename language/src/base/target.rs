@@ -1,0 +1,89 @@
+//! What a kernel is compiled for: a dialect of C, and the features that the device and its compiler have.
+//!
+//! The emitter asks for a feature by name, never for a vendor or a generation, so another device can gain one alone.
+
+/// A language that kernels are translated to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// CUDA C++, for NVRTC.
+    Cuda,
+    /// OpenCL C 1.2.
+    OpenCl,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Features: u32 {
+        /// Arithmetic on `f64`.
+        const F64 = 1;
+        const ATOMICS_64 = 1 << 1;
+        /// Division and square roots of `f32` are correctly rounded.
+        const EXACT_DIVISION = 1 << 2;
+        /// Subnormal `f32` are kept, not flushed to zero.
+        const SUBNORMALS = 1 << 3;
+        /// The launch's header has the fault record's address, in place of the last two arguments.
+        const RECORD_IN_HEADER = 1 << 4;
+        /// The compiler is NVIDIA's, which needs none of the detours around PoCL's defects.
+        const NVIDIA_COMPILER = 1 << 5;
+        /// A short kernel is faster with several threads in each hardware thread.
+        const THREAD_COARSENING = 1 << 6;
+        /// Inline PTX runs, with the instructions of sm_70: shuffles, votes, `dp4a`.
+        const INLINE_PTX = 1 << 7;
+        /// Each thread makes progress alone, and barriers and shuffles do not wait for one that has ended.
+        const INDEPENDENT_THREAD_SCHEDULING = 1 << 8;
+        /// `redux.sync`, which reduces a subgroup's integers at once.
+        const SUBGROUP_REDUCTION = 1 << 9;
+        /// `cp.async`, which copies to shared memory in the background.
+        const ASYNC_COPY = 1 << 10;
+        /// `ldmatrix`, and `mma` with 16 rows.
+        const TENSOR_CORES = 1 << 11;
+        /// `mma` with 16 rows of `f64` too. Without it, `f64` takes 8 at half the rate.
+        const WIDE_F64_MMA = 1 << 12;
+
+        const EXACT_F32 = Self::EXACT_DIVISION.bits() | Self::SUBNORMALS.bits();
+    }
+}
+
+impl Features {
+    /// What comes with an NVIDIA GPU of this compute capability (90 for sm_90), through either API.
+    pub fn of_nvidia(compute_capability: u32) -> Self {
+        let generations = [
+            (0, Self::NVIDIA_COMPILER | Self::THREAD_COARSENING),
+            (70, Self::INLINE_PTX | Self::INDEPENDENT_THREAD_SCHEDULING),
+            (80, Self::SUBGROUP_REDUCTION | Self::ASYNC_COPY | Self::TENSOR_CORES),
+            (90, Self::WIDE_F64_MMA),
+        ];
+        generations.into_iter().filter(|&(first, _)| first <= compute_capability).map(|(_, new)| new).collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    pub dialect: Dialect,
+    pub features: Features,
+}
+
+impl Target {
+    /// What suits every device of a dialect. NVRTC's oldest target is sm_75.
+    pub fn common(dialect: Dialect) -> Self {
+        Self::assuming(dialect, 75)
+    }
+
+    /// What shows the most of the emitter: for CUDA, the instructions of a recent GPU.
+    pub fn showcase(dialect: Dialect) -> Self {
+        Self::assuming(dialect, 90)
+    }
+
+    fn assuming(dialect: Dialect, compute_capability: u32) -> Self {
+        let features = match dialect {
+            Dialect::Cuda => Features::of_nvidia(compute_capability),
+            Dialect::OpenCl => Features::empty(),
+        };
+        Self { dialect, features }
+    }
+
+    pub(crate) fn has(&self, features: Features) -> bool {
+        self.features.contains(features)
+    }
+}

@@ -1,0 +1,100 @@
+//! Thread coarsening: each hardware thread runs several threads of a short kernel.
+//!
+//! The body is printed twice. The first copy is for threads that are all inside a grid of under 2^31, and pass
+//! the checks that can be made for all of them at once. It is unrolled, counts in 32 bits and leaves those checks out,
+//! so that its threads' loads overlap: none can move above a branch that guards it. The second takes all others.
+//!
+//! A grid too small to fill a GPU only waits longer for that, and goes to the entry point that `small` prints.
+
+use super::Emitter;
+use crate::analysis::{AffineCheck, affine_checks};
+use crate::base::Features;
+use crate::ir::{self, GroupUse, Quantity, Stmt};
+
+const COARSENING: usize = 4;
+/// Past this many statements a thread has work enough of its own.
+const LONGEST_SHORT_KERNEL: usize = 64;
+
+impl Emitter<'_> {
+    pub(super) fn coarsening(&self) -> usize {
+        let mut length = 0;
+        ir::visit(&self.program.body, &mut |statement| length += usize::from(!matches!(statement, Stmt::Line(_))));
+        let is_short = length <= LONGEST_SHORT_KERNEL + self.program.library_statements
+            && !self.has(|statement| matches!(statement, Stmt::Loop(_)));
+        let gains =
+            self.target.has(Features::THREAD_COARSENING) && self.program.needs.group_use == GroupUse::Unobserved;
+        if is_short && gains { COARSENING } else { 1 }
+    }
+
+    pub(super) fn several_threads(&mut self) {
+        let (grid, size) = (self.position(Quantity::GridSize, None), self.position(Quantity::GroupSize, Some(0)));
+        self.body.open(&format!("if ({grid} < 0x80000000u) "));
+        self.place_first("u32");
+        self.place_thread("0", "u32");
+        self.body.unmarked(&format!("const u32 reach = {} * (u32){size};", COARSENING - 1));
+        let mut conditions = self.inside_the_grid(" + reach");
+        for check in affine_checks(self.program) {
+            self.made_already.insert(check.site);
+            conditions.push(self.holds_for_all(&check));
+        }
+        self.body.open(&format!("if ({}) ", conditions.join(" & ")));
+        self.turns(true);
+        self.body.unmarked("return;");
+        self.body.close("");
+        self.body.close("");
+
+        self.made_already.clear();
+        self.body.open("");
+        self.place_first("u64");
+        self.turns(false);
+        self.body.close("");
+    }
+
+    /// A condition for each axis, in 32 bits. `reach` is the text that follows x.
+    pub(super) fn inside_the_grid(&mut self, reach: &str) -> Vec<String> {
+        Vec::from([(0, reach), (1, ""), (2, "")].map(|(axis, reach)| {
+            let [at, end] = [Quantity::Global, Quantity::GridSize].map(|quantity| self.position(quantity, Some(axis)));
+            format!("((u32){at}{reach} < (u32){end})")
+        }))
+    }
+
+    fn holds_for_all(&mut self, AffineCheck { index, len, step, is_narrow, .. }: &AffineCheck) -> String {
+        let (index, len) = (self.operand(index), self.operand(len));
+        let short_enough = if *is_narrow { format!(" & ({len} < 0x80000000u)") } else { String::new() };
+        format!("({len} > {step} * reach) & ({index} < {len} - {step} * reach){short_enough}")
+    }
+
+    /// Defines where the first of the threads is, computed in `ty`.
+    fn place_first(&mut self, ty: &str) {
+        let [group, size, local] =
+            [Quantity::Group, Quantity::GroupSize, Quantity::Local].map(|quantity| self.position(quantity, Some(0)));
+        self.body.unmarked(&format!("const {ty} first_x = ({ty})({group} * {size} * {COARSENING} + {local});"));
+        for axis in [1, 2] {
+            self.define_position(Some(axis), ty);
+        }
+    }
+
+    fn place_thread(&mut self, turn: &str, ty: &str) {
+        let [x, size] = [Quantity::Global, Quantity::GroupSize].map(|quantity| self.position(quantity, Some(0)));
+        self.body.unmarked(&format!("const u64 {x} = first_x + {turn} * ({ty}){size};"));
+        self.define_position(None, ty);
+    }
+
+    fn define_position(&mut self, axis: Option<usize>, ty: &str) {
+        let (name, value) = (self.position(Quantity::Global, axis), self.position_value(Quantity::Global, axis));
+        self.body.unmarked(&format!("const u64 {name} = ({ty})({value});"));
+    }
+
+    fn turns(&mut self, is_fast: bool) {
+        let (ty, pragma) = if is_fast { ("u32", "#pragma unroll") } else { ("u64", "#pragma unroll 1") };
+        self.body.unmarked(pragma);
+        self.body.unmarked(&format!("for (u32 turn = 0; turn < {COARSENING}; turn++) {{"));
+        self.body.depth += 1;
+        self.place_thread("turn", ty);
+        if !is_fast {
+            self.leave_if_outside();
+        }
+        self.statements(&self.program.body, None);
+        self.body.close("");
+    }
+}

@@ -1,0 +1,71 @@
+//! The floats' intrinsics. Most are C's own functions.
+
+use super::Emitter;
+use crate::base::{Features, ScalarKind};
+use crate::ir::FloatIntrinsic::{self, *};
+use indoc::formatdoc;
+
+impl Emitter<'_> {
+    /// The name in this dialect of one of C's functions of `double`.
+    pub(in crate::emit) fn c_math(&self, function: &str, kind: ScalarKind) -> String {
+        if self.is_cuda() && kind == ScalarKind::F32 { format!("{function}f") } else { function.to_owned() }
+    }
+
+    pub(super) fn float_intrinsic(&mut self, intrinsic: FloatIntrinsic, kind: ScalarKind) -> String {
+        let (t, name): (_, &str) = (kind.name(), intrinsic.into());
+        let (one, two) = (&format!("{t} a"), &format!("{t} a, {t} b"));
+        let is_portable = !self.is_cuda() && !self.target.has(Features::NVIDIA_COMPILER);
+        match intrinsic {
+            IsFinite => self.define("boolean", name, kind, one, "return isfinite(a) != 0;"),
+            IsInfinite => self.define("boolean", name, kind, one, "return isinf(a) != 0;"),
+            IsSignNegative => {
+                let body = format!("return (boolean)({}(a) >> ({} - 1));", self.to_bits(kind), kind.bits());
+                self.define("boolean", name, kind, one, &body)
+            }
+            // NVIDIA's instruction orders the zeros. OpenCL's `fmin` need not.
+            Min | Max if self.has_ptx() && kind == ScalarKind::F32 => {
+                let body = format!(r#"f32 r; asm("{name}.f32 %0, %1, %2;" : "=f"(r) : "f"(a), "f"(b)); return r;"#);
+                self.define(t, name, kind, two, &body)
+            }
+            Min | Max => {
+                let (order, lesser) = if intrinsic == Min { ("<", "a") } else { (">", "b") };
+                let is_negative = self.float_intrinsic(IsSignNegative, kind);
+                let body = format!("return a {order} b || b != b || (a == b && {is_negative}({lesser})) ? a : b;");
+                self.define(t, name, kind, two, &body)
+            }
+            Powi => {
+                let body = formatdoc!(
+                    "
+                    {t} power = 1;
+                    for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, a *= a)
+                        if (n & 1) power *= a;
+                    return exponent < 0 ? 1 / power : power;"
+                );
+                self.define(t, name, kind, &format!("{t} a, i32 exponent"), &body)
+            }
+            Floor | Ceil | Trunc | Round | RoundTiesEven => {
+                let function = self.c_math(if intrinsic == RoundTiesEven { "rint" } else { name }, kind);
+                // On PoCL these are undefined for a NaN that the compiler can see.
+                if is_portable {
+                    self.define(t, name, kind, one, &format!("return a == a ? {function}(a) : a;"))
+                } else {
+                    function
+                }
+            }
+            // OpenCL has a faster, rougher form of these.
+            Sqrt | Exp | Exp2 | Ln | Log2 | Log10 | Sin | Cos | Tan => {
+                let function = self.c_math(if intrinsic == Ln { "log" } else { name }, kind);
+                let is_rough = self.program.needs.fast_math && kind == ScalarKind::F32 && !self.is_cuda();
+                if is_rough { format!("native_{function}") } else { function }
+            }
+            Abs => self.c_math("fabs", kind),
+            MulAdd => self.c_math("fma", kind),
+            Powf => self.c_math("pow", kind),
+            ExpM1 => self.c_math("expm1", kind),
+            Ln1p => self.c_math("log1p", kind),
+            Copysign | Cbrt | Hypot | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => {
+                self.c_math(name, kind)
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The C functions that emitted code calls, each defined when it is first needed.
+//!
+//! Each method gives a function's name. In the text, `t` is the operands' type, `u` the unsigned type of its width, and
+//! `w` is `u32` or `u64`, in which arithmetic wraps. Whatever would fault has been checked before the call.
+
+mod atomics;
+mod conversions;
+mod floats;
+mod groups;
+mod integers;
+
+use super::Emitter;
+use super::types::scalar;
+use crate::base::{Dialect, Features, ScalarKind};
+use crate::ir::Intrinsic;
+
+/// The types `t`, `u` and `w`.
+fn types(kind: ScalarKind) -> [&'static str; 3] {
+    [scalar(kind), kind.unsigned().name(), if kind.size() == 8 { "u64" } else { "u32" }]
+}
+
+impl Emitter<'_> {
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, kind: ScalarKind) -> String {
+        match intrinsic {
+            Intrinsic::Integer(intrinsic) => self.integer_intrinsic(intrinsic, kind),
+            Intrinsic::Float(intrinsic) => self.float_intrinsic(intrinsic, kind),
+        }
+    }
+
+    /// Defines `result name_kind(parameters) { body }`, unless that has been done. Its callees are then defined already.
+    fn define(&mut self, result: &str, name: &str, kind: ScalarKind, parameters: &str, body: &str) -> String {
+        let name = format!("{name}_{}", kind.name());
+        if self.functions.insert(name.clone()) {
+            let body = if body.contains('\n') {
+                format!("\n    {}\n", body.replace('\n', "\n    "))
+            } else {
+                format!(" {body} ")
+            };
+            self.declarations +=
+                &format!("{} {result} {name}({parameters}) {{{body}}}\n", (self.c.function)(self.target.features));
+        }
+        name
+    }
+
+    fn is_cuda(&self) -> bool {
+        self.target.dialect == Dialect::Cuda
+    }
+
+    fn has_ptx(&self) -> bool {
+        self.target.has(Features::INLINE_PTX)
+    }
+}

@@ -1,0 +1,146 @@
+//! Calls, which are inlined.
+
+use super::place::{Form, Operand};
+use super::{Frame, Lowered, Lowerer};
+use crate::base::syntax::{self, Call, Receiver};
+use crate::frontend::twin::{Ambient, Fact, Facts};
+use crate::ir::{self, Expr, Node, Stmt, Type, VariableId};
+use std::collections::HashMap;
+
+pub(super) const THROUGH_DEREF: &str = "kernels cannot reach a method through a `Deref` impl: name the field instead";
+
+impl Lowerer {
+    /// All of a call's arguments, of which the first has been computed.
+    pub(super) fn after_receiver(
+        &mut self,
+        first: Expr,
+        receiver: Receiver,
+        rest: &[syntax::Expr],
+    ) -> Lowered<Vec<Expr>> {
+        let start = self.out.len();
+        let arguments = self.values(vec![self.pending(first.clone())], rest)?;
+        let space = |place: &Expr| self.ir.spaces.resolve(place.space());
+        let may_overlap = |place: &Expr| match (place.root(), first.root()) {
+            (Some(written), Some(read)) => written == read,
+            _ if let Some((written, read)) = self.buffer(place).zip(self.buffer(&first)) => written == read,
+            _ => space(place) == space(&first),
+        };
+        let changes_it = |statement: &Stmt| matches!(statement, Stmt::Assign(place, _) if may_overlap(place));
+        if receiver == Receiver::Last && first.is_place() && ir::any(&self.out[start..], &changes_it) {
+            return self
+                .refuse("an argument may change the element that this method is called on: compute it in a `let`");
+        }
+        Ok(arguments)
+    }
+
+    /// Whom a call reaches, once its proofs hold. The flag is false if a trait of ours that has its name is out of scope.
+    pub(super) fn callee(&mut self, call: &Call) -> Lowered<(Fact, bool)> {
+        let mut is_in_scope = true;
+        for &proof in call.proofs {
+            is_in_scope &= !matches!(self.fact(proof)?, Fact::InScope(false));
+        }
+        Ok((self.fact(call.slot)?, is_in_scope))
+    }
+
+    pub(super) fn call(&mut self, call: &Call) -> Lowered {
+        let callee = match self.callee(call)? {
+            (Fact::Builtin(result), is_in_scope) => return self.builtin(call, result, is_in_scope),
+            (Fact::Callee(describe), _) => describe().expect("only operators are built in"),
+            _ => unreachable!("the macro gave this slot a call"),
+        };
+        let arguments = match call.arguments {
+            [first, rest @ ..] if call.receiver != Receiver::Absent => {
+                let (first, ty) = (self.operand(first)?, self.type_of(callee.parameters[0]));
+                let first = self.adjust_receiver(first, &ty)?;
+                self.after_receiver(first, call.receiver, rest)?
+            }
+            arguments => self.values(Vec::new(), arguments)?,
+        };
+        self.at_slot(call.slot);
+        self.inline(callee, arguments)
+    }
+
+    /// The slice parameter that a place is plainly in.
+    fn buffer(&self, place: &Expr) -> Option<VariableId> {
+        match place.node {
+            Node::Variable(start) => self.ir.parameters.iter().any(|slice| slice.variable == start).then_some(start),
+            _ => self.buffer(place.operands.first()?),
+        }
+    }
+
+    /// Borrows or dereferences a receiver as method lookup did, which the type of `self` gives away.
+    fn adjust_receiver(&mut self, mut receiver: Operand, wanted: &Type) -> Lowered {
+        loop {
+            match wanted {
+                _ if receiver.expr.ty.resembles(wanted) && receiver.form != Form::Unsized => return Ok(receiver.expr),
+                Type::Pointer(target, _) if receiver.expr.ty.resembles(target) => return Ok(self.borrow(receiver)),
+                _ if receiver.is_pointer() => receiver = self.dereference(receiver)?,
+                _ => return self.refuse(THROUGH_DEREF),
+            }
+        }
+    }
+
+    /// Inlines a function of the [`library`](crate::frontend::library).
+    pub(super) fn library(&mut self, function: Box<Facts>, arguments: &[Expr]) -> Lowered {
+        let (was_in_library, start) = (std::mem::replace(&mut self.is_in_library, true), self.out.len());
+        let value = self.inline_in_full(function, arguments.to_vec());
+        self.is_in_library = was_in_library;
+        if !was_in_library {
+            self.ir.library_statements +=
+                self.out[start..].iter().filter(|statement| matches!(statement, Stmt::Let(..))).count();
+        }
+        value
+    }
+
+    pub(super) fn inline_in_full(&mut self, callee: Box<Facts>, arguments: Vec<Expr>) -> Lowered {
+        if let Some(first) = self.frames.iter().position(|frame| frame.facts.identity == callee.identity) {
+            let cycle: Vec<_> = self.frames[first..].iter().map(|frame| frame.facts.function.name).collect();
+            let (cycle, name) = (cycle.join("` calls `"), callee.function.name);
+            return self.refuse(format!("kernels cannot recurse, and `{cycle}` calls `{name}`: use a loop"));
+        }
+        let (caller, function) = (self.site, callee.function);
+        let coerced = arguments.into_iter().zip(&callee.parameters).map(|(argument, shape)| {
+            let ty = self.type_of(shape);
+            self.coerce(argument, &ty)
+        });
+        let arguments = coerced.collect::<Lowered<Vec<_>>>()?;
+        let result = self.type_of(callee.result);
+        self.ir.variable_bytes += self.twin_bytes(&callee);
+
+        let slots_so_far = self.frames.last().map_or(0, |frame| frame.slots_so_far) + callee.slots.len() + 1;
+        self.ir.deepest_slots = self.ir.deepest_slots.max(slots_so_far);
+        self.frames.push(Frame { facts: callee, locals: HashMap::new(), targets: HashMap::new(), slots_so_far });
+        self.at_line(function.line);
+        let outcome = self.run(function, arguments, result);
+        self.frames.pop();
+        self.site = caller;
+        self.out.extend((!self.is_in_library).then_some(Stmt::Line(caller)));
+        outcome
+    }
+
+    /// What the host's twin holds besides the IR's variables: copies of constants, and values in branches left out.
+    fn twin_bytes(&mut self, callee: &Facts) -> usize {
+        let (mut values, mut largest_constant) = (0, 0);
+        for fact in &callee.slots {
+            match fact {
+                Fact::Type(shape) | Fact::Builtin(shape) => values += self.type_of(shape).size(),
+                Fact::Constant(shape, _) | Fact::Ambient(Ambient { shape, .. }) => {
+                    largest_constant = largest_constant.max(self.type_of(shape).size())
+                }
+                Fact::Callee(describe) => values += describe().map_or(0, |facts| self.type_of(facts.result).size()),
+                _ => {}
+            }
+        }
+        values + largest_constant + callee.parameters.iter().map(|shape| self.type_of(shape).size()).sum::<usize>()
+    }
+
+    fn run(&mut self, function: &'static syntax::Function, arguments: Vec<Expr>, result: Type) -> Lowered {
+        for (pattern, argument) in function.parameters.iter().zip(arguments) {
+            let argument = self.matchable(Operand::value(argument), [pattern]);
+            self.bind(pattern, argument)?;
+        }
+        let syntax::Expr::Block(label, statements) = function.body else { unreachable!("a body is a block") };
+        let value = self.block(label, function.name, Some(result.clone()), statements)?;
+        self.coerce(value, &result)
+    }
+}

@@ -1,0 +1,246 @@
+//! Blocks, branches and loops.
+
+use super::place::Operand;
+use super::{Lowered, Lowerer, Stop, Target};
+use crate::base::syntax::{self, Action, Arm, LabelId, Pattern, Statement, Unroll};
+use crate::ir::{self, Expr, Label, Loop, Node, Stmt, Type, VariableId};
+
+fn breaks_to(body: &[Stmt], label: Label) -> bool {
+    ir::any(body, &|statement| matches!(statement, Stmt::Break(target) if *target == label))
+}
+
+/// The number that a branch gives, if it does nothing else. Analyses see more in a choice of values than in a branch.
+fn plain_value(body: &[Stmt], result: VariableId) -> Option<&Expr> {
+    let [lines @ .., Stmt::Assign(place, value)] = body else { return None };
+    let is_plain = lines.iter().all(|statement| matches!(statement, Stmt::Line(_)));
+    (is_plain && place.node == Node::Variable(result) && value.ty.kind().is_some()).then_some(value)
+}
+
+impl Lowerer {
+    pub(super) fn block(
+        &mut self,
+        id: Option<LabelId>,
+        name: &'static str,
+        ty: Option<Type>,
+        statements: &[Statement],
+    ) -> Lowered {
+        let Some(id) = id else { return self.statements(statements) };
+        let label = self.ir.label(name);
+        let result = self.ir.variable(None, ty, true);
+        self.frame().targets.insert(id, Target { label, next_round: label, result });
+        let mut value = None;
+        let (mut body, _) = self.body(|this| this.statements(statements).map(|last| value = Some(last)))?;
+        if !breaks_to(&body, label) {
+            self.out.append(&mut body);
+            return value.ok_or(Stop::Diverged);
+        }
+        body.extend(self.body(|this| value.map_or(Ok(()), |value| this.assign_variable(result, value)))?.0);
+        self.push(Stmt::Let(result, None));
+        self.push(Stmt::Block(label, body));
+        self.result(result, true)
+    }
+
+    fn statements(&mut self, statements: &[Statement]) -> Lowered {
+        let mut value = Expr::unit();
+        for Statement { line, action } in statements {
+            self.at_line(*line);
+            self.check_statements()?;
+            let known = self.ir.variables.len();
+            match action {
+                Action::Let(pattern, None, _) => self.declare_bindings(pattern),
+                Action::Let(pattern, Some(value), otherwise) => self.let_binding(pattern, value, otherwise.as_ref())?,
+                Action::Run(expr) => drop(self.operand(expr)?),
+                Action::Yield(expr) => value = self.value(expr)?,
+            }
+            self.check_variables(known, *line)?;
+        }
+        Ok(value)
+    }
+
+    fn let_binding(
+        &mut self,
+        pattern: &Pattern,
+        value: &syntax::Expr,
+        otherwise: Option<&syntax::Expr>,
+    ) -> Lowered<()> {
+        let value = self.scrutinee(value, [pattern])?;
+        if let Some(otherwise) = otherwise {
+            let (fails, site) = (self.test(pattern, value.clone())?.not(), self.site);
+            let (body, _) = self.body(|this| this.value(otherwise).map(drop))?;
+            self.branch(fails, site, body, Vec::new());
+        }
+        self.bind(pattern, value)
+    }
+
+    fn result(&self, variable: VariableId, reached: bool) -> Lowered {
+        match self.ir.read(variable) {
+            _ if !reached => Err(Stop::Diverged),
+            Expr { ty: Type::Unit, .. } => Ok(Expr::unit()),
+            value => Ok(value),
+        }
+    }
+
+    fn evaluate_into(&mut self, result: VariableId, expr: Option<&syntax::Expr>) -> Lowered<()> {
+        let value = expr.map_or(Ok(Expr::unit()), |expr| self.value(expr))?;
+        self.assign_variable(result, value)
+    }
+
+    pub(super) fn conditional(
+        &mut self,
+        condition: &syntax::Expr,
+        then: &syntax::Expr,
+        otherwise: Option<&syntax::Expr>,
+    ) -> Lowered {
+        if has_bindings(condition) {
+            let (result, done) = (self.declare(None, None), self.ir.label("end_if"));
+            let (body, _) = self.body(|this| {
+                this.attempt(result, done, then, |this, failed| this.require(condition, failed))?;
+                this.evaluate_into(result, otherwise)?;
+                this.push(Stmt::Break(done));
+                Ok(())
+            })?;
+            return self.alternatives(result, done, body);
+        }
+        let (condition, site) = (self.value(condition)?, self.site);
+        let result = self.declare(None, None);
+        // A branch on a constant, such as a const generic, is left out: it may well be nonsense for this instance.
+        if let Some(taken) = condition.as_bool() {
+            self.budget.pruned += 1;
+            self.evaluate_into(result, if taken { Some(then) } else { otherwise })?;
+            return self.result(result, true);
+        }
+        let (then, then_ends) = self.body(|this| this.evaluate_into(result, Some(then)))?;
+        let (otherwise, otherwise_ends) = self.body(|this| this.evaluate_into(result, otherwise))?;
+        if let Some((then, otherwise)) = plain_value(&then, result).zip(plain_value(&otherwise, result)) {
+            return Ok(self.share(condition.select(then.clone(), otherwise.clone())));
+        }
+        self.branch(condition, site, then, otherwise);
+        self.result(result, then_ends || otherwise_ends)
+    }
+
+    /// Breaks to `failed` unless a condition holds, and makes its bindings.
+    fn require(&mut self, condition: &syntax::Expr, failed: Label) -> Lowered<()> {
+        match condition {
+            syntax::Expr::And(left, right) if has_bindings(condition) => {
+                self.require(left, failed)?;
+                self.require(right, failed)
+            }
+            syntax::Expr::Matches(pattern, value) => {
+                let value = self.scrutinee(value, [*pattern])?;
+                self.require_match(pattern, value, failed)
+            }
+            _ => self.value(condition).map(|holds| self.break_unless(holds, failed)),
+        }
+    }
+
+    fn require_match(&mut self, pattern: &Pattern, value: Operand, failed: Label) -> Lowered<()> {
+        let matches = self.test(pattern, value.clone())?;
+        self.break_unless(matches, failed);
+        self.bind(pattern, value)
+    }
+
+    /// One of several alternatives: if its test passes, it gives the result and breaks to `done`.
+    fn attempt(
+        &mut self,
+        result: VariableId,
+        done: Label,
+        body: &syntax::Expr,
+        test: impl FnOnce(&mut Self, Label) -> Lowered<()>,
+    ) -> Lowered<()> {
+        let failed = self.ir.label("no_match");
+        let (body, _) = self.body(|this| {
+            test(this, failed)?;
+            this.evaluate_into(result, Some(body))?;
+            this.push(Stmt::Break(done));
+            Ok(())
+        })?;
+        let can_fail = breaks_to(&body, failed);
+        self.push(Stmt::Block(failed, body));
+        if can_fail { Ok(()) } else { Err(Stop::Diverged) }
+    }
+
+    fn alternatives(&mut self, result: VariableId, done: Label, body: Vec<Stmt>) -> Lowered {
+        let reached = breaks_to(&body, done);
+        self.push(Stmt::Block(done, body));
+        self.result(result, reached)
+    }
+
+    pub(super) fn match_arms(&mut self, scrutinee: &syntax::Expr, arms: &[Arm]) -> Lowered {
+        let value = self.scrutinee(scrutinee, arms.iter().map(|arm| &arm.pattern))?;
+        let (result, done) = (self.declare(None, None), self.ir.label("end_match"));
+        let (body, _) = self.body(|this| {
+            arms.iter().enumerate().try_for_each(|(position, arm)| {
+                this.at_line(arm.line);
+                this.attempt(result, done, &arm.body, |this, failed| {
+                    // rustc has checked that some arm matches, so the last needs no test.
+                    if position + 1 == arms.len() {
+                        this.bind(&arm.pattern, value.clone())?;
+                    } else {
+                        this.require_match(&arm.pattern, value.clone(), failed)?;
+                    }
+                    arm.guard.as_ref().map_or(Ok(()), |guard| this.require(guard, failed))
+                })
+            })
+        })?;
+        self.alternatives(result, done, body)
+    }
+
+    pub(super) fn plain_loop(&mut self, id: LabelId, unroll: Unroll, body: &syntax::Expr) -> Lowered {
+        let target = self.loop_target(id);
+        let ends = self.repeat_until_break(target.label, unroll, false, |this| this.round(target, body))?;
+        self.result(target.result, ends)
+    }
+
+    pub(super) fn loop_target(&mut self, id: LabelId) -> Target {
+        let result = self.declare(None, None);
+        let target = Target { label: self.ir.label("end_loop"), next_round: self.ir.label("next_round"), result };
+        self.frame().targets.insert(id, target);
+        target
+    }
+
+    /// A loop's body, which `continue` breaks out of.
+    pub(super) fn round(&mut self, target: Target, body: &syntax::Expr) -> Lowered<()> {
+        let (mut body, _) = self.body(|this| this.value(body).map(drop))?;
+        if breaks_to(&body, target.next_round) {
+            body = vec![Stmt::Block(target.next_round, body)];
+        }
+        self.out.append(&mut body);
+        Ok(())
+    }
+
+    /// Returns whether anything breaks out of the loop.
+    pub(super) fn repeat_until_break(
+        &mut self,
+        label: Label,
+        unroll: Unroll,
+        counted: bool,
+        round: impl FnOnce(&mut Self) -> Lowered<()>,
+    ) -> Lowered<bool> {
+        self.loop_depth += 1;
+        let (body, _) = self.body(round)?;
+        self.loop_depth -= 1;
+        let ends = breaks_to(&body, label);
+        self.push(Stmt::Loop(Loop { label, unroll, counted, most_rounds: None, is_a_wait: false, body }));
+        Ok(ends)
+    }
+
+    pub(super) fn break_out(&mut self, id: LabelId, value: Option<&syntax::Expr>) -> Lowered {
+        let target = self.frame().targets[&id];
+        self.evaluate_into(target.result, value)?;
+        self.push(Stmt::Break(target.label));
+        Err(Stop::Diverged)
+    }
+
+    pub(super) fn next_round(&mut self, id: LabelId) -> Lowered {
+        let target = self.frame().targets[&id];
+        self.push(Stmt::Break(target.next_round));
+        Err(Stop::Diverged)
+    }
+}
+
+fn has_bindings(condition: &syntax::Expr) -> bool {
+    match condition {
+        syntax::Expr::And(left, right) => has_bindings(left) || has_bindings(right),
+        _ => matches!(condition, syntax::Expr::Matches(..)),
+    }
+}

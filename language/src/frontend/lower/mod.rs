@@ -1,0 +1,183 @@
+//! Joins a kernel's syntax with the facts from its twins, and inlines its helpers, to make the IR.
+//!
+//! rustc has already checked the code, so types only flow upward here: from literals, constants, parameters and calls.
+
+mod assign;
+mod budget;
+mod builder;
+mod builtin;
+mod call;
+mod constant;
+mod control;
+mod floats;
+mod integers;
+mod iteration;
+mod matmul;
+mod native;
+mod operator;
+mod pattern;
+mod place;
+mod scalars;
+mod slices;
+mod subgroup;
+mod thread;
+mod value;
+
+use crate::base::syntax::{LabelId, LocalId};
+use crate::base::{Features, Passing, ScalarKind, Site};
+use crate::frontend::ambient::Readings;
+use crate::frontend::kernel::{Kernel, TranslateError};
+use crate::frontend::twin::Facts;
+use crate::ir::{self, Expr, GroupUse, Label, Needs, Node, Space, Stmt, Type, VariableId};
+use budget::Budget;
+use std::collections::HashMap;
+
+/// Why lowering an expression gave no value.
+enum Stop {
+    /// Control never gets past it, as with `break` or `panic!`.
+    Diverged,
+    Refused(Site, String),
+}
+
+type Lowered<T = Expr> = Result<T, Stop>;
+
+struct Lowerer {
+    ir: ir::Program,
+    /// The statements of the innermost body so far.
+    out: Vec<Stmt>,
+    /// The calls that are being inlined, innermost last.
+    frames: Vec<Frame>,
+    site: Site,
+    /// Counts the statements so far that could change what an earlier expression reads.
+    effects: usize,
+    budget: Budget,
+    readings: Readings,
+    loop_depth: usize,
+    /// Loop variables, each with the end of its range, which it is always below.
+    below: HashMap<VariableId, VariableId>,
+    /// Whether even `get_unchecked` is checked.
+    checks_everything: bool,
+    /// If so, `site` stays at the line that called the library.
+    is_in_library: bool,
+}
+
+struct Frame {
+    facts: Box<Facts>,
+    locals: HashMap<LocalId, Local>,
+    targets: HashMap<LabelId, Target>,
+    /// Its slots, and those of the calls that it is in.
+    slots_so_far: usize,
+}
+
+enum Local {
+    Variable(VariableId),
+    /// An immutable binding to something that never changes and costs nothing to repeat.
+    Alias(Expr),
+}
+
+/// A block or a loop that can be broken out of.
+#[derive(Clone, Copy)]
+struct Target {
+    label: Label,
+    next_round: Label,
+    result: VariableId,
+}
+
+/// Why a kernel was not lowered.
+pub struct Refusal {
+    pub error: TranslateError,
+    pub is_too_deep: bool,
+}
+
+/// `most_depth` is how many levels of nesting the stack has room for.
+pub fn lower(kernel: Kernel, checks_everything: bool, most_depth: usize) -> Result<(ir::Program, Readings), Refusal> {
+    let (mut lowerer, mut outcome) = Lowerer::run_on(kernel, checks_everything, Budget::new(most_depth, true));
+    if lowerer.budget.has_counted && !lowerer.budget.is_spent() {
+        (lowerer, outcome) = Lowerer::run_on(kernel, checks_everything, Budget::new(most_depth, false));
+    }
+    match outcome {
+        Err(Stop::Refused(site, reason)) => Err(Refusal {
+            error: TranslateError::new(kernel.name(), site, reason),
+            is_too_deep: lowerer.budget.is_too_deep(),
+        }),
+        Ok(_) | Err(Stop::Diverged) => Ok(lowerer.finish()),
+    }
+}
+
+impl Lowerer {
+    fn run_on(kernel: Kernel, checks_everything: bool, budget: Budget) -> (Self, Lowered) {
+        let definition = kernel.0;
+        let facts = (definition.describe)().expect("a kernel is not a built-in operator");
+        let entry = Site { function: facts.function, line: facts.function.line };
+        let needs = Needs {
+            declared_group: definition.group,
+            group_use: if definition.group.is_some() { GroupUse::Observed } else { GroupUse::Unobserved },
+            fast_math: definition.fast_math,
+            ..Needs::default()
+        };
+        let mut lowerer = Self {
+            ir: ir::Program::new(entry, needs),
+            out: Vec::new(),
+            frames: Vec::new(),
+            site: entry,
+            effects: 0,
+            budget,
+            readings: Readings::new(kernel.name()),
+            loop_depth: 0,
+            below: HashMap::new(),
+            checks_everything,
+            is_in_library: false,
+        };
+        let parameters = definition.parameters.iter().zip(&facts.parameters);
+        let arguments = parameters.map(|(parameter, shape)| {
+            let ty = lowerer.type_of(shape);
+            lowerer.parameter(parameter.name, parameter.passing, ty)
+        });
+        let arguments = arguments.collect();
+        let outcome = lowerer.inline(facts, arguments);
+        (lowerer, outcome)
+    }
+
+    fn parameter(&mut self, name: &str, passing: Passing, ty: Type) -> Expr {
+        let (variable, len) = match (passing, &ty) {
+            (_, Type::Unit) => return Expr::unit(),
+            (Passing::Read | Passing::Write | Passing::Atomic, Type::Record(_, fields))
+                if let Type::Pointer(element, _) = &fields[0] =>
+            {
+                let start = Type::Pointer(element.clone(), Space::Global.id());
+                let start = self.ir.variable(Some(name.into()), Some(start), false);
+                (start, Some(self.ir.variable(Some(format!("{name}_len")), Some(Type::USIZE), false)))
+            }
+            _ => (self.ir.variable(Some(name.into()), Some(ty), false), None),
+        };
+        self.ir.parameters.push(ir::Parameter { passing, variable, len });
+        let value = self.ir.read(variable);
+        len.map_or(value.clone(), |len| Expr::slice(value, self.ir.read(len)))
+    }
+
+    fn finish(mut self) -> (ir::Program, Readings) {
+        let (mut f64, mut f32) = (false, false);
+        let mut note = |expr: &Expr| {
+            f64 |= expr.ty.contains(&|ty| ty.kind() == Some(ScalarKind::F64));
+            f32 |= matches!(expr.node, Node::Binary(_) | Node::Apply(_)) && expr.operands[0].kind() == ScalarKind::F32;
+        };
+        ir::visit(&self.out, &mut |statement| statement.expressions().iter().for_each(|expr| expr.visit(&mut note)));
+        (0..self.ir.variables.len()).for_each(|variable| note(&self.ir.read(variable)));
+        self.ir.needs.features.set(Features::F64, f64);
+        self.ir.needs.features.set(Features::EXACT_F32, f32 && !self.ir.needs.fast_math);
+        self.ir.cooperates = ir::any(&self.out, &Stmt::is_group_operation);
+
+        let sizes = self.ir.variables.iter().filter_map(|variable| variable.ty.as_ref()).map(Type::size);
+        self.ir.variable_bytes += sizes.sum::<usize>();
+        self.ir.body = self.out;
+        (self.ir, self.readings)
+    }
+
+    fn frame(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("code is lowered inside a call")
+    }
+
+    fn refuse<T>(&self, reason: impl Into<String>) -> Lowered<T> {
+        Err(Stop::Refused(self.site, reason.into()))
+    }
+}

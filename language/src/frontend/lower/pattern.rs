@@ -1,0 +1,201 @@
+//! Patterns: a test with no effects, and then the bindings.
+
+use super::place::{Form, Operand};
+use super::{Local, Lowered, Lowerer};
+use crate::base::syntax::{self, Binary, Binding, Comparand, Pattern};
+use crate::ir::{Expr, Node, Role, Type};
+
+/// A value to match, and whether bindings borrow from it because the pattern has passed through a reference.
+#[derive(Clone)]
+struct Subject {
+    operand: Operand,
+    by_reference: bool,
+}
+
+impl Pattern {
+    fn children(&self) -> Vec<&Pattern> {
+        match self {
+            Self::Wild | Self::Equal(_) | Self::Range(_) => Vec::new(),
+            Self::Bind(_, inner) | Self::Variant(_, inner) => inner.iter().copied().collect(),
+            Self::Tuple(front, back) | Self::Array(front, back) => front.iter().chain(*back).collect(),
+            Self::Struct(fields) => fields.iter().map(|(_, pattern)| pattern).collect(),
+            Self::Reference(inner) => vec![inner],
+            Self::Or(alternatives) => alternatives.iter().collect(),
+        }
+    }
+
+    fn bindings(&self) -> Vec<&Binding> {
+        let own = if let Self::Bind(binding, _) = self { Some(binding) } else { None };
+        own.into_iter().chain(self.children().into_iter().flat_map(Self::bindings)).collect()
+    }
+}
+
+impl Lowerer {
+    pub(super) fn scrutinee<'a>(
+        &mut self,
+        value: &syntax::Expr,
+        patterns: impl IntoIterator<Item = &'a Pattern>,
+    ) -> Lowered<Operand> {
+        let operand = self.operand(value)?;
+        Ok(self.matchable(operand, patterns))
+    }
+
+    /// Readies a value for all the patterns that will look at it.
+    pub(super) fn matchable<'a>(
+        &mut self,
+        operand: Operand,
+        patterns: impl IntoIterator<Item = &'a Pattern>,
+    ) -> Operand {
+        let patterns: Vec<_> = patterns.into_iter().collect();
+        let borrows = patterns.iter().flat_map(|pattern| pattern.bindings()).any(|binding| binding.by_reference);
+        match patterns[..] {
+            _ if borrows && operand.form != Form::Unsized => {
+                Operand { expr: self.in_memory(operand), form: Form::Place }
+            }
+            [Pattern::Wild | Pattern::Bind(_, None)] => operand,
+            _ => self.shared_operand(operand),
+        }
+    }
+
+    pub(super) fn declare_bindings(&mut self, pattern: &Pattern) {
+        for binding in pattern.bindings() {
+            let variable = self.declare(Some(binding.name), None);
+            self.frame().locals.insert(binding.id, Local::Variable(variable));
+        }
+    }
+
+    pub(super) fn test(&mut self, pattern: &Pattern, operand: Operand) -> Lowered {
+        self.test_subject(pattern, Subject { operand, by_reference: false })
+    }
+
+    pub(super) fn bind(&mut self, pattern: &Pattern, operand: Operand) -> Lowered<()> {
+        self.bind_subject(pattern, Subject { operand, by_reference: false })
+    }
+
+    fn test_subject(&mut self, pattern: &Pattern, subject: Subject) -> Lowered {
+        let subject = peeled(pattern, subject);
+        let value = &subject.operand.expr;
+        let holds = match pattern {
+            Pattern::Equal(expected) => self.compare(value, Binary::Eq, Some(expected))?,
+            Pattern::Range(range) => {
+                let below = if range.inclusive { Binary::Le } else { Binary::Lt };
+                self.compare(value, Binary::Ge, range.start.as_ref())?.and(self.compare(
+                    value,
+                    below,
+                    range.end.as_ref(),
+                )?)
+            }
+            Pattern::Variant(variant, _) if self.variant_layout(&value.ty, *variant)?.0 => value.field(0),
+            Pattern::Variant(..) => value.field(0).not(),
+            Pattern::Or(alternatives) => {
+                let tests = alternatives.iter().map(|alternative| self.test_subject(alternative, subject.clone()));
+                return Ok(joined(&tests.collect::<Lowered<Vec<_>>>()?, Expr::bool(false), Expr::or));
+            }
+            _ => Expr::bool(true),
+        };
+        self.budget.pruned += usize::from(value.as_integer().is_some());
+        let tests = self.parts(pattern, subject)?.into_iter().map(|(pattern, part)| self.test_subject(pattern, part));
+        Ok(joined(&tests.collect::<Lowered<Vec<_>>>()?, holds, Expr::and))
+    }
+
+    fn compare(&mut self, value: &Expr, operator: Binary, bound: Option<&Comparand>) -> Lowered {
+        let bound = match (bound, value.ty.kind()) {
+            (None, _) => return Ok(Expr::bool(true)),
+            (Some(Comparand::Literal(literal)), Some(kind)) => self.literal(*literal, kind)?,
+            (Some(Comparand::Constant(slot)), Some(_)) => self.constant(*slot)?,
+            _ => return self.refuse("a constant in a pattern must be a number, a `bool` or an enum"),
+        };
+        let bound = if matches!(bound.ty, Type::Pointer(..)) { bound.deref() } else { bound };
+        Ok(value.clone().binary(operator, bound))
+    }
+
+    fn bind_subject(&mut self, pattern: &Pattern, subject: Subject) -> Lowered<()> {
+        let subject = peeled(pattern, subject);
+        if let Pattern::Bind(binding, _) = pattern {
+            let operand = subject.operand.clone();
+            let value = if binding.by_reference || (subject.by_reference && !binding.mutable) {
+                self.borrow(operand)
+            } else {
+                operand.expr
+            };
+            let local = self.local(binding, value);
+            self.frame().locals.insert(binding.id, local);
+        }
+        self.parts(pattern, subject)?.into_iter().try_for_each(|(pattern, part)| self.bind_subject(pattern, part))
+    }
+
+    fn local(&mut self, binding: &Binding, value: Expr) -> Local {
+        if let Some(tile) = self.ir.tiles.last().map(|tile| tile.variable)
+            && value.ty.is_slice()
+            && value.field(0).node == Node::Variable(tile)
+        {
+            self.ir.variables[tile].name.get_or_insert_with(|| binding.name.into());
+        }
+        let is_reference = value.ty.is_slice() || matches!(value.ty, Type::Pointer(..) | Type::Unit);
+        let has_a_name = match value.node {
+            Node::Variable(variable) => self.ir.variables[variable].name.is_some(),
+            node => matches!(node, Node::Constant(_) | Node::Table(_)),
+        };
+        if !binding.mutable && (is_reference || (has_a_name && self.is_atom(&value))) {
+            return Local::Alias(self.share(value));
+        }
+        Local::Variable(self.define(Some(binding.name), value, binding.mutable))
+    }
+
+    /// Each pattern inside this one, with the part of the value that it meets. Nothing is read yet.
+    fn parts<'a>(&mut self, pattern: &'a Pattern, subject: Subject) -> Lowered<Vec<(&'a Pattern, Subject)>> {
+        let Subject { operand, mut by_reference } = subject;
+        let value = &operand.expr;
+        let parts = match pattern {
+            Pattern::Bind(_, Some(_)) => vec![operand],
+            Pattern::Reference(_) if !operand.is_pointer() => return self.refuse("a pattern cannot look into a slice"),
+            Pattern::Reference(_) => {
+                by_reference = false;
+                vec![target(&operand)]
+            }
+            Pattern::Variant(variant, Some(_)) => vec![operand.field(self.variant_layout(&value.ty, *variant)?.1)],
+            Pattern::Struct(fields) => {
+                let field = |(name, _): &(&str, _)| Ok(operand.field(self.field_index(&value.ty, name)?));
+                fields.iter().map(field).collect::<Lowered<_>>()?
+            }
+            Pattern::Tuple(..) if matches!(value.ty, Type::Record(Role::Option | Role::Result, _)) => {
+                return self.refuse("write this variant by its own name: `Some`, `Ok` or `Err`");
+            }
+            Pattern::Tuple(front, back) if let Type::Record(_, fields) = &value.ty => {
+                (0..front.len()).chain(fields.len() - back.len()..fields.len()).map(|at| operand.field(at)).collect()
+            }
+            Pattern::Array(front, back) if let Type::Array(_, len) = value.ty => {
+                let element = |at| Operand { expr: value.element(Expr::usize(at)), form: operand.form };
+                (0..front.len()).chain(len - back.len()..len).map(element).collect()
+            }
+            Pattern::Array(..) => return self.refuse("a pattern cannot look into a slice"),
+            _ => Vec::new(),
+        };
+        let subjects = parts.into_iter().map(|operand| Subject { operand, by_reference });
+        Ok(pattern.children().into_iter().zip(subjects).collect())
+    }
+}
+
+/// `first` and then the tests in their order. Many make a balanced tree, which C compilers can take.
+fn joined(tests: &[Expr], first: Expr, join: fn(Expr, Expr) -> Expr) -> Expr {
+    const LONGEST_CHAIN: usize = 16;
+    if tests.len() <= LONGEST_CHAIN {
+        return tests.iter().cloned().fold(first, join);
+    }
+    let (front, back) = tests.split_at(tests.len() / 2);
+    join(joined(front, first, join), joined(&back[1..], back[0].clone(), join))
+}
+
+/// What a reference points to. It reads the reference each time, as the reference may only be valid once tested.
+fn target(reference: &Operand) -> Operand {
+    Operand { expr: reference.expr.deref(), form: Form::Place }
+}
+
+/// Rust's default binding modes: a pattern that is not for a reference looks through one, and then borrows.
+fn peeled(pattern: &Pattern, mut subject: Subject) -> Subject {
+    let looks_through = !matches!(pattern, Pattern::Wild | Pattern::Bind(..) | Pattern::Reference(_) | Pattern::Or(_));
+    while looks_through && subject.operand.is_pointer() {
+        subject = Subject { operand: target(&subject.operand), by_reference: true };
+    }
+    subject
+}

@@ -1,0 +1,69 @@
+//! The methods of slices, arrays and shared memory.
+
+use super::{Lowered, Lowerer};
+use crate::base::syntax::{Binary, Unroll};
+use crate::base::{Cause, Shape};
+use crate::frontend::builtin::SliceMethod::{self, *};
+use crate::ir::{Expr, Role};
+use std::ops::Bound;
+
+impl SliceMethod {
+    pub(super) fn is_of_wide(self) -> bool {
+        matches!(self, LoadWide | LoadWideUnchecked | StoreWide | StoreWideUnchecked)
+    }
+}
+
+impl Lowerer {
+    /// The slice and the arguments are shared.
+    pub(super) fn slice_method(
+        &mut self,
+        method: SliceMethod,
+        slice: &Expr,
+        arguments: &[Expr],
+        result: &Shape,
+    ) -> Lowered {
+        let argument = |at: usize| arguments[at].clone();
+        let mut get = |index: Expr| {
+            let found = self.share(index.clone().binary(Binary::Lt, slice.len()));
+            let index = self.share(found.clone().select(index, Expr::usize(0)));
+            Expr::record(Role::Option, [found, slice.element(index).address()])
+        };
+        Ok(match method {
+            Len => slice.len(),
+            IsEmpty => slice.len().equals(0),
+            Get | GetMut => get(argument(0)),
+            First => get(Expr::usize(0)),
+            Last => get(slice.len().binary(Binary::Sub, Expr::usize(1))),
+            GetUnchecked | GetUncheckedMut if self.checks_everything => {
+                self.checked_element(slice, argument(0)).address()
+            }
+            GetUnchecked | GetUncheckedMut => slice.element(argument(0)).address(),
+            Iter | IterMut => return self.refuse("an iterator can only be the head of a `for` loop"),
+            SplitAt | SplitAtMut => {
+                let front = self.checked_part(slice, Expr::usize(0), Bound::Excluded(argument(0)));
+                Expr::record(Role::Tuple, [front, self.checked_part(slice, argument(0), Bound::Unbounded)])
+            }
+            Swap => {
+                let [first, second] = [0, 1].map(|at| self.checked_element(slice, argument(at)));
+                self.swap(first, second)?
+            }
+            Fill => self.fill(slice, |_| argument(0))?,
+            CopyFromSlice => {
+                let source = self.through_references(super::place::Operand::value(argument(0)))?;
+                let source = self.as_sequence(source)?;
+                let lengths = [source.len(), slice.len()];
+                self.check(source.len().binary(Binary::Eq, slice.len()), Cause::UnequalLengths, &lengths.each_ref());
+                self.fill(slice, |index| source.element(index))?
+            }
+            LoadWide | LoadWideUnchecked => self.load_wide(method == LoadWide, slice, &arguments[0], result)?,
+            StoreWide | StoreWideUnchecked => {
+                self.store_wide(method == StoreWide, slice, &arguments[0], &arguments[1])?
+            }
+        })
+    }
+
+    fn fill(&mut self, slice: &Expr, value: impl FnOnce(Expr) -> Expr) -> Lowered {
+        let round = |this: &mut Self, index: Expr| this.assign(slice.element(index.clone()), value(index));
+        self.for_each_index(slice.len(), Unroll::Unasked, round).map(|()| Expr::unit())
+    }
+}

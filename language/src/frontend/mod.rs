@@ -1,0 +1,22 @@
+//! From Rust to the IR.
+//!
+//! There is no type checker here. The macros write each function twice more: as untyped syntax, and as a [`twin`], which
+//! rustc checks and which can then tell the types that were inferred. [`mod@lower`] joins the two.
+//!
+//! Each module uses only those before it: `builtin`, `twin`, `api`, `methods`, `library`, `entry`, `kernel`, `ambient`,
+//! `lower`.
+
+mod ambient;
+pub mod api;
+mod builtin;
+mod entry;
+mod kernel;
+mod library;
+mod lower;
+pub mod methods;
+pub mod twin;
+
+pub use ambient::Readings;
+pub use entry::{Invocation, Row};
+pub use kernel::{Definition, Kernel, Parameter, TranslateError};
+pub use lower::{Refusal, lower};

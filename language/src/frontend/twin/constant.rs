@@ -1,0 +1,155 @@
+//! Values that the host works out for a kernel.
+//!
+//! Each is named by a closure that captures nothing, or by a function, so that its type alone is enough to evaluate it.
+
+use super::{Evidence, Fact, Watch};
+use crate::base::{Cause, Describe, Shape, Site, Value};
+use crate::frontend::twin::scheduler;
+use std::any::TypeId;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+/// Calls `F`, which is empty. It is a macro because each function would be compiled anew for each constant.
+macro_rules! evaluate {
+    ($closure:ty) => {
+        // SAFETY: an empty closure, or a function, is the same wherever it is.
+        (unsafe { &*(&raw const EMPTY as *const $closure) })()
+    };
+}
+
+static EMPTY: () = ();
+
+const fn require_empty<F>() {
+    assert!(size_of::<F>() == 0, "a constant in a kernel cannot depend on a variable");
+}
+
+fn value<T: Describe, F: Fn() -> T>() -> Value {
+    evaluate!(F).described_value()
+}
+
+/// A constant, or a static that cannot change.
+pub struct Constant<F>(PhantomData<F>);
+
+// SAFETY: the closure is the expression itself.
+unsafe impl<T: Describe, F: Fn() -> T> Evidence for Constant<F> {
+    const FACT: Fact = {
+        require_empty::<F>();
+        Fact::Constant(T::SHAPE, value::<T, F>)
+    };
+}
+
+/// A value that Rust would read afresh each time. A kernel is compiled with it, so each launch checks that it still holds.
+pub struct Ambient {
+    pub(crate) shape: &'static Shape,
+    pub(crate) identity: fn() -> TypeId,
+    pub(crate) source: Source,
+}
+
+pub(crate) enum Source {
+    /// A name in `unsafe` code, which may be a `static mut`. The second function compares it with what the first gave.
+    Static(fn() -> Sample, fn(&Sample) -> bool),
+    /// A call of `default`. Nothing tells a derived one from one that reads a setting, or panics.
+    Default(fn() -> Sample),
+}
+
+/// One reading of an [`Ambient`].
+pub struct Sample {
+    pub(crate) value: Value,
+    /// The value as Rust holds it. No type that a kernel holds has a destructor or belongs to a thread.
+    bytes: Box<[MaybeUninit<u8>]>,
+}
+
+impl Sample {
+    fn of<T: Describe, F: Fn() -> T>() -> Self {
+        let value = evaluate!(F);
+        // SAFETY: any memory can be read as bytes that may be uninitialized.
+        let bytes = unsafe { std::slice::from_raw_parts(std::ptr::from_ref(&value).cast(), size_of::<T>()) };
+        Self { bytes: bytes.into(), value: value.described_value() }
+    }
+
+    /// It spares a large table of numbers the work of taking it apart.
+    fn is_current<T: Describe, F: Fn() -> T>(&self) -> bool {
+        let now = evaluate!(F);
+        if T::SHAPE.bytes_of_numbers() != Some(size_of::<T>()) {
+            return now.described_value() == self.value;
+        }
+        // SAFETY: both are a `T`, which is numbers with no padding between them.
+        let bytes = |start: *const u8| unsafe { std::slice::from_raw_parts(start, size_of::<T>()) };
+        bytes(std::ptr::from_ref(&now).cast()) == bytes(self.bytes.as_ptr().cast())
+    }
+}
+
+/// A name that may be that of a `static mut`.
+pub struct MaybeStatic<F>(PhantomData<F>);
+
+// SAFETY: the closure is the expression itself.
+unsafe impl<T: Describe, F: Fn() -> T> Evidence for MaybeStatic<F> {
+    const FACT: Fact = match size_of::<F>() {
+        0 => Fact::Ambient(&Ambient {
+            shape: T::SHAPE,
+            identity: typeid::of::<F>,
+            source: Source::Static(Sample::of::<T, F>, Sample::is_current::<T, F>),
+        }),
+        _ => Fact::Refused("a constant in a kernel cannot depend on a variable"),
+    };
+}
+
+impl<F> Watch<Constant<F>> {
+    pub fn evaluates<T>(self, value: &T, _: F) -> &T
+    where
+        F: Fn() -> T,
+    {
+        value
+    }
+}
+
+impl<F> Watch<MaybeStatic<F>> {
+    pub fn evaluates<T>(self, value: &T, _: F) -> &T
+    where
+        F: Fn() -> T,
+    {
+        value
+    }
+}
+
+/// A call of a function named `default`, which `F` is.
+pub struct DefaultOf<F>(PhantomData<F>);
+
+// SAFETY: the function is the one that is called.
+unsafe impl<T: Describe, F: Fn() -> T> Evidence for DefaultOf<F> {
+    const FACT: Fact = {
+        require_empty::<F>();
+        Fact::Ambient(&Ambient {
+            shape: T::SHAPE,
+            identity: typeid::of::<F>,
+            source: Source::Default(Sample::of::<T, F>),
+        })
+    };
+}
+
+impl<F> Watch<DefaultOf<F>> {
+    /// The value that the launch checked. The function itself is host code, and must not run on a kernel's stack.
+    #[inline]
+    pub fn default<T>(self, _: F, site: Site) -> T
+    where
+        F: Fn() -> T,
+    {
+        let sample = scheduler::current().sample(typeid::of::<F>());
+        let sample = sample.unwrap_or_else(|| scheduler::raise(site, Cause::HostPanic, &[]));
+        // SAFETY: the sample under this function's identity is of its result.
+        unsafe { sample.bytes.as_ptr().cast::<T>().read_unaligned() }
+    }
+}
+
+/// A variable's name inside a block that has items, one of which may hide it. `F` copies what has the name, and so captures
+/// nothing only if that is an item.
+pub struct MaybeItem<F>(PhantomData<F>);
+
+// SAFETY: as for `MaybeStatic`, where the name is an item's.
+unsafe impl<T: Describe, F: Fn() -> T> Evidence for MaybeItem<F> {
+    const FACT: Fact = if size_of::<F>() == 0 { MaybeStatic::<F>::FACT } else { Fact::Site };
+}
+
+impl<F> Watch<MaybeItem<F>> {
+    pub fn names(self, _: F) {}
+}

@@ -1,0 +1,94 @@
+//! Where a running twin is, and by which way it came.
+//!
+//! The threads of a group are at the same barrier only if they came through the same calls, in the same round of each
+//! loop. A twin carries that in plain variables, which the optimizer drops unless a group operation or an atomic follows.
+
+use crate::base::message::{Message, Shown};
+use crate::base::syntax::{Function, SlotId};
+use crate::base::{Cause, Site};
+use crate::frontend::twin::scheduler;
+
+/// A thread's way from the start of its kernel.
+#[derive(Clone, Copy)]
+pub struct Path {
+    /// Of the calls that it is in, and of the round that each enclosing loop is at.
+    pub(crate) hash: u64,
+    /// The rounds so far of the innermost `loop` or `while`, and of all that enclose it.
+    pub(crate) rounds: u64,
+    pub(crate) all_rounds: u64,
+}
+
+impl Path {
+    pub const START: Self = Self { hash: 0, rounds: 0, all_rounds: 0 };
+
+    #[inline(always)]
+    fn through(self, step: u64) -> Self {
+        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+        Self { hash: (self.hash.rotate_left(29) ^ step).wrapping_mul(ODD), ..self }
+    }
+}
+
+/// A call, as one thread reached it.
+#[derive(Clone, Copy)]
+pub(crate) struct Point {
+    pub site: Site,
+    pub slot: SlotId,
+    pub path: Path,
+}
+
+/// Only a twin has one, and without one no built-in method's twin can be called.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    function: &'static Function,
+    path: Path,
+}
+
+impl Frame {
+    /// # Safety
+    ///
+    /// The caller is the twin that the macros wrote for `function`.
+    #[inline(always)]
+    pub unsafe fn enter(function: &'static Function, path: Path) -> Self {
+        Self { function, path }
+    }
+
+    pub(super) fn function(self) -> &'static Function {
+        self.function
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn line(&self, line: u32) -> Site {
+        Site { function: self.function, line }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn call(&self, slot: SlotId) -> Path {
+        self.path.through(2 * slot as u64 + 2)
+    }
+
+    /// The frame before a loop's first round. A `for` loop ends by itself, so its rounds are no sign of waiting.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn before_loop(&self, may_wait: bool) -> Self {
+        let rounds = if may_wait { 0 } else { self.path.rounds };
+        Self { path: Path { rounds, ..self.path.through(3) }, ..*self }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn next_round(&mut self, may_wait: bool) {
+        self.path = self.path.through(1);
+        self.path.rounds = self.path.rounds.wrapping_add(may_wait as u64);
+        self.path.all_rounds = self.path.all_rounds.wrapping_add(may_wait as u64);
+    }
+}
+
+impl Site {
+    pub fn panic(self, message: Message, values: &[Shown]) -> ! {
+        scheduler::raise(self, Cause::Panic(message), values)
+    }
+
+    #[inline]
+    pub fn step(self, step: usize) -> usize {
+        scheduler::require(step != 0, self, Cause::ZeroStep);
+        step
+    }
+}
