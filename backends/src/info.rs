@@ -117,14 +117,14 @@ pub struct DeviceInfo {
     limits: Limits,
     capabilities: Capabilities,
     identity: Identity,
-    free_memory: Reading,
+    free_memory: Momentary,
 }
 
 /// A figure that changes by the moment, and so takes no part in comparisons.
 #[derive(Clone, Debug, Default, Eq)]
-struct Reading(Option<usize>);
+struct Momentary(Option<usize>);
 
-impl PartialEq for Reading {
+impl PartialEq for Momentary {
     fn eq(&self, _: &Self) -> bool {
         true
     }
@@ -158,7 +158,7 @@ impl DeviceInfo {
     /// The same description with another reading of free memory, in bytes.
     #[must_use]
     pub fn with_free_memory(self, bytes: Option<usize>) -> Self {
-        Self { free_memory: Reading(bytes), ..self }
+        Self { free_memory: Momentary(bytes), ..self }
     }
 
     /// A selector that opens this device, such as `opencl:0`.

@@ -1,9 +1,10 @@
-//! Loads libraries, and tells which file one came from.
+//! What calling any driver needs: its library, C's strings, and somewhere to put a failure that nobody can act on.
 
+use crate::{BackendError, BackendResult, ErrorKind};
 use libloading::Library;
 use std::{
     error::Error,
-    ffi::c_void,
+    ffi::{CString, c_void},
     path::{Path, PathBuf},
 };
 
@@ -43,4 +44,12 @@ pub(crate) unsafe fn load(name: &Path) -> Result<&'static Library, String> {
         Ok(library) => Ok(Box::leak(Box::new(library))),
         Err(error) => Err(error.source().unwrap_or(&error).to_string()),
     }
+}
+
+pub(crate) fn c_string(text: &str) -> BackendResult<CString> {
+    CString::new(text).map_err(|error| BackendError::new(ErrorKind::Compile, error.to_string()))
+}
+
+pub(crate) fn log_failure(result: BackendResult<()>) {
+    _ = result.inspect_err(|error| tracing::debug!("{error}"));
 }

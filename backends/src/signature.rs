@@ -1,7 +1,9 @@
 //! What a driver tells of a kernel that somebody else wrote.
 
+use serde::{Deserialize, Serialize};
+
 /// One kernel of a module.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Signature {
     /// Its name as source text spells it, such as `graph::relax`.
@@ -17,7 +19,7 @@ pub struct Signature {
 }
 
 /// One parameter of a kernel. What the driver does not tell is left at its default.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Parameter {
     /// Its name.
@@ -31,7 +33,7 @@ pub struct Parameter {
 }
 
 /// What a parameter takes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ParameterKind {
     /// The driver does not tell.

@@ -96,13 +96,8 @@ fn compact_tiles<T: Element, F: Predicate<T>, P: Post<usize>>(
         rank += ranks[local * ITEMS + item];
         ranks[local * ITEMS + item] *= rank;
     }
-    let before = pass.look_back::<usize, WrappingSum, P, GROUP>(
-        thread,
-        &mut scratch,
-        (values, words),
-        WrappingSum,
-        (tile, total),
-    );
+    let posts = (values, words);
+    let before = pass.look_back::<usize, _, P, GROUP>(thread, &mut scratch, posts, WrappingSum, (tile, total));
 
     #[unroll(5)]
     for round in 0..ITEMS {

@@ -4,10 +4,10 @@ use crate::check;
 use crate::operators::{WrappingSum, has_wrapped};
 use crate::prelude::*;
 use crate::reduce::exact;
-use crate::reduce::operator::{Cast, Convert, Same, is_float};
+use crate::reduce::operator::{Cast, Convert, Same, ScanCall, is_float};
 use crate::reduce::tree::{self, waited};
 use crate::scan::look_back::{Announced, Packed};
-use crate::scan::tiles::{self, Check, Input, Unchecked};
+use crate::scan::tiles::{self, Input, StepCheck, Unchecked};
 
 const fn is_f16<T: Scalar>() -> bool {
     is_float::<T>() && size_of::<T>() == 2
@@ -75,18 +75,18 @@ pub fn dot<T: Scalar>(stream: &Stream, x: &Slice<T>, y: &Slice<T>) -> Result<T> 
 pub fn dot_into<T: Scalar>(stream: &Stream, x: &Slice<T>, y: &Slice<T>, result: &mut Slice<T>) -> Result<()> {
     check::length("dot", "y", y.len(), x.len())?;
     if const { is_f16::<T>() } {
-        tree::run::<T, f32, T, _, Product, Cast>("dot", stream, [x, y], result, WrappingSum)
+        tree::run::<T, f32, T, _, Multiply, Cast>("dot", stream, [x, y], result, WrappingSum)
     } else if const { is_float::<T>() } {
-        tree::run::<T, T, T, _, Product, Same>("dot", stream, [x, y], result, WrappingSum)
+        tree::run::<T, T, T, _, Multiply, Same>("dot", stream, [x, y], result, WrappingSum)
     } else {
         exact::sum_into::<T, T, true>("dot", stream, [x, y], result)
     }
 }
 
-struct Product;
+struct Multiply;
 
 #[device]
-impl<T: Scalar, S: Scalar> Convert<T, S> for Product {
+impl<T: Scalar, S: Scalar> Convert<T, S> for Multiply {
     const PAIRED: bool = true;
 
     fn convert(x: T, y: T, _: usize) -> S {
@@ -96,73 +96,49 @@ impl<T: Scalar, S: Scalar> Convert<T, S> for Product {
 
 /// Sets `y[i]` to the sum of the elements of `x` up to and including `x[i]`. One that overflows is a fault.
 pub fn inclusive_sum<T: Scalar>(stream: &Stream, x: &Slice<T>, y: &mut Slice<T>) -> Result<()> {
-    running_sum("inclusive_sum", stream, x, y, true)
+    running_sum(ScanCall { name: "inclusive_sum", stream, x, y, is_inclusive: true })
 }
 
 /// Sets `y[i]` to the sum of the elements of `x` before `x[i]`. One that overflows is a fault.
 pub fn exclusive_sum<T: Scalar>(stream: &Stream, x: &Slice<T>, y: &mut Slice<T>) -> Result<()> {
-    running_sum("exclusive_sum", stream, x, y, false)
+    running_sum(ScanCall { name: "exclusive_sum", stream, x, y, is_inclusive: false })
 }
 
 /// As [`inclusive_sum`], in the type of `y`, which must hold every value of that of `x`.
 pub fn inclusive_sum_as<U: Scalar>(stream: &Stream, x: &Slice<impl Scalar>, y: &mut Slice<U>) -> Result<()> {
     check::widens::<_, U>("inclusive_sum_as", x)?;
-    checked_scan::<_, U, Cast>("inclusive_sum_as", stream, x, y, true)
+    checked_scan::<_, U, Cast>(ScanCall { name: "inclusive_sum_as", stream, x, y, is_inclusive: true })
 }
 
 /// As [`exclusive_sum`], in the type of `y`, which must hold every value of that of `x`.
 pub fn exclusive_sum_as<U: Scalar>(stream: &Stream, x: &Slice<impl Scalar>, y: &mut Slice<U>) -> Result<()> {
     check::widens::<_, U>("exclusive_sum_as", x)?;
-    checked_scan::<_, U, Cast>("exclusive_sum_as", stream, x, y, false)
+    checked_scan::<_, U, Cast>(ScanCall { name: "exclusive_sum_as", stream, x, y, is_inclusive: false })
 }
 
-pub(crate) fn running_sum<T: Scalar>(
-    name: &str,
-    stream: &Stream,
-    x: &Slice<T>,
-    y: &mut Slice<T>,
-    is_inclusive: bool,
-) -> Result<()> {
-    checked_scan::<T, T, Same>(name, stream, x, y, is_inclusive)
+pub(crate) fn running_sum<T: Scalar>(call: ScanCall<T, T>) -> Result<()> {
+    checked_scan::<T, T, Same>(call)
 }
 
-pub(crate) fn wrapping_running_sum<T: Scalar>(
-    name: &str,
-    stream: &Stream,
-    x: &Slice<T>,
-    y: &mut Slice<T>,
-    is_inclusive: bool,
-) -> Result<()> {
-    scan_with::<T, T, Same, Unchecked>(name, stream, x, y, is_inclusive)
+pub(crate) fn wrapping_running_sum<T: Scalar>(call: ScanCall<T, T>) -> Result<()> {
+    scan_with::<T, T, Same, Unchecked>(call)
 }
 
-fn checked_scan<T: Scalar, U: Scalar, In: Input<T, U>>(
-    name: &str,
-    stream: &Stream,
-    x: &Slice<T>,
-    y: &mut Slice<U>,
-    is_inclusive: bool,
-) -> Result<()> {
+fn checked_scan<T: Scalar, U: Scalar, In: Input<T, U>>(call: ScanCall<T, U>) -> Result<()> {
     if const { is_float::<U>() } {
-        scan_with::<T, U, In, Unchecked>(name, stream, x, y, is_inclusive)
+        scan_with::<T, U, In, Unchecked>(call)
     } else {
-        scan_with::<T, U, In, NoOverflow>(name, stream, x, y, is_inclusive)
+        scan_with::<T, U, In, NoOverflow>(call)
     }
 }
 
-fn scan_with<T: Scalar, U: Scalar, In: Input<T, U>, K: Check<U>>(
-    name: &str,
-    stream: &Stream,
-    x: &Slice<T>,
-    y: &mut Slice<U>,
-    is_inclusive: bool,
-) -> Result<()> {
+fn scan_with<T: Scalar, U: Scalar, In: Input<T, U>, K: StepCheck<U>>(call: ScanCall<T, U>) -> Result<()> {
     if const { is_f16::<U>() } {
-        tiles::run::<T, U, f32, _, In, Cast, Unchecked, Packed>(name, stream, x, y, WrappingSum, is_inclusive)
+        tiles::run::<T, U, f32, _, In, Cast, Unchecked, Packed>(call, WrappingSum)
     } else if const { size_of::<U>() <= 4 } {
-        tiles::run::<T, U, U, _, In, Same, K, Packed>(name, stream, x, y, WrappingSum, is_inclusive)
+        tiles::run::<T, U, U, _, In, Same, K, Packed>(call, WrappingSum)
     } else {
-        tiles::run::<T, U, U, _, In, Same, K, Announced>(name, stream, x, y, WrappingSum, is_inclusive)
+        tiles::run::<T, U, U, _, In, Same, K, Announced>(call, WrappingSum)
     }
 }
 
@@ -170,7 +146,7 @@ fn scan_with<T: Scalar, U: Scalar, In: Input<T, U>, K: Check<U>>(
 struct NoOverflow;
 
 #[device]
-impl<S: Scalar> Check<S> for NoOverflow {
+impl<S: Scalar> StepCheck<S> for NoOverflow {
     const IS_ON: bool = true;
 
     fn fails(before: S, element: S, after: S) -> bool {

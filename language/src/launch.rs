@@ -1,6 +1,6 @@
 //! A launch on the host's cores, which the twin or the checker runs.
 
-use crate::base::abi::Block;
+use crate::base::abi::ArgumentBlock;
 use crate::base::{Cause, Fault, FaultCell, Site};
 use crate::check::Machine;
 use crate::frontend::Invocation;
@@ -39,7 +39,7 @@ impl HostLaunch {
     /// an empty slice). They stay valid, and nothing else uses them in conflict, while [`run`](Self::run) runs.
     pub unsafe fn new(
         translation: &Translation,
-        block: Block,
+        block: ArgumentBlock,
         buffers: Vec<*mut u8>,
         extent: [usize; 3],
         group: Option<[usize; 3]>,

@@ -150,7 +150,7 @@ fn past_four_billion(device: &Device) -> Result<()> {
     const LEN: usize = (1 << 32) + 9;
     let stream = &device.stream()?;
     if !is_fast() || !device.info().kind().is_gpu() || device.info().limits().buffer_bytes < 2 * LEN {
-        return Err(harness::Skip("it needs a large GPU".into()).into());
+        return Err(crate::support::harness::Skip("it needs a large GPU".into()).into());
     }
     let (mut x, mut y) = (device.zeros::<u8>(LEN)?, device.zeros::<u8>(LEN)?);
     ops::fill(stream, &mut x, 1)?;
@@ -159,5 +159,5 @@ fn past_four_billion(device: &Device) -> Result<()> {
     ensure_same(&[ops::sum_as::<u64>(stream, &x)?], &[LEN as u64 + 8])?;
     ops::inclusive_scan(stream, &x, &mut y, ops::WrappingSum)?;
     ensure_same(&stream.download(&y.slice(LEN - 3..)?)?, &[7, 12, 17])?;
-    checks::ensure_refused(ops::sort(stream, &mut x), &[&"sort", &LEN, &u32::MAX])
+    crate::support::checks::ensure_refused(ops::sort(stream, &mut x), &[&"sort", &LEN, &u32::MAX])
 }

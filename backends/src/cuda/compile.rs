@@ -4,7 +4,7 @@ use super::{
     nvrtc::{self, nvrtcProgram, nvrtcResult},
     signature,
 };
-use crate::{BackendError, BackendResult, CompileOptions, ErrorKind, Signature};
+use crate::{BackendError, BackendResult, CompileOptions, ErrorKind, Signature, loaded::c_string};
 use std::{
     ffi::{CStr, CString, c_char},
     ptr::{null, null_mut},
@@ -162,8 +162,4 @@ fn check(status: nvrtcResult, action: &str) -> BackendResult<()> {
     // SAFETY: NVRTC gives a static string for every status, known or not.
     let name = unsafe { CStr::from_ptr(nvrtc::nvrtcGetErrorString(status)) }.to_string_lossy();
     Err(BackendError::new(ErrorKind::Other, format!("{action} failed: {name}")))
-}
-
-pub(super) fn c_string(text: &str) -> BackendResult<CString> {
-    CString::new(text).map_err(|error| BackendError::new(ErrorKind::Compile, error.to_string()))
 }

@@ -1,5 +1,6 @@
 //! Turns the driver's status codes into errors.
 
+pub(super) use crate::loaded::log_failure;
 use crate::{BackendError, BackendResult, ErrorKind};
 use cudarc::driver::{DriverError, sys::CUresult};
 
@@ -49,10 +50,4 @@ fn failure(status: CUresult, function: &str) -> BackendError {
         _ => format!("status {}", status as u32),
     };
     BackendError::new(kind, format!("{function} failed: {answer}"))
-}
-
-pub(super) fn log_failure(result: BackendResult<()>) {
-    if let Err(error) = result {
-        tracing::debug!("{error}");
-    }
 }

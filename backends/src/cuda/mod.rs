@@ -121,8 +121,8 @@ unsafe impl Backend for Cuda {
 
     unsafe fn copy_rows(&self, stream: StreamHandle, rows: Rows) -> BackendResult<()> {
         self.context.bind()?;
-        // SAFETY: the contracts are the same.
-        unsafe { rows::enqueue(stream, rows) }
+        // SAFETY: the caller keeps both sides valid, and the driver copies the description at once.
+        unsafe { call!(cuMemcpy3DAsync_v2(&rows::describe(rows), stream.as_ptr())) }
     }
 
     fn reaches(&self, peer: &dyn Backend) -> bool {
@@ -141,17 +141,9 @@ unsafe impl Backend for Cuda {
             return Err(refusal("the peer has no CUDA context"));
         };
         self.context.bind()?;
+        let (to, from, own) = (pointer(to), pointer(from), self.context.raw);
         // SAFETY: the caller keeps both ranges valid until the copy has run, and the peer keeps its context.
-        unsafe {
-            call!(cuMemcpyPeerAsync(
-                pointer(to),
-                self.context.raw,
-                pointer(from),
-                context.cast(),
-                bytes,
-                stream.as_ptr()
-            ))
-        }
+        unsafe { call!(cuMemcpyPeerAsync(to, own, from, context.cast(), bytes, stream.as_ptr())) }
     }
 
     unsafe fn fill(&self, stream: StreamHandle, to: Address, bytes: usize, pattern: Pattern) -> BackendResult<()> {

@@ -1,7 +1,7 @@
-//! Copies of rows, as the driver describes them. The context must be bound.
+//! Copies of rows, as the driver describes them.
 
-use super::{error::call, memory::pointer};
-use crate::{BackendResult, Place, Rows, StreamHandle};
+use super::memory::pointer;
+use crate::{Place, Rows};
 use cudarc::driver::sys::{CUDA_MEMCPY3D, CUmemorytype::*};
 use std::ptr::null_mut;
 
@@ -37,12 +37,4 @@ pub(super) fn describe(Rows { from, from_pitch, to, to_pitch, width, height }: R
         Height: height,
         Depth: 1,
     }
-}
-
-/// # Safety
-///
-/// As for [`Backend::copy_rows`](crate::Backend::copy_rows).
-pub(super) unsafe fn enqueue(stream: StreamHandle, rows: Rows) -> BackendResult<()> {
-    // SAFETY: the caller keeps both sides valid, and the driver copies the description at once.
-    unsafe { call!(cuMemcpy3DAsync_v2(&describe(rows), stream.as_ptr())) }
 }

@@ -27,7 +27,7 @@ static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
 /// Requests for help that no helper has picked up. Bounding them keeps a busy pool's queue from growing.
 static UNANSWERED: AtomicUsize = AtomicUsize::new(0);
 
-struct Job {
+struct SharedLaunch {
     kernel: NativeKernel,
     groups: usize,
     chunk_groups: usize,
@@ -37,7 +37,7 @@ struct Job {
     done: OnceLock<()>,
 }
 
-impl Job {
+impl SharedLaunch {
     /// Returns false when no chunk is left.
     fn run_chunk(&self) -> bool {
         let chunk = self.claimed.fetch_add(1, Ordering::Relaxed);
@@ -74,7 +74,7 @@ pub(super) fn run(groups: usize, kernel: NativeKernel) {
     let chunk_groups = groups.div_ceil(cores() * CHUNKS_PER_CORE);
     let chunks = groups.div_ceil(chunk_groups);
     let (claimed, finished, done) = Default::default();
-    let job = Arc::new(Job { kernel, groups, chunk_groups, chunks, claimed, finished, done });
+    let job = Arc::new(SharedLaunch { kernel, groups, chunk_groups, chunks, claimed, finished, done });
 
     let mut wanted = chunks.min(cores()) - 1;
     loop {

@@ -17,7 +17,7 @@ use crate::{
     PinnedHandle, Place, Rows, StreamHandle,
 };
 use std::{sync::Arc, time::Duration};
-use stream::{Command, Signal, Stream};
+use stream::{Signal, StreamThread, Task};
 
 struct Host {
     info: DeviceInfo,
@@ -63,12 +63,12 @@ unsafe impl Backend for Host {
     }
 
     fn create_stream(&self, _timed: bool) -> BackendResult<StreamHandle> {
-        Ok(StreamHandle::from_ptr(Box::into_raw(Box::new(Stream::start()?))))
+        Ok(StreamHandle::from_ptr(Box::into_raw(Box::new(StreamThread::start()?))))
     }
 
     unsafe fn destroy_stream(&self, stream: StreamHandle) {
         // SAFETY: the handle is the box made in `create_stream`, and this is its last use.
-        unsafe { Box::from_raw(stream.as_ptr::<Stream>()) }.stop();
+        unsafe { Box::from_raw(stream.as_ptr::<StreamThread>()) }.stop();
     }
 
     unsafe fn synchronize(&self, stream: StreamHandle) -> BackendResult<()> {
@@ -79,17 +79,17 @@ unsafe impl Backend for Host {
 
     unsafe fn upload(&self, stream: StreamHandle, from: *const u8, to: Address, bytes: usize) -> BackendResult<()> {
         // SAFETY: the caller keeps both ranges valid until the copy has run.
-        unsafe { stream::enqueue(stream, Command::Copy { from, to: location(to), bytes }) }
+        unsafe { stream::enqueue(stream, Task::Copy { from, to: location(to), bytes }) }
     }
 
     unsafe fn download(&self, stream: StreamHandle, from: Address, to: *mut u8, bytes: usize) -> BackendResult<()> {
         // SAFETY: the caller keeps both ranges valid until the copy has run.
-        unsafe { stream::enqueue(stream, Command::Copy { from: location(from), to, bytes }) }
+        unsafe { stream::enqueue(stream, Task::Copy { from: location(from), to, bytes }) }
     }
 
     unsafe fn copy(&self, stream: StreamHandle, from: Address, to: Address, bytes: usize) -> BackendResult<()> {
         // SAFETY: the caller keeps both ranges valid until the copy has run.
-        unsafe { stream::enqueue(stream, Command::Copy { from: location(from), to: location(to), bytes }) }
+        unsafe { stream::enqueue(stream, Task::Copy { from: location(from), to: location(to), bytes }) }
     }
 
     unsafe fn copy_rows(&self, stream: StreamHandle, rows: Rows) -> BackendResult<()> {
@@ -98,7 +98,7 @@ unsafe impl Backend for Host {
             Place::Host(pointer) => pointer,
         });
         // SAFETY: the caller keeps both sides valid until the copy has run.
-        unsafe { stream::enqueue(stream, Command::CopyRows { from, to, rows }) }
+        unsafe { stream::enqueue(stream, Task::CopyRows { from, to, rows }) }
     }
 
     fn reaches(&self, peer: &dyn Backend) -> bool {
@@ -119,7 +119,7 @@ unsafe impl Backend for Host {
 
     unsafe fn fill(&self, stream: StreamHandle, to: Address, bytes: usize, pattern: Pattern) -> BackendResult<()> {
         // SAFETY: the caller keeps the range, which fits the pattern, valid until the fill has run.
-        unsafe { stream::enqueue(stream, Command::Fill { to: location(to), bytes, pattern }) }
+        unsafe { stream::enqueue(stream, Task::Fill { to: location(to), bytes, pattern }) }
     }
 
     fn compile(&self, _: &str, _: &CompileOptions) -> BackendResult<ModuleHandle> {
@@ -146,7 +146,7 @@ unsafe impl Backend for Host {
 
     unsafe fn launch_native(&self, stream: StreamHandle, groups: usize, kernel: NativeKernel) -> BackendResult<()> {
         // SAFETY: the stream is alive, and the command holds no pointers of its own.
-        unsafe { stream::enqueue(stream, Command::Launch { groups, kernel }) }
+        unsafe { stream::enqueue(stream, Task::Launch { groups, kernel }) }
     }
 
     unsafe fn record(&self, stream: StreamHandle, _timed: bool) -> BackendResult<EventHandle> {
@@ -159,7 +159,7 @@ unsafe impl Backend for Host {
         // SAFETY: the stream is alive, and the event is a live `Arc` of which the command takes its own count.
         unsafe {
             Arc::increment_strong_count(signal);
-            stream::enqueue(stream, Command::Wait(Arc::from_raw(signal)))
+            stream::enqueue(stream, Task::Wait(Arc::from_raw(signal)))
         }
     }
 

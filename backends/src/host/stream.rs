@@ -11,7 +11,7 @@ use std::{
 /// An event: the time at which its stream reached it.
 pub(super) type Signal = OnceLock<Instant>;
 
-pub(super) enum Command {
+pub(super) enum Task {
     Copy { from: *const u8, to: *mut u8, bytes: usize },
     CopyRows { from: *const u8, to: *mut u8, rows: Rows },
     Fill { to: *mut u8, bytes: usize, pattern: Pattern },
@@ -21,9 +21,9 @@ pub(super) enum Command {
 }
 
 // SAFETY: whoever enqueues a command gives up the memory behind its pointers until it has run.
-unsafe impl Send for Command {}
+unsafe impl Send for Task {}
 
-impl Command {
+impl Task {
     /// # Safety
     ///
     /// The command's ranges are valid and disjoint.
@@ -44,14 +44,14 @@ impl Command {
     }
 }
 
-pub(super) struct Stream {
-    queue: mpsc::Sender<Command>,
+pub(super) struct StreamThread {
+    queue: mpsc::Sender<Task>,
     thread: JoinHandle<()>,
 }
 
-impl Stream {
+impl StreamThread {
     pub(super) fn start() -> BackendResult<Self> {
-        let (queue, commands) = mpsc::channel::<Command>();
+        let (queue, commands) = mpsc::channel::<Task>();
         let thread = std::thread::Builder::new()
             .name("ambidex-stream".into())
             .stack_size(launch::STACK_BYTES)
@@ -70,9 +70,9 @@ impl Stream {
 /// # Safety
 ///
 /// The stream is alive, and the command's ranges are disjoint and stay valid until it has run.
-pub(super) unsafe fn enqueue(stream: StreamHandle, command: Command) -> BackendResult<()> {
+pub(super) unsafe fn enqueue(stream: StreamHandle, command: Task) -> BackendResult<()> {
     // SAFETY: the handle points to a live stream.
-    let stream = unsafe { &*stream.as_ptr::<Stream>() };
+    let stream = unsafe { &*stream.as_ptr::<StreamThread>() };
     stream.queue.send(command).map_err(|_| BackendError::new(ErrorKind::Other, "the stream's thread has stopped"))
 }
 
@@ -84,6 +84,6 @@ pub(super) unsafe fn enqueue(stream: StreamHandle, command: Command) -> BackendR
 pub(super) unsafe fn signal(stream: StreamHandle) -> BackendResult<Arc<Signal>> {
     let signal = Arc::new(Signal::new());
     // SAFETY: the stream is alive, and the command has no ranges.
-    unsafe { enqueue(stream, Command::Signal(signal.clone())) }?;
+    unsafe { enqueue(stream, Task::Signal(signal.clone())) }?;
     Ok(signal)
 }

@@ -17,14 +17,14 @@ const COMPUTE_CAPABILITY_MAJOR_NV: u32 = 0x4000;
 const COMPUTE_CAPABILITY_MINOR_NV: u32 = 0x4001;
 
 /// Found once: some drivers report no devices to a thread that asks while another is initializing them.
-static DEVICES: LazyLock<BackendResult<Found>> = LazyLock::new(discover);
+static DEVICES: LazyLock<BackendResult<Discovery>> = LazyLock::new(discover);
 
-struct Found {
-    devices: Vec<(Device, DeviceInfo)>,
+struct Discovery {
+    devices: Vec<(ClDevice, DeviceInfo)>,
     left_out: Vec<BackendError>,
 }
 
-fn found() -> BackendResult<&'static Found> {
+fn found() -> BackendResult<&'static Discovery> {
     DEVICES.as_ref().map_err(Clone::clone)
 }
 
@@ -47,7 +47,7 @@ pub(super) fn platforms() -> BackendResult<Vec<cl_platform_id>> {
     list()
 }
 
-fn with_free_memory((device, info): (Device, DeviceInfo)) -> DeviceInfo {
+fn with_free_memory((device, info): (ClDevice, DeviceInfo)) -> DeviceInfo {
     let free = device.free_bytes(&info);
     info.with_free_memory(free)
 }
@@ -73,15 +73,15 @@ pub(crate) unsafe fn open_in(id: cl_device_id, context: cl_context) -> BackendRe
 /// # Safety
 ///
 /// The context is live, and this takes over one count of it.
-unsafe fn backend(device: Device, info: DeviceInfo, raw: cl_context) -> BackendResult<Box<dyn Backend>> {
-    let mut context = Context { device, raw, service_queue: null_mut() };
+unsafe fn backend(device: ClDevice, info: DeviceInfo, raw: cl_context) -> BackendResult<Box<dyn Backend>> {
+    let mut context = ClContext { device, raw, service_queue: null_mut() };
     context.service_queue = context.create_queue(false)?;
     let (inline_ptx, frees, tails) = Default::default();
     Ok(Box::new(OpenCl { info: with_free_memory((device, info)), context, inline_ptx, frees, tails }))
 }
 
 /// One broken driver or device must not hide the others, so those are logged and left out.
-fn discover() -> BackendResult<Found> {
+fn discover() -> BackendResult<Discovery> {
     let platforms = platforms()?;
     if platforms.is_empty() {
         let message = "the OpenCL loader finds no driver: install your GPU's, or PoCL for the CPU";
@@ -94,7 +94,7 @@ fn discover() -> BackendResult<Found> {
             ffi::clGetDeviceIDs(platform, ffi::CL_DEVICE_TYPE_ALL, room, list, count)
         });
         for id in ids.map_err(|error| left_out.push(error)).unwrap_or_default() {
-            let device = Device { platform, id };
+            let device = ClDevice { platform, id };
             found.extend(device.kind().map(|kind| (kind, device)).map_err(|error| left_out.push(error)));
         }
     }
@@ -105,7 +105,7 @@ fn discover() -> BackendResult<Found> {
         devices.extend(described.map(|info| (device, info)).map_err(|error| left_out.push(error)));
     }
     left_out.iter().for_each(|error| tracing::warn!("leaving out an OpenCL device: {error}"));
-    Ok(Found { devices, left_out })
+    Ok(Discovery { devices, left_out })
 }
 
 fn objects(get: impl Fn(u32, *mut *mut c_void, *mut u32) -> cl_int) -> BackendResult<Vec<*mut c_void>> {
@@ -122,17 +122,17 @@ fn objects(get: impl Fn(u32, *mut *mut c_void, *mut u32) -> cl_int) -> BackendRe
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Device {
+pub(super) struct ClDevice {
     pub(super) platform: cl_platform_id,
     pub(super) id: cl_device_id,
 }
 
 // SAFETY: platforms and root devices live as long as the process, and calls on them are thread-safe.
-unsafe impl Send for Device {}
+unsafe impl Send for ClDevice {}
 // SAFETY: as for `Send`.
-unsafe impl Sync for Device {}
+unsafe impl Sync for ClDevice {}
 
-impl Device {
+impl ClDevice {
     pub(super) fn property(self, name: u32) -> impl Query {
         // SAFETY: the device is valid, and the functions in `query` pass as much room as they say.
         move |room, to, size| unsafe { query!(clGetDeviceInfo(self.id, name))(room, to, size) }
@@ -235,19 +235,19 @@ fn thread_stack_bytes() -> usize {
 }
 
 /// A context, and the device in it that is used.
-pub(super) struct Context {
-    pub(super) device: Device,
+pub(super) struct ClContext {
+    pub(super) device: ClDevice,
     pub(super) raw: cl_context,
     /// For mapping and placing memory, which must not wait behind anyone's work.
     pub(super) service_queue: cl_command_queue,
 }
 
 // SAFETY: every call on a context or a queue is thread-safe.
-unsafe impl Send for Context {}
+unsafe impl Send for ClContext {}
 // SAFETY: as for `Send`.
-unsafe impl Sync for Context {}
+unsafe impl Sync for ClContext {}
 
-impl Context {
+impl ClContext {
     pub(super) fn create_queue(&self, timed: bool) -> BackendResult<cl_command_queue> {
         let properties = if timed { ffi::CL_QUEUE_PROFILING_ENABLE } else { 0 };
         // SAFETY: the context is live and holds the device.
@@ -255,7 +255,7 @@ impl Context {
     }
 }
 
-impl Drop for Context {
+impl Drop for ClContext {
     fn drop(&mut self) {
         // SAFETY: these are the last uses of both.
         unsafe {

@@ -1,5 +1,6 @@
 //! Turns the driver's status codes into errors.
 
+pub(super) use crate::loaded::log_failure;
 use crate::{BackendError, BackendResult, ErrorKind};
 use num_traits::FromPrimitive;
 use ocl::{
@@ -56,10 +57,4 @@ fn failure(kind: ErrorKind, status: cl_int, function: &str) -> BackendError {
         None => format!("{function} failed: status {status}"),
     };
     BackendError::new(kind, message)
-}
-
-pub(super) fn log_failure(result: BackendResult<()>) {
-    if let Err(error) = result {
-        tracing::debug!("{error}");
-    }
 }

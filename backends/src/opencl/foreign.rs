@@ -1,7 +1,7 @@
 //! Checks other code's buffers and queues.
 
 use super::{
-    device::Context,
+    device::ClContext,
     query::{self, query},
 };
 use crate::{ALIGNMENT, Address, BackendResult, StreamHandle, foreign::refusal};
@@ -12,7 +12,7 @@ const OTHER_CONTEXT: &str = "it belongs to another context";
 /// # Safety
 ///
 /// The buffer is live.
-pub(super) unsafe fn check_memory(context: &Context, start: Address, bytes: usize) -> BackendResult<()> {
+pub(super) unsafe fn check_memory(context: &ClContext, start: Address, bytes: usize) -> BackendResult<()> {
     // SAFETY: the buffer is live.
     let property =
         |name| move |room, to, size| unsafe { query!(clGetMemObjectInfo(start.memory.as_ptr(), name))(room, to, size) };
@@ -40,7 +40,7 @@ pub(super) unsafe fn check_memory(context: &Context, start: Address, bytes: usiz
 /// # Safety
 ///
 /// The queue is live, or null.
-pub(super) unsafe fn check_stream(context: &Context, stream: StreamHandle) -> BackendResult<bool> {
+pub(super) unsafe fn check_stream(context: &ClContext, stream: StreamHandle) -> BackendResult<bool> {
     if stream.0 == 0 {
         return Err(refusal("it is null"));
     }

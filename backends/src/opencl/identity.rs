@@ -1,7 +1,7 @@
 //! An OpenCL device's make, place and free memory. Most of it comes from extensions, and is left out without them.
 
 use super::{
-    device::Device,
+    device::ClDevice,
     query::{self, query},
 };
 use crate::{DeviceInfo, DeviceKind, Identity, identity};
@@ -21,7 +21,7 @@ pub(super) fn platform_text(platform: ffi::cl_platform_id, name: u32) -> Option<
     Some(text.ok()?.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
-impl Device {
+impl ClDevice {
     pub(super) fn identity(self) -> Identity {
         let text = |name| query::text(self.property(name)).unwrap_or_default();
         let platform = platform_text(self.platform, ffi::CL_PLATFORM_VERSION);

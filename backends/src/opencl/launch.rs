@@ -9,7 +9,7 @@ use ocl::ffi::{self, c_void, cl_kernel, cl_mem};
 use std::ptr::null;
 
 /// A kernel object. It keeps its arguments between launches, so those that are already set are not set again.
-pub(super) struct Kernel {
+pub(super) struct ClKernel {
     pub(super) raw: cl_kernel,
     /// Each argument's bytes. None are there for one that is not known to be set.
     arguments: Vec<Vec<u8>>,
@@ -17,7 +17,7 @@ pub(super) struct Kernel {
     frees: u64,
 }
 
-impl Kernel {
+impl ClKernel {
     /// # Safety
     ///
     /// The kernel object is live, and this takes it over.
@@ -86,7 +86,7 @@ impl Kernel {
     }
 }
 
-impl Drop for Kernel {
+impl Drop for ClKernel {
     fn drop(&mut self) {
         // SAFETY: the object is ours, and this is its last use.
         log_failure(unsafe { call!(clReleaseKernel(self.raw)) });

@@ -1,7 +1,7 @@
 //! Device and pinned memory.
 
 use super::{
-    device::Context,
+    device::ClContext,
     error::{call, create, log_failure},
     query::{self, query},
 };
@@ -11,7 +11,7 @@ use std::ptr::{NonNull, null, null_mut};
 
 /// Drivers find the memory only when a buffer is first used. With `commit` that is now, when the caller can still make
 /// room, rather than in the middle of a launch.
-pub(super) fn allocate(context: &Context, bytes: usize, commit: bool) -> BackendResult<MemoryHandle> {
+pub(super) fn allocate(context: &ClContext, bytes: usize, commit: bool) -> BackendResult<MemoryHandle> {
     let (queue, discard) = (context.service_queue, ffi::CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
     // PoCL aborts if it finds no memory at a buffer's first use. Host memory it takes at once, and can refuse.
     let place = if is_cpu(context) { ffi::CL_MEM_ALLOC_HOST_PTR } else { 0 };
@@ -31,13 +31,13 @@ pub(super) fn allocate(context: &Context, bytes: usize, commit: bool) -> Backend
 }
 
 /// By the driver's own word: Oclgrind says that it is a GPU too.
-fn is_cpu(context: &Context) -> bool {
+fn is_cpu(context: &ClContext) -> bool {
     // SAFETY: the device lives as long as the process.
     let kinds = query::value::<u64>(unsafe { query!(clGetDeviceInfo(context.device.id, ffi::CL_DEVICE_TYPE)) });
     kinds.is_ok_and(|kinds| kinds & ffi::CL_DEVICE_TYPE_CPU != 0)
 }
 
-fn create_buffer(context: &Context, place: ffi::cl_mem_flags, bytes: usize) -> BackendResult<ffi::cl_mem> {
+fn create_buffer(context: &ClContext, place: ffi::cl_mem_flags, bytes: usize) -> BackendResult<ffi::cl_mem> {
     // Oclgrind aborts when the system refuses it memory of any kind, so the system is asked first. No page is touched.
     if place == ffi::CL_MEM_ALLOC_HOST_PTR && is_cpu(context) {
         let refused = |_| BackendError::new(ErrorKind::OutOfMemory, format!("the system refused {bytes} bytes"));
@@ -56,7 +56,7 @@ struct Mapping {
 }
 
 /// A host-side buffer, mapped for its whole life. Drivers recognize its pointer in a copy and transfer it directly.
-pub(super) fn allocate_pinned(context: &Context, bytes: usize) -> BackendResult<PinnedBlock> {
+pub(super) fn allocate_pinned(context: &ClContext, bytes: usize) -> BackendResult<PinnedBlock> {
     // SAFETY: the context is live, and the buffer is new and that long.
     let mapped = |bytes| unsafe { map(context, create_buffer(context, ffi::CL_MEM_ALLOC_HOST_PTR, bytes)?, bytes) };
     let block = mapped(bytes)?;
@@ -81,7 +81,7 @@ pub(super) fn is_aligned(block: PinnedBlock) -> bool {
 /// # Safety
 ///
 /// The buffer is live and this long, and this takes it over.
-pub(super) unsafe fn map(context: &Context, buffer: ffi::cl_mem, bytes: usize) -> BackendResult<PinnedBlock> {
+pub(super) unsafe fn map(context: &ClContext, buffer: ffi::cl_mem, bytes: usize) -> BackendResult<PinnedBlock> {
     let (queue, access) = (context.service_queue, ffi::CL_MAP_READ | ffi::CL_MAP_WRITE);
     let unmapped = || BackendError::new(ErrorKind::Other, "clEnqueueMapBuffer gave no memory");
     // SAFETY: the context and its queue are live, and the buffer is released only if it is not handed out.
@@ -97,7 +97,7 @@ pub(super) unsafe fn map(context: &Context, buffer: ffi::cl_mem, bytes: usize) -
 /// # Safety
 ///
 /// The block is live, and is not used again.
-pub(super) unsafe fn free_pinned(context: &Context, block: PinnedBlock) {
+pub(super) unsafe fn free_pinned(context: &ClContext, block: PinnedBlock) {
     let queue = context.service_queue;
     // SAFETY: the handle is the box made in `map`, and these are the last uses of what it holds.
     unsafe {

@@ -32,9 +32,9 @@ use crate::{
     EventHandle, Function, FunctionHandle, MemoryHandle, ModuleHandle, NativeKernel, Pattern, PinnedBlock, RawDevice,
     Rows, Signature, StreamHandle,
 };
-use device::Context;
+use device::ClContext;
 use error::{call, check_wait, log_failure};
-use ocl::ffi::{self, CL_NON_BLOCKING};
+use ocl::ffi::{self, CL_NON_BLOCKING, CL_PROFILING_COMMAND_END as END, CL_PROFILING_COMMAND_START as START};
 use std::{
     ptr::{null, null_mut},
     sync::{
@@ -48,7 +48,7 @@ use tails::Tails;
 
 struct OpenCl {
     info: DeviceInfo,
-    context: Context,
+    context: ClContext,
     inline_ptx: OnceLock<Option<u32>>,
     /// How many buffers have been freed. Until it changes, equal handles mean the same buffer.
     frees: AtomicU64,
@@ -244,7 +244,7 @@ unsafe impl Backend for OpenCl {
     ) -> BackendResult<()> {
         // SAFETY: the handle points to a live kernel that no other thread is launching; the rest is the same contract.
         unsafe {
-            let kernel = &mut *function.as_ptr::<launch::Kernel>();
+            let kernel = &mut *function.as_ptr::<launch::ClKernel>();
             let _views = kernel.set_arguments(arguments, self.frees.load(Ordering::SeqCst))?;
             kernel.enqueue(stream, dispatch).map(|()| self.start_other(stream))
         }
@@ -301,7 +301,7 @@ unsafe impl Backend for OpenCl {
 
     unsafe fn elapsed(&self, start: EventHandle, end: EventHandle) -> BackendResult<Duration> {
         // SAFETY: both events are live.
-        unsafe { Ok(stream::end_time(end)?.saturating_sub(stream::end_time(start)?)) }
+        unsafe { Ok(stream::time(end, END)?.saturating_sub(stream::time(start, END)?)) }
     }
 
     unsafe fn time_command(&self, _: StreamHandle, enqueue: &mut dyn FnMut()) -> BackendResult<[EventHandle; 2]> {
@@ -310,7 +310,7 @@ unsafe impl Backend for OpenCl {
 
     unsafe fn command_duration(&self, start: EventHandle, end: EventHandle) -> BackendResult<Duration> {
         // SAFETY: both events are live.
-        unsafe { Ok(stream::end_time(end)?.saturating_sub(stream::start_time(start)?)) }
+        unsafe { Ok(stream::time(end, END)?.saturating_sub(stream::time(start, START)?)) }
     }
 
     unsafe fn destroy_event(&self, event: EventHandle) {

@@ -1,13 +1,15 @@
 //! Builds programs and finds their kernels.
 
 use super::{
-    device::Context,
+    device::ClContext,
     error::{call, create, log_failure},
     headers::Folder,
-    launch::Kernel,
+    launch::ClKernel,
     query::{self, query},
 };
-use crate::{BackendError, BackendResult, CompileOptions, ErrorKind, Function, FunctionHandle, ModuleHandle};
+use crate::{
+    BackendError, BackendResult, CompileOptions, ErrorKind, Function, FunctionHandle, ModuleHandle, loaded::c_string,
+};
 use ocl::ffi::{self, cl_program};
 use parking_lot::Mutex;
 use std::{
@@ -35,18 +37,18 @@ const TENSOR_TRIAL: &str = r#"__kernel void trial(__global uint* out) {
 
 const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
 
-struct Module {
+struct ClProgram {
     program: cl_program,
     options: CString,
     /// Boxes that function handles point to.
-    kernels: Mutex<Vec<*mut Kernel>>,
+    kernels: Mutex<Vec<*mut ClKernel>>,
 }
 
-impl Module {
+impl ClProgram {
     /// # Safety
     ///
     /// The program is live and belongs to the context, and this takes it over.
-    unsafe fn build(context: &Context, program: cl_program, options: &CStr) -> BackendResult<ModuleHandle> {
+    unsafe fn build(context: &ClContext, program: cl_program, options: &CStr) -> BackendResult<ModuleHandle> {
         let module = Self { program, options: options.to_owned(), kernels: Mutex::default() };
         let device = context.device.id;
         // SAFETY: the program is live. With no callback the build is over when the call returns.
@@ -63,7 +65,7 @@ impl Module {
     }
 }
 
-impl Drop for Module {
+impl Drop for ClProgram {
     fn drop(&mut self) {
         // SAFETY: the boxes and the program are ours, and these are their last uses.
         unsafe {
@@ -74,7 +76,7 @@ impl Drop for Module {
 }
 
 /// Fast math never assumes finite values: tests for NaN must keep working.
-pub(super) fn flags(context: &Context, options: &CompileOptions) -> Vec<String> {
+pub(super) fn flags(context: &ClContext, options: &CompileOptions) -> Vec<String> {
     let mut flags = if options.raw {
         vec![ARGUMENT_INFO]
     } else if options.fast_math {
@@ -96,7 +98,7 @@ pub(super) fn compiler_identity() -> String {
     format!("{:?}", variables.map(std::env::var_os))
 }
 
-pub(super) fn compile(context: &Context, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
+pub(super) fn compile(context: &ClContext, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
     let text = c_string(source)?;
     if options.headers.is_empty() {
         return compile_text(context, &text, options);
@@ -105,7 +107,7 @@ pub(super) fn compile(context: &Context, source: &str, options: &CompileOptions)
     compile_text(context, &c_string(&folder.source())?, options).map_err(|error| folder.unname(error))
 }
 
-fn compile_text(context: &Context, source: &CStr, options: &CompileOptions) -> BackendResult<ModuleHandle> {
+fn compile_text(context: &ClContext, source: &CStr, options: &CompileOptions) -> BackendResult<ModuleHandle> {
     let mut flags = flags(context, options);
     match build_source(context, source, &flags) {
         // NVIDIA describes a kernel that has no parameters in PTX that its own assembler cannot parse.
@@ -117,7 +119,7 @@ fn compile_text(context: &Context, source: &CStr, options: &CompileOptions) -> B
     }
 }
 
-fn build_source(context: &Context, source: &CStr, flags: &[String]) -> BackendResult<ModuleHandle> {
+fn build_source(context: &ClContext, source: &CStr, flags: &[String]) -> BackendResult<ModuleHandle> {
     let options = flags.join(" ");
     // PoCL reads the value from beyond the end.
     if let Some(flag @ ("-D" | "-I")) = options.split_whitespace().next_back() {
@@ -127,12 +129,12 @@ fn build_source(context: &Context, source: &CStr, flags: &[String]) -> BackendRe
     // SAFETY: there is one string, which ends in zero and is copied at once.
     unsafe {
         let program = create!(clCreateProgramWithSource(context.raw, 1, &source.as_ptr(), std::ptr::null()))?;
-        Module::build(context, program, &options)
+        ClProgram::build(context, program, &options)
     }
 }
 
 /// The compute capability whose inline PTX the compiler takes. NVIDIA's does, but no extension says so.
-pub(super) fn accepted_ptx(context: &Context, capability: u32) -> Option<u32> {
+pub(super) fn accepted_ptx(context: &ClContext, capability: u32) -> Option<u32> {
     // SAFETY: the module was just made, and has no other user.
     let builds = |trial| compile(context, trial, &CompileOptions::default()).map(|it| unsafe { unload(it) }).is_ok();
     builds(PTX_TRIAL).then(|| if capability < 80 || builds(TENSOR_TRIAL) { capability } else { 75 })
@@ -141,7 +143,7 @@ pub(super) fn accepted_ptx(context: &Context, capability: u32) -> Option<u32> {
 /// # Safety
 ///
 /// The bytes came from [`binary`] on such a device.
-pub(super) unsafe fn load(context: &Context, binary: &[u8]) -> BackendResult<ModuleHandle> {
+pub(super) unsafe fn load(context: &ClContext, binary: &[u8]) -> BackendResult<ModuleHandle> {
     let options = CStr::from_bytes_until_nul(binary);
     let options = options.map_err(|_| BackendError::new(ErrorKind::Other, "the binary lacks its build options"))?;
     let binary = &binary[options.count_bytes() + 1..];
@@ -149,7 +151,7 @@ pub(super) unsafe fn load(context: &Context, binary: &[u8]) -> BackendResult<Mod
     // SAFETY: there is one device and one binary, which is copied at once.
     unsafe {
         let program = create!(clCreateProgramWithBinary(context.raw, 1, &device, &len, &bytes, null_mut()))?;
-        Module::build(context, program, options)
+        ClProgram::build(context, program, options)
     }
 }
 
@@ -162,7 +164,7 @@ pub(super) unsafe fn load(context: &Context, binary: &[u8]) -> BackendResult<Mod
 pub(super) unsafe fn binary(module: ModuleHandle) -> BackendResult<Vec<u8>> {
     // SAFETY: the module is loaded. Its program has one device, so one size and one destination.
     unsafe {
-        let Module { program, ref options, .. } = *module.as_ptr::<Module>();
+        let ClProgram { program, ref options, .. } = *module.as_ptr::<ClProgram>();
         let mut bytes = vec![0_u8; query::value(query!(clGetProgramInfo(program, ffi::CL_PROGRAM_BINARY_SIZES)))?];
         let mut destinations = [bytes.as_mut_ptr()];
         let (room, list) = (size_of_val(&destinations), destinations.as_mut_ptr().cast());
@@ -174,12 +176,12 @@ pub(super) unsafe fn binary(module: ModuleHandle) -> BackendResult<Vec<u8>> {
 /// # Safety
 ///
 /// The module is loaded, and belongs to the context.
-pub(super) unsafe fn function(context: &Context, module: ModuleHandle, name: &str) -> BackendResult<Function> {
+pub(super) unsafe fn function(context: &ClContext, module: ModuleHandle, name: &str) -> BackendResult<Function> {
     let (name, device) = (c_string(name)?, context.device.id);
     // SAFETY: the handle is the box made in `build`, and the new kernel object has no other owner.
     unsafe {
-        let module = &*module.as_ptr::<Module>();
-        let kernel = Kernel::new(create!(clCreateKernel(module.program, name.as_ptr()))?);
+        let module = &*module.as_ptr::<ClProgram>();
+        let kernel = ClKernel::new(create!(clCreateKernel(module.program, name.as_ptr()))?);
         let threads =
             query::value(query!(clGetKernelWorkGroupInfo(kernel.raw, device, ffi::CL_KERNEL_WORK_GROUP_SIZE)))?;
         let kernel = Box::into_raw(Box::new(kernel));
@@ -193,7 +195,7 @@ pub(super) unsafe fn function(context: &Context, module: ModuleHandle, name: &st
 /// The module is loaded.
 pub(super) unsafe fn program(module: ModuleHandle) -> cl_program {
     // SAFETY: the handle is the box made in `build`.
-    unsafe { (*module.as_ptr::<Module>()).program }
+    unsafe { (*module.as_ptr::<ClProgram>()).program }
 }
 
 /// # Safety
@@ -201,9 +203,5 @@ pub(super) unsafe fn program(module: ModuleHandle) -> cl_program {
 /// The module is loaded, and is not used again.
 pub(super) unsafe fn unload(module: ModuleHandle) {
     // SAFETY: the handle is the box made in `build`.
-    drop(unsafe { Box::from_raw(module.as_ptr::<Module>()) });
-}
-
-pub(super) fn c_string(text: &str) -> BackendResult<CString> {
-    CString::new(text).map_err(|error| BackendError::new(ErrorKind::Compile, error.to_string()))
+    drop(unsafe { Box::from_raw(module.as_ptr::<ClProgram>()) });
 }

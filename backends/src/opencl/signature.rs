@@ -1,13 +1,12 @@
 //! Asks the driver about a program's kernels.
 
 use super::{
-    device::Context,
+    device::ClContext,
     error::create,
-    launch::Kernel,
-    module::c_string,
+    launch::ClKernel,
     query::{self, query},
 };
-use crate::{BackendResult, Parameter, ParameterKind, Signature};
+use crate::{BackendResult, Parameter, ParameterKind, Signature, loaded::c_string};
 use ocl::ffi::{self, cl_kernel, cl_program};
 
 /// `shared_bytes` is all that the device has.
@@ -15,14 +14,18 @@ use ocl::ffi::{self, cl_kernel, cl_program};
 /// # Safety
 ///
 /// The program is built, and belongs to the context.
-pub(super) unsafe fn all(context: &Context, program: cl_program, shared_bytes: usize) -> BackendResult<Vec<Signature>> {
+pub(super) unsafe fn all(
+    context: &ClContext,
+    program: cl_program,
+    shared_bytes: usize,
+) -> BackendResult<Vec<Signature>> {
     // SAFETY: the program is live.
     let names = query::text(unsafe { query!(clGetProgramInfo(program, ffi::CL_PROGRAM_KERNEL_NAMES)) })?;
     let signatures = names.split(';').filter(|name| !name.is_empty()).map(|name| {
         let device = context.device.id;
         // SAFETY: the program is built, and the new kernel object has no other owner.
         unsafe {
-            let kernel = Kernel::new(create!(clCreateKernel(program, c_string(name)?.as_ptr()))?);
+            let kernel = ClKernel::new(create!(clCreateKernel(program, c_string(name)?.as_ptr()))?);
             let raw = kernel.raw;
             let count: u32 = query::value(query!(clGetKernelInfo(raw, ffi::CL_KERNEL_NUM_ARGS)))?;
             let declared: usize =

@@ -67,24 +67,13 @@ pub(super) unsafe fn poll(event: EventHandle) -> BackendResult<bool> {
     }
 }
 
-/// When the event's command began to run, on the device's clock.
+/// One of the times of the event's command, on the device's clock.
 ///
 /// # Safety
 ///
 /// The event is live.
-pub(super) unsafe fn start_time(event: EventHandle) -> BackendResult<Duration> {
+pub(super) unsafe fn time(event: EventHandle, which: u32) -> BackendResult<Duration> {
     // SAFETY: the event is live.
-    let time = unsafe { query!(clGetEventProfilingInfo(event.as_ptr(), ffi::CL_PROFILING_COMMAND_START)) };
-    query::value(time).map(Duration::from_nanos)
-}
-
-/// When the event completed, on the device's clock.
-///
-/// # Safety
-///
-/// The event is live.
-pub(super) unsafe fn end_time(event: EventHandle) -> BackendResult<Duration> {
-    // SAFETY: the event is live.
-    let time = unsafe { query!(clGetEventProfilingInfo(event.as_ptr(), ffi::CL_PROFILING_COMMAND_END)) };
+    let time = unsafe { query!(clGetEventProfilingInfo(event.as_ptr(), which)) };
     query::value(time).map(Duration::from_nanos)
 }

@@ -1,14 +1,14 @@
-//! Runs a convolution as a matrix product, on the kernel that suits the device and the layout.
+//! Runs a convolution as a GEMM, on the kernel that suits the device and the layout.
 
-use super::operand::Operand;
+use super::operand::TensorOperand;
 use super::patches::Patches;
 use super::tensor::{ANY_LANES, Image, Tensor};
 use super::{Conv2d, Layout};
 use crate::prelude::*;
-use crate::product::overflow::{self, Epilogue};
+use crate::product::overflow::{self, Scaling};
 use crate::product::plans::{PlainFlat, PlainSmall, PlainTall, TensorPlans, has_tensor_cores};
 use crate::product::sweep_plans::{ByteSweep, HalfSweep, Sweep, WideWordSweep, WordSweep};
-use crate::product::{self, Cores, Dense, Numbers, Plan, Product, Size, TensorCores, entries, strips};
+use crate::product::{Cores, Dense, MatrixLayout, Numbers, Plan, Product, Size, TensorCores, entries, strips};
 use crate::reduce::is_float;
 
 /// With fewer filters in a group, most of a tile would be wasted.
@@ -16,13 +16,13 @@ const FEWEST_FOR_TILES: usize = 8;
 /// A shorter depth is over before a large tile's stages have filled.
 const LONG_DEPTH_BYTES: usize = 1024;
 
-pub struct Job<'a, X: Numbers> {
+pub struct Convolution<'a, X: Numbers> {
     pub conv: &'a Conv2d,
-    pub input: Operand<'a, X::A>,
-    pub filter: Operand<'a, X::B>,
+    pub input: TensorOperand<'a, X::A>,
+    pub filter: TensorOperand<'a, X::B>,
     pub output: (&'a mut Slice<X::Output>, Tensor),
     pub biases: &'a Slice<X::Bias>,
-    pub finish: X::Finish,
+    pub epilogue: X::Epilogue,
 }
 
 /// The numbers with the filter on the left.
@@ -32,10 +32,10 @@ type Swapped<X> = (
     <X as Numbers>::Sum,
     <X as Numbers>::Output,
     <X as Numbers>::Bias,
-    <X as Numbers>::Finish,
+    <X as Numbers>::Epilogue,
 );
 
-impl<X: Numbers> Job<'_, X> {
+impl<X: Numbers> Convolution<'_, X> {
     fn size(&self) -> Size {
         let [batches, rows, columns, depth] =
             [self.conv.groups, self.output.1.pixels(), self.output.1.channels, self.filter.depth()]
@@ -48,14 +48,14 @@ impl<X: Numbers> Job<'_, X> {
         let (size, left) = (self.size(), (self.input.slice(), input));
         let (right, output) =
             (self.filter.as_dense(self.conv.groups), (&mut *self.output.0, self.output.1.as_matrix()));
-        Product { size, left, right, output, biases: self.biases, finish: self.finish }
+        Product { size, left, right, output, biases: self.biases, epilogue: self.epilogue }
     }
 
     /// With a row for each filter, so that they are of pixels. It is for NCHW.
     fn by_filters<R>(&mut self, input: R) -> Product<'_, Swapped<X>, Dense<true>, R, Image<false, true, 1>> {
         let size = Size { rows: self.size().columns, columns: self.size().rows, ..self.size() };
         let (left, output) = (self.filter.as_dense(self.conv.groups), (&mut *self.output.0, self.output.1.as_matrix()));
-        Product { size, left, right: (self.input.slice(), input), output, biases: self.biases, finish: self.finish }
+        Product { size, left, right: (self.input.slice(), input), output, biases: self.biases, epilogue: self.epilogue }
     }
 
     fn with_channel_pieces<const PIECE: usize>(&mut self, stream: &Stream) -> Result<Patches> {
@@ -86,11 +86,11 @@ impl<X: Numbers> Job<'_, X> {
         if !overflow::is_possible::<X::A, X::B>(size.depth, 1, &addends) {
             return Ok(());
         }
-        let mut filter = Operand::new(self.filter.given, self.filter.tensor);
+        let mut filter = TensorOperand::new(self.filter.given, self.filter.tensor);
         filter.densify::<1>(stream)?;
         let (left, right) = ((self.input.slice(), self.patches()), filter.as_dense(self.conv.groups));
-        let epilogue = Epilogue { alpha: 1, beta: 1, strides: [size.columns as usize, 0] };
-        overflow::check(stream, size, left, right, (&addends, epilogue))
+        let scaling = Scaling { alpha: 1, beta: 1, strides: [size.columns as usize, 0] };
+        overflow::check(stream, size, left, right, (&addends, scaling))
     }
 
     pub fn on_plain_cores<const PIECE: usize>(mut self, stream: &Stream) -> Result<()> {
@@ -198,7 +198,7 @@ impl<X: Numbers> Job<'_, X> {
 
 fn larger_or_small<X: Numbers, Larger: Plan<X>, const PIECE: usize>(
     stream: &Stream,
-    product: Product<X, impl product::Layout, impl product::Layout, impl product::Layout>,
+    product: Product<X, impl MatrixLayout, impl MatrixLayout, impl MatrixLayout>,
 ) -> Result<()> {
     if Larger::suits(stream, product.size) {
         Larger::launch::<PIECE, PIECE, 4>(stream, product)

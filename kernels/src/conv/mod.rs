@@ -1,4 +1,4 @@
-//! Two-dimensional convolution, as a matrix product whose left side is never written out.
+//! Two-dimensional convolution, as an implicit GEMM: its left operand is never written out.
 
 mod activation;
 mod dispatch;

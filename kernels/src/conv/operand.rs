@@ -6,13 +6,13 @@ use crate::prelude::*;
 use crate::product::Dense;
 
 /// A tensor, as it was given or as it has been copied.
-pub struct Operand<'a, T> {
+pub struct TensorOperand<'a, T> {
     pub given: &'a Slice<T>,
     copy: Option<Buffer<T>>,
     pub tensor: Tensor,
 }
 
-impl<'a, T: Scalar> Operand<'a, T> {
+impl<'a, T: Scalar> TensorOperand<'a, T> {
     pub fn new(given: &'a Slice<T>, tensor: Tensor) -> Self {
         Self { given, copy: None, tensor }
     }

@@ -7,7 +7,7 @@ use super::Conv2d;
 use super::divisor::Divisor;
 use super::tensor::{Planes, Tensor};
 use crate::prelude::*;
-use crate::product::{Coordinate, Layout};
+use crate::product::{Coordinate, MatrixLayout};
 
 /// Pairs are down and across. A position above or left of the input wraps, and so is past its size too.
 #[derive(Clone, Copy, Element)]
@@ -63,7 +63,7 @@ impl Patches {
 }
 
 #[device]
-impl Layout for Patches {
+impl MatrixLayout for Patches {
     const ALONG_DEPTH: bool = true;
     const HAS_POSITIONS: bool = true;
 

@@ -2,7 +2,7 @@
 
 use super::tensor::{ANY_LANES, Image, Layout, Tensor};
 use crate::prelude::*;
-use crate::product::{Layout as _, entry};
+use crate::product::{MatrixLayout, entry};
 
 /// Copies a tensor of this shape from one layout to another.
 pub fn convert_layout<T: Scalar>(

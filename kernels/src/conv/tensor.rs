@@ -3,7 +3,7 @@
 use super::divisor::Divisor;
 use crate::check;
 use crate::prelude::*;
-use crate::product::{self, Coordinate, LONGEST_SIDE};
+use crate::product::{Coordinate, LONGEST_SIDE, MatrixLayout};
 
 /// The order of a tensor's elements. Its shape is always given as `[n, c, h, w]`, and a filter's as `[k, c, r, s]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -185,7 +185,7 @@ impl<const PIXEL_LINES: bool, const ALONG_DEPTH: bool, const LANES: u32> Image<P
 }
 
 #[device]
-impl<const PIXEL_LINES: bool, const ALONG_DEPTH: bool, const LANES: u32> product::Layout
+impl<const PIXEL_LINES: bool, const ALONG_DEPTH: bool, const LANES: u32> MatrixLayout
     for Image<PIXEL_LINES, ALONG_DEPTH, LANES>
 {
     const ALONG_DEPTH: bool = ALONG_DEPTH;

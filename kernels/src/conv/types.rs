@@ -1,8 +1,8 @@
 //! The types that can be convolved, and what each is summed in.
 
 use super::activation::Activation;
-use super::dispatch::Job;
-use super::operand::Operand;
+use super::dispatch::Convolution;
+use super::operand::TensorOperand;
 use super::tensor::Tensor;
 use super::{Conv2d, refuse};
 use crate::__private::{Floats, Integers};
@@ -40,8 +40,8 @@ pub trait Rule<X, F, Y> {
     ) -> Result<()>;
 }
 
-/// A convolution that is summed in `S`, and finished in `E`.
-type TypedJob<'a, X, F, S, Y, Z, E> = Job<'a, (X, F, S, Y, Z, Activation<E>)>;
+/// A convolution that is summed in `S`, with its epilogue in `E`.
+type Typed<'a, X, F, S, Y, Z, E> = Convolution<'a, (X, F, S, Y, Z, Activation<E>)>;
 
 /// Checks the arguments.
 fn job<'a, S: Sum, E: Sum, X: Scalar, F: Scalar, Y: Scalar, Z: Scalar>(
@@ -49,7 +49,7 @@ fn job<'a, S: Sum, E: Sum, X: Scalar, F: Scalar, Y: Scalar, Z: Scalar>(
     (x, w): (&'a Slice<X>, &'a Slice<F>),
     biases: &'a Slice<Z>,
     y: &'a mut Slice<Y>,
-) -> Result<TypedJob<'a, X, F, S, Y, Z, E>> {
+) -> Result<Typed<'a, X, F, S, Y, Z, E>> {
     let output = Tensor::new(conv.output_shape()?, conv.layout, conv.groups);
     let (input, filter) =
         (Tensor::new(conv.input, conv.layout, conv.groups), Tensor::new(conv.filter_shape()?, conv.layout, 1));
@@ -68,14 +68,14 @@ fn job<'a, S: Sum, E: Sum, X: Scalar, F: Scalar, Y: Scalar, Z: Scalar>(
         }
         scale => _ = check::factor::<E>("conv2d", "`scale`", scale)?,
     }
-    let finish = Activation::new::<Y>(conv.scale, conv.has_relu);
-    Ok(Job {
+    let epilogue = Activation::new::<Y>(conv.scale, conv.has_relu);
+    Ok(Convolution {
         conv,
-        input: Operand::new(x, input),
-        filter: Operand::new(w, filter),
+        input: TensorOperand::new(x, input),
+        filter: TensorOperand::new(w, filter),
         output: (y, output),
         biases,
-        finish,
+        epilogue,
     })
 }
 
@@ -102,7 +102,7 @@ impl<T: Float> Rule<T, T, T> for Floats {
 }
 
 macro_rules! inputs {
-    ($($family:ty: $x:ty, $f:ty => $y:ty, summed in $sum:ty, finished in $bias:ty: $run:ident<$($how:tt),*>;)*) => {$(
+    ($($family:ty: $x:ty, $f:ty => $y:ty, summed in $sum:ty, epilogue in $bias:ty: $run:ident<$($how:tt),*>;)*) => {$(
         impl Rule<$x, $f, $y> for $family {
             type Bias = $bias;
 
@@ -126,12 +126,12 @@ macro_rules! inputs {
 }
 
 inputs! {
-    Integers: i32, i32 => i32, summed in i32, finished in i32: on_plain_cores<4>;
-    Floats: f16, f16 => f32, summed in f32, finished in f32: on_tensor_cores<ForHalves, 8, 4>;
-    Integers: i8, i8 => i32, summed in i32, finished in i32: on_tensor_cores<ForBytes, 16, 4>;
-    Integers: i8, i8 => f32, summed in i32, finished in f32: on_tensor_cores<ForBytes, 16, 4>;
-    Integers: i8, i8 => i8, summed in i32, finished in f32: on_tensor_cores<ForBytes, 16, 16>;
-    Integers: u8, i8 => i32, summed in i32, finished in i32: on_tensor_cores<ForBytes, 16, 4>;
-    Integers: u8, i8 => f32, summed in i32, finished in f32: on_tensor_cores<ForBytes, 16, 4>;
-    Integers: u8, i8 => i8, summed in i32, finished in f32: on_tensor_cores<ForBytes, 16, 16>;
+    Integers: i32, i32 => i32, summed in i32, epilogue in i32: on_plain_cores<4>;
+    Floats: f16, f16 => f32, summed in f32, epilogue in f32: on_tensor_cores<ForHalves, 8, 4>;
+    Integers: i8, i8 => i32, summed in i32, epilogue in i32: on_tensor_cores<ForBytes, 16, 4>;
+    Integers: i8, i8 => f32, summed in i32, epilogue in f32: on_tensor_cores<ForBytes, 16, 4>;
+    Integers: i8, i8 => i8, summed in i32, epilogue in f32: on_tensor_cores<ForBytes, 16, 16>;
+    Integers: u8, i8 => i32, summed in i32, epilogue in i32: on_tensor_cores<ForBytes, 16, 4>;
+    Integers: u8, i8 => f32, summed in i32, epilogue in f32: on_tensor_cores<ForBytes, 16, 4>;
+    Integers: u8, i8 => i8, summed in i32, epilogue in f32: on_tensor_cores<ForBytes, 16, 16>;
 }

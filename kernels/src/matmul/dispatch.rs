@@ -1,10 +1,10 @@
 //! Runs the product of two dense matrices on the kernel that suits the device.
 
-use super::operand::Operand;
+use super::operand::MatrixOperand;
 use crate::prelude::*;
-use crate::product::overflow::{self, Epilogue};
+use crate::product::overflow::{self, Scaling};
 use crate::product::plans::{PlainLarge, PlainSmall, PlainTall, TensorPlans, has_tensor_cores};
-use crate::product::{Dense, Finish, Numbers, Plan, Product, Size, Sum, strips};
+use crate::product::{Dense, Epilogue, Numbers, Plan, Product, Size, Sum, strips};
 
 /// `alpha * sum + beta * previous`. A zero `beta` ignores even a NaN.
 #[derive(Clone, Copy, Element)]
@@ -15,35 +15,35 @@ pub struct Scaled<S> {
 }
 
 #[device]
-impl<S: Sum, O: Scalar> Finish<S, O, S> for Scaled<S> {
+impl<S: Sum, O: Scalar> Epilogue<S, O, S> for Scaled<S> {
     const TAKES_BIASES: bool = false;
 
     fn needs_previous(self) -> bool {
         self.beta != S::ZERO
     }
 
-    fn finish(self, sum: S, previous: O, _: S) -> O {
+    fn apply(self, sum: S, previous: O, _: S) -> O {
         self.beta.wrapping_mul(previous.cast()).plus_product(self.alpha, sum.settled()).cast()
     }
 }
 
 pub struct Sides<'a, X: Numbers> {
     pub size: Size,
-    pub left: Operand<'a, X::A>,
-    pub right: Operand<'a, X::B>,
+    pub left: MatrixOperand<'a, X::A>,
+    pub right: MatrixOperand<'a, X::B>,
     pub c: &'a mut Slice<X::Output>,
-    pub finish: X::Finish,
+    pub epilogue: X::Epilogue,
 }
 
 /// Binds `$product` with the layout that each side turns out to have, unless both are known to be along the depth.
 macro_rules! with_product {
     ($product:ident of $sides:ident on $stream:ident, $only_depth:expr => $run:expr) => {{
-        let (Sides { size, left, right, c, finish }, biases) = ($sides, &*$stream.device().zeros(0)?);
+        let (Sides { size, left, right, c, epilogue }, biases) = ($sides, &*$stream.device().zeros(0)?);
         let output = (c, Dense::<true>::packed(size.rows as usize, size.columns as usize));
         macro_rules! run {
             ($left:literal, $right:literal) => {{
                 let (left, right) = (left.with_layout::<$left>(), right.with_layout::<$right>());
-                let $product = Product::<X, _, _, _> { size, left, right, output, biases, finish };
+                let $product = Product::<X, _, _, _> { size, left, right, output, biases, epilogue };
                 $run
             }};
         }
@@ -79,7 +79,7 @@ impl<X: Numbers> Sides<'_, X> {
             size,
             self.left.either_way(),
             self.right.either_way(),
-            (&addends, Epilogue { alpha, beta, strides }),
+            (&addends, Scaling { alpha, beta, strides }),
         )
     }
 

@@ -1,4 +1,4 @@
-//! The product of two dense matrices.
+//! GEMM of two dense matrices.
 
 mod dispatch;
 mod operand;
@@ -9,7 +9,7 @@ use crate::product::plans::{ForBytes, ForDoubles, ForHalves};
 use crate::product::{LONGEST_SIDE, Size, Sum};
 use crate::reduce::is_float;
 use dispatch::{Scaled, Sides};
-use operand::Operand;
+use operand::MatrixOperand;
 
 /// The `Numbers` of a product.
 type Types<A, B, S, C> = (A, B, S, C, S, Scaled<S>);
@@ -104,9 +104,9 @@ impl Matmul {
         let factor = |name, value| check::factor::<S>("matmul", name, value);
         let [rows, depth, columns] = self.sides.map(|side| side as u32);
         let size = Size { batches: self.batches as u32, rows, columns, depth };
-        let finish = Scaled { alpha: factor("alpha", self.alpha)?, beta: factor("beta", self.beta)? };
-        let left = Operand::new(a, !self.transposed[0], rows, depth);
-        Ok(Sides { size, left, right: Operand::new(b, self.transposed[1], columns, depth), c, finish })
+        let epilogue = Scaled { alpha: factor("alpha", self.alpha)?, beta: factor("beta", self.beta)? };
+        let left = MatrixOperand::new(a, !self.transposed[0], rows, depth);
+        Ok(Sides { size, left, right: MatrixOperand::new(b, self.transposed[1], columns, depth), c, epilogue })
     }
 }
 

@@ -1,10 +1,10 @@
 //! One side of a product, laid out anew where the device would be slow to read it.
 
 use crate::prelude::*;
-use crate::product::{Coordinate, Dense, Layout, entry};
+use crate::product::{Coordinate, Dense, MatrixLayout, entry};
 
 /// One side, as it was given or as it has been copied.
-pub struct Operand<'a, T> {
+pub struct MatrixOperand<'a, T> {
     given: &'a Slice<T>,
     copy: Option<Buffer<T>>,
     pub is_along_depth: bool,
@@ -13,7 +13,7 @@ pub struct Operand<'a, T> {
     stride: usize,
 }
 
-impl<'a, T: Scalar> Operand<'a, T> {
+impl<'a, T: Scalar> MatrixOperand<'a, T> {
     pub fn new(given: &'a Slice<T>, is_along_depth: bool, lines: u32, depth: u32) -> Self {
         let (lines, depth) = (lines as usize, depth as usize);
         Self { given, copy: None, is_along_depth, lines, depth, stride: if is_along_depth { depth } else { lines } }
@@ -59,7 +59,7 @@ pub struct EitherWay {
 }
 
 #[device]
-impl Layout for EitherWay {
+impl MatrixLayout for EitherWay {
     const ALONG_DEPTH: bool = true;
 
     fn line(self, batch: u32, line: u32) -> Coordinate {
@@ -73,7 +73,7 @@ impl Layout for EitherWay {
 
 /// The grid's x runs the way that the source's pieces do.
 #[kernel]
-fn lay_along_depth<T: Scalar, L: Layout, const PIECE: usize>(thread: Thread, x: &[T], layout: L, copy: &mut [T]) {
+fn lay_along_depth<T: Scalar, L: MatrixLayout, const PIECE: usize>(thread: Thread, x: &[T], layout: L, copy: &mut [T]) {
     let (along, across) = ((thread.x(), thread.grid_size_x()), (thread.y(), thread.grid_size_y()));
     let ((piece, pieces), (line, lines)) = if L::ALONG_DEPTH { (along, across) } else { (across, along) };
     let (from, mut entries) = (layout.line(thread.z() as u32, line as u32), [T::ZERO; PIECE]);

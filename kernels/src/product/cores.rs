@@ -56,10 +56,10 @@ fn interleaved(slot: usize, holder: usize, holders: usize, run: usize) -> usize 
 }
 
 /// Each worker is a subgroup, on tensor cores.
-pub struct Tensor;
+pub struct TensorCores;
 
 #[device]
-impl<X: Numbers<A: MatrixElement<Sum = X::Sum>, B: MatrixElement<Sum = X::Sum>>> Cores<X> for Tensor {
+impl<X: Numbers<A: MatrixElement<Sum = X::Sum>, B: MatrixElement<Sum = X::Sum>>> Cores<X> for TensorCores {
     const THREADS_PER_WORKER: usize = 32;
     const ROW_SLOTS: usize = 2;
     const COLUMN_SLOTS: usize = 4;

@@ -4,7 +4,7 @@
 //! depth. The group covers it in *rounds*.
 
 use super::cores::{Cores, Window};
-use super::layout::{Coordinate, Layout};
+use super::layout::{Coordinate, MatrixLayout};
 use super::numbers::Numbers;
 use super::tiling::Tiling;
 use crate::prelude::*;
@@ -28,13 +28,13 @@ pub const fn stage_len(lines: usize, depth: usize, padding: usize) -> usize {
 /// The depth of each *sheet* of a stage. A copy is fastest if its neighbours stay its neighbours, so a layout in blocks
 /// of channels gets a sheet for each block.
 #[device]
-pub fn sheet_depth<X: Numbers, T: Tiling<X>, L: Layout>() -> usize {
+pub fn sheet_depth<X: Numbers, T: Tiling<X>, L: MatrixLayout>() -> usize {
     if L::ADJACENT < T::DEPTH && L::ADJACENT * size_of::<X::A>() >= 32 { L::ADJACENT } else { T::DEPTH }
 }
 
 /// From one row of a side's memory to the next.
 #[device]
-fn stride<X: Numbers, T: Tiling<X>, L: Layout>(lines: usize) -> usize {
+fn stride<X: Numbers, T: Tiling<X>, L: MatrixLayout>(lines: usize) -> usize {
     T::PADDING + if L::ALONG_DEPTH { sheet_depth::<X, T, L>() } else { lines }
 }
 
@@ -45,7 +45,7 @@ fn stage_start<X: Numbers, T: Tiling<X>>(lines: usize, stage: u32) -> usize {
 
 /// A sheet of a stage, from the depth at which a part begins, for a worker among some.
 #[device]
-pub fn window<X: Numbers, T: Tiling<X>, L: Layout>(
+pub fn window<X: Numbers, T: Tiling<X>, L: MatrixLayout>(
     lines: usize,
     (stage, sheet, first): (u32, usize, usize),
     (worker, workers): (usize, usize),
@@ -61,7 +61,7 @@ pub fn window<X: Numbers, T: Tiling<X>, L: Layout>(
 
 /// How many neighbouring threads copy to one row, and how many rounds the group takes to go across and to go down.
 #[device]
-fn rounds<X: Numbers, T: Tiling<X>, L: Layout>(lines: usize, piece: usize) -> (usize, usize, usize) {
+fn rounds<X: Numbers, T: Tiling<X>, L: MatrixLayout>(lines: usize, piece: usize) -> (usize, usize, usize) {
     let (rows, pieces) = if L::ALONG_DEPTH { (lines, T::DEPTH / piece) } else { (T::DEPTH, lines / piece) };
     // In blocks or in such small pieces, what is next along the depth is far away, while the next line's is near.
     let is_small = L::ALONG_DEPTH && piece * size_of::<X::A>() <= 4;
@@ -71,7 +71,7 @@ fn rounds<X: Numbers, T: Tiling<X>, L: Layout>(lines: usize, piece: usize) -> (u
 
 /// The line that a thread copies from in each round down. In a linear layout, the thread's own depth is added in.
 #[device]
-pub fn lines_of<X: Numbers, T: Tiling<X>, L: Layout, const PIECE: usize>(
+pub fn lines_of<X: Numbers, T: Tiling<X>, L: MatrixLayout, const PIECE: usize>(
     thread: Thread,
     Side(layout): Side<L, PIECE>,
     [batch, first]: [u32; 2],
@@ -100,7 +100,7 @@ pub fn lines_of<X: Numbers, T: Tiling<X>, L: Layout, const PIECE: usize>(
 
 /// Keeps what [`lines_of`] found in registers.
 #[device]
-pub fn pin<X: Numbers, T: Tiling<X>, L: Layout, const PIECE: usize>(
+pub fn pin<X: Numbers, T: Tiling<X>, L: MatrixLayout, const PIECE: usize>(
     thread: Thread,
     _: Side<L, PIECE>,
     lines: usize,
@@ -119,7 +119,7 @@ pub fn pin<X: Numbers, T: Tiling<X>, L: Layout, const PIECE: usize>(
 
 /// Starts the copies of one part of a slab, to a stage that `stages` has room for.
 #[device]
-pub fn fetch<X: Numbers, T: Tiling<X>, E: Scalar, L: Layout, const PIECE: usize>(
+pub fn fetch<X: Numbers, T: Tiling<X>, E: Scalar, L: MatrixLayout, const PIECE: usize>(
     thread: Thread,
     stages: &mut [E],
     lines: usize,

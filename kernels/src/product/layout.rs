@@ -18,7 +18,7 @@ pub struct Coordinate {
 
 /// A *piece* is entries that lie side by side in memory.
 #[device]
-pub trait Layout: Element {
+pub trait MatrixLayout: Element {
     /// Whether pieces run along the depth, and not across the lines.
     const ALONG_DEPTH: bool;
     /// Whether an entry's place depends on its line's `position`.
@@ -64,7 +64,7 @@ impl<const ALONG_DEPTH: bool> Dense<ALONG_DEPTH> {
 }
 
 #[device]
-impl<const ALONG_DEPTH: bool> Layout for Dense<ALONG_DEPTH> {
+impl<const ALONG_DEPTH: bool> MatrixLayout for Dense<ALONG_DEPTH> {
     const ALONG_DEPTH: bool = ALONG_DEPTH;
     const IS_LINEAR: bool = true;
 
@@ -89,7 +89,7 @@ impl<const ALONG_DEPTH: bool> Layout for Dense<ALONG_DEPTH> {
 
 /// One entry, which is zero outside the matrix.
 #[device]
-pub fn entry<T: Scalar, L: Layout>(x: &[T], layout: L, line: Coordinate, depth: Coordinate) -> T {
+pub fn entry<T: Scalar, L: MatrixLayout>(x: &[T], layout: L, line: Coordinate, depth: Coordinate) -> T {
     let (at, is_inside) = layout.place(line, depth);
     if is_inside { x[at] } else { T::ZERO }
 }

@@ -1,7 +1,7 @@
 //! Matrix products.
 //!
 //! Each side of a product has *lines*, which are the left's rows and the right's columns, and a *depth* that is summed
-//! over. A [`Layout`] says where an entry is, so the same kernels serve whatever can be seen as a matrix.
+//! over. A [`MatrixLayout`] says where an entry is, so the same kernels serve whatever can be seen as a matrix.
 
 mod cores;
 pub mod entries;
@@ -17,9 +17,9 @@ mod sweeps;
 mod tiles;
 mod tiling;
 
-pub use cores::{Cores, Tensor as TensorCores};
-pub use layout::{Coordinate, Dense, LONGEST_SIDE, Layout, Size, entry};
-pub use numbers::{Finish, Numbers, Sum};
+pub use cores::{Cores, TensorCores};
+pub use layout::{Coordinate, Dense, LONGEST_SIDE, MatrixLayout, Size, entry};
+pub use numbers::{Epilogue, Numbers, Sum};
 pub use plans::Plan;
 
 use crate::prelude::*;
@@ -32,10 +32,10 @@ pub struct Product<'a, X: Numbers, L, R, D> {
     pub output: (&'a mut Slice<X::Output>, D),
     /// One for each channel of the output, or none.
     pub biases: &'a Slice<X::Bias>,
-    pub finish: X::Finish,
+    pub epilogue: X::Epilogue,
 }
 
-impl<X: Numbers, L, R, D: Layout> Product<'_, X, L, R, D> {
+impl<X: Numbers, L, R, D: MatrixLayout> Product<'_, X, L, R, D> {
     /// Whether the output is all aligned pieces of this length.
     pub fn has_whole_runs(&self, run: usize) -> bool {
         self.output.0.offset().is_multiple_of(run) && self.output.1.is_cut_into(run)

@@ -9,26 +9,26 @@ pub trait Numbers: 'static {
     type Sum: Sum;
     type Output: Scalar;
     type Bias: Scalar;
-    type Finish: Finish<Self::Sum, Self::Output, Self::Bias>;
+    type Epilogue: Epilogue<Self::Sum, Self::Output, Self::Bias>;
 }
 
-impl<A: Scalar, B: Scalar, S: Sum, O: Scalar, Z: Scalar, F: Finish<S, O, Z>> Numbers for (A, B, S, O, Z, F) {
+impl<A: Scalar, B: Scalar, S: Sum, O: Scalar, Z: Scalar, F: Epilogue<S, O, Z>> Numbers for (A, B, S, O, Z, F) {
     type A = A;
     type B = B;
     type Sum = S;
     type Output = O;
     type Bias = Z;
-    type Finish = F;
+    type Epilogue = F;
 }
 
 /// Turns a sum into an entry of the output.
 #[device]
-pub trait Finish<S: Sum, O: Scalar, Z: Scalar>: Element {
+pub trait Epilogue<S: Sum, O: Scalar, Z: Scalar>: Element {
     const TAKES_BIASES: bool;
 
     /// If not, `previous` is zero.
     fn needs_previous(self) -> bool;
-    fn finish(self, sum: S, previous: O, bias: Z) -> O;
+    fn apply(self, sum: S, previous: O, bias: Z) -> O;
 }
 
 /// What products are summed in.

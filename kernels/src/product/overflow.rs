@@ -4,7 +4,7 @@
 //! and depth do not prove that it will. It bounds each entry by the inputs' largest magnitudes, and works out exactly
 //! only those that the bound does not clear.
 
-use super::layout::{Layout, Size, entry};
+use super::layout::{MatrixLayout, Size, entry};
 use crate::operators::Max;
 use crate::prelude::*;
 use crate::reduce::exact::{AddDigits, Digits, Term, narrowed};
@@ -18,7 +18,7 @@ const THREADS: usize = 1 << 18;
 /// An entry is `alpha * sum + beta * addend`. It has no addend if their slice is empty.
 #[derive(Clone, Copy, Element)]
 #[repr(C)]
-pub struct Epilogue {
+pub struct Scaling {
     pub alpha: i32,
     pub beta: i32,
     /// From one batch's addends to the next's, and from one row's.
@@ -62,15 +62,15 @@ fn measure<T: Scalar>(stream: &Stream, x: &Slice<T>, largest: &mut Slice<u32>) -
     tree::run::<T, u32, u32, _, Magnitude, Same>("max", stream, [x, x], largest, Max)
 }
 
-pub fn check<A: Scalar, B: Scalar, L: Layout, R: Layout>(
+pub fn check<A: Scalar, B: Scalar, L: MatrixLayout, R: MatrixLayout>(
     stream: &Stream,
     size: Size,
     (a, left): (&Slice<A>, L),
     (b, right): (&Slice<B>, R),
-    (addends, epilogue): (&Slice<i32>, Epilogue),
+    (addends, scaling): (&Slice<i32>, Scaling),
 ) -> Result<()> {
     // The inputs are read only if their types leave the addends little room.
-    let is_measured = bound_of_types::<A, B>(size.depth, epilogue.alpha) > LIMIT / 2;
+    let is_measured = bound_of_types::<A, B>(size.depth, scaling.alpha) > LIMIT / 2;
     let mut largest = stream.device().zeros(if is_measured { 2 } else { 0 })?;
     if is_measured {
         measure(stream, a, &mut largest.slice_mut(..1)?)?;
@@ -78,11 +78,11 @@ pub fn check<A: Scalar, B: Scalar, L: Layout, R: Layout>(
     }
     let [batches, rows, columns] = [size.batches, size.rows, size.columns].map(|side| side as usize);
     let grid = [columns, rows.min(THREADS.div_ceil((columns * batches).max(1))), batches];
-    stream.launch(grid, check_overflow(size, a, left, b, right, &largest, addends, epilogue))
+    stream.launch(grid, check_overflow(size, a, left, b, right, &largest, addends, scaling))
 }
 
 #[kernel]
-fn check_overflow<A: Scalar, B: Scalar, L: Layout, R: Layout>(
+fn check_overflow<A: Scalar, B: Scalar, L: MatrixLayout, R: MatrixLayout>(
     thread: Thread,
     size: Size,
     a: &[A],
@@ -91,9 +91,9 @@ fn check_overflow<A: Scalar, B: Scalar, L: Layout, R: Layout>(
     right: R,
     largest: &[u32],
     addends: &[i32],
-    epilogue: Epilogue,
+    scaling: Scaling,
 ) {
-    let Epilogue { alpha, beta, strides } = epilogue;
+    let Scaling { alpha, beta, strides } = scaling;
     let largest =
         if largest.is_empty() { [largest_of_type::<A>(), largest_of_type::<B>()] } else { [largest[0], largest[1]] };
     let (most, batch, column) = (bound(largest, size.depth, alpha), thread.z() as u32, thread.x());

@@ -1,10 +1,10 @@
 //! The tiles that there are, and when each suits a device and a size.
 
-use super::cores::{Cores, Plain, Tensor};
+use super::cores::{Cores, Plain, TensorCores};
 use super::fetch::{Side, stage_len};
 use super::tiles::multiply_tiles;
 use super::tiling::{PLAIN, TENSOR, Tiling, tiling};
-use super::{Layout, Numbers, Product, Size};
+use super::{MatrixLayout, Numbers, Product, Size};
 use crate::prelude::*;
 
 pub trait Plan<X: Numbers>: Tiling<X> {
@@ -13,7 +13,7 @@ pub trait Plan<X: Numbers>: Tiling<X> {
     /// The constants are the lengths of each layout's pieces.
     fn launch<const LEFT: usize, const RIGHT: usize, const RUN: usize>(
         stream: &Stream,
-        product: Product<X, impl Layout, impl Layout, impl Layout>,
+        product: Product<X, impl MatrixLayout, impl MatrixLayout, impl MatrixLayout>,
     ) -> Result<()>;
 
     /// Whether the device has room for it, and the product has tiles enough to keep most of the device busy.
@@ -39,15 +39,15 @@ macro_rules! plans {
 
             fn launch<const LEFT: usize, const RIGHT: usize, const RUN: usize>(
                 stream: &Stream,
-                product: Product<X, impl Layout, impl Layout, impl Layout>,
+                product: Product<X, impl MatrixLayout, impl MatrixLayout, impl MatrixLayout>,
             ) -> Result<()> {
                 let is_whole = product.has_whole_runs(RUN);
-                let Product { size, left: (a, left), right: (b, right), output: (c, output), biases, finish } = product;
+                let Product { size, left: (a, left), right: (b, right), output: (c, output), biases, epilogue } = product;
                 let [rows, columns, group] = [<Self as Tiling<X>>::ROWS, <Self as Tiling<X>>::COLUMNS, <Self as Tiling<X>>::GROUP];
                 let tiles = (size.rows as usize).div_ceil(rows) * (size.columns as usize).div_ceil(columns);
                 let kernel =
                     multiply_tiles::<X, Self, _, _, _, LEFT, RIGHT, RUN, $m, $n, { $name::LEFT_LEN }, { $name::RIGHT_LEN }>;
-                let launch = kernel(size, a, Side(left), b, Side(right), c, Side(output), is_whole, biases, finish);
+                let launch = kernel(size, a, Side(left), b, Side(right), c, Side(output), is_whole, biases, epilogue);
                 stream.launch([tiles * group, size.batches as usize], launch)
             }
         }
@@ -60,14 +60,14 @@ plans! {
     PlainTall: Plain, PLAIN, 4 { workers: [16, 8], sums: [8, 1], depth: 16, stages: 3, parts: 2, meeting: 0 }
     PlainFlat: Plain, PLAIN, 4 { workers: [8, 16], sums: [8, 1], depth: 16, stages: 3, parts: 2, meeting: 0 }
     PlainSmall: Plain, PLAIN, 4 { workers: [16, 8], sums: [4, 1], depth: 8, stages: 2, parts: 1, meeting: 0 }
-    HalfLarge: Tensor, TENSOR, 0 { workers: [4, 2], sums: [4, 4], depth: 64, stages: 4, parts: 4, meeting: 2 }
-    HalfSquare: Tensor, TENSOR, 0 { workers: [2, 2], sums: [4, 4], depth: 64, stages: 3, parts: 4, meeting: 0 }
-    HalfSmall: Tensor, TENSOR, 0 { workers: [4, 1], sums: [2, 4], depth: 32, stages: 3, parts: 1, meeting: 0 }
-    ByteLarge: Tensor, TENSOR, 0 { workers: [4, 2], sums: [4, 4], depth: 128, stages: 4, parts: 4, meeting: 2 }
-    ByteSquare: Tensor, TENSOR, 0 { workers: [2, 2], sums: [4, 4], depth: 128, stages: 3, parts: 4, meeting: 0 }
-    ByteSmall: Tensor, TENSOR, 0 { workers: [4, 1], sums: [2, 4], depth: 64, stages: 3, parts: 1, meeting: 0 }
-    DoubleSquare: Tensor, TENSOR, 0 { workers: [2, 2], sums: [2, 4], depth: 16, stages: 3, parts: 2, meeting: 0 }
-    DoubleSmall: Tensor, TENSOR, 0 { workers: [2, 2], sums: [2, 2], depth: 16, stages: 3, parts: 1, meeting: 0 }
+    HalfLarge: TensorCores, TENSOR, 0 { workers: [4, 2], sums: [4, 4], depth: 64, stages: 4, parts: 4, meeting: 2 }
+    HalfSquare: TensorCores, TENSOR, 0 { workers: [2, 2], sums: [4, 4], depth: 64, stages: 3, parts: 4, meeting: 0 }
+    HalfSmall: TensorCores, TENSOR, 0 { workers: [4, 1], sums: [2, 4], depth: 32, stages: 3, parts: 1, meeting: 0 }
+    ByteLarge: TensorCores, TENSOR, 0 { workers: [4, 2], sums: [4, 4], depth: 128, stages: 4, parts: 4, meeting: 2 }
+    ByteSquare: TensorCores, TENSOR, 0 { workers: [2, 2], sums: [4, 4], depth: 128, stages: 3, parts: 4, meeting: 0 }
+    ByteSmall: TensorCores, TENSOR, 0 { workers: [4, 1], sums: [2, 4], depth: 64, stages: 3, parts: 1, meeting: 0 }
+    DoubleSquare: TensorCores, TENSOR, 0 { workers: [2, 2], sums: [2, 4], depth: 16, stages: 3, parts: 2, meeting: 0 }
+    DoubleSmall: TensorCores, TENSOR, 0 { workers: [2, 2], sums: [2, 2], depth: 16, stages: 3, parts: 1, meeting: 0 }
 }
 
 /// No manual says in which order tensor cores sum `f64`, so they take it only where tests show the order of the depth.
@@ -89,7 +89,7 @@ pub struct ForDoubles;
 
 impl<X: Numbers> TensorPlans<X> for ForHalves
 where
-    Tensor: Cores<X>,
+    TensorCores: Cores<X>,
 {
     type Large = HalfLarge;
     type Square = HalfSquare;
@@ -98,7 +98,7 @@ where
 
 impl<X: Numbers> TensorPlans<X> for ForBytes
 where
-    Tensor: Cores<X>,
+    TensorCores: Cores<X>,
 {
     type Large = ByteLarge;
     type Square = ByteSquare;
@@ -107,7 +107,7 @@ where
 
 impl<X: Numbers> TensorPlans<X> for ForDoubles
 where
-    Tensor: Cores<X>,
+    TensorCores: Cores<X>,
 {
     type Large = DoubleSquare;
     type Square = DoubleSquare;

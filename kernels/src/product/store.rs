@@ -1,8 +1,8 @@
-//! Finishes sums and writes them to the output.
+//! Applies the epilogue to sums, and writes them to the output.
 
 use super::cores::Cores;
-use super::layout::{Coordinate, Layout};
-use super::numbers::{Finish, Numbers};
+use super::layout::{Coordinate, MatrixLayout};
+use super::numbers::{Epilogue, Numbers};
 use super::tiling::Tiling;
 use crate::prelude::*;
 
@@ -13,28 +13,28 @@ const MOST_RUNS: usize = 8;
 #[device]
 fn bias_at<X: Numbers>(biases: &[X::Bias], channels: Coordinate, step: usize) -> X::Bias {
     let channel = channels.position[0] as usize + step;
-    if <X::Finish>::TAKES_BIASES && channel < biases.len() { biases[channel] } else { X::Bias::ZERO }
+    if <X::Epilogue>::TAKES_BIASES && channel < biases.len() { biases[channel] } else { X::Bias::ZERO }
 }
 
 /// Writes one entry, if the output has one there.
 #[device]
-pub fn store_entry<X: Numbers, D: Layout>(
+pub fn store_entry<X: Numbers, D: MatrixLayout>(
     output: &mut [X::Output],
-    (layout, biases, finish): (D, &[X::Bias], X::Finish),
+    (layout, biases, epilogue): (D, &[X::Bias], X::Epilogue),
     [batch, row, column]: [u32; 3],
     sum: X::Sum,
 ) {
     let (row, column) = (layout.line(batch, row), layout.depth(batch, column));
     if let (at, true) = layout.place(row, column) {
-        let previous = if finish.needs_previous() { output[at] } else { X::Output::ZERO };
+        let previous = if epilogue.needs_previous() { output[at] } else { X::Output::ZERO };
         output[at] =
-            finish.finish(sum, previous, bias_at::<X>(biases, if D::LINES_ARE_CHANNELS { row } else { column }, 0));
+            epilogue.apply(sum, previous, bias_at::<X>(biases, if D::LINES_ARE_CHANNELS { row } else { column }, 0));
     }
 }
 
 /// The rows and the columns of a piece of the output.
 #[device]
-pub fn piece_shape<D: Layout, const RUN: usize>() -> [usize; 2] {
+pub fn piece_shape<D: MatrixLayout, const RUN: usize>() -> [usize; 2] {
     let run = RUN.min(D::ADJACENT);
     [RUN / run, run]
 }
@@ -53,11 +53,11 @@ fn column_of<X: Numbers, T: Tiling<X>>(thread: Thread, slot: usize, run: usize) 
 
 /// Stores a thread's sums one by one. It takes a copy, since an array that a loop indexes cannot stay in registers.
 #[device]
-pub fn store_entries<X: Numbers, T: Tiling<X>, D: Layout, const RUN: usize, const M: usize, const N: usize>(
+pub fn store_entries<X: Numbers, T: Tiling<X>, D: MatrixLayout, const RUN: usize, const M: usize, const N: usize>(
     thread: Thread,
     sums: [[[X::Sum; 8]; N]; M],
     output: &mut [X::Output],
-    how: (D, &[X::Bias], X::Finish),
+    how: (D, &[X::Bias], X::Epilogue),
     [batch, top, edge]: [u32; 3],
 ) {
     let [stack, width] = piece_shape::<D, RUN>();
@@ -71,11 +71,11 @@ pub fn store_entries<X: Numbers, T: Tiling<X>, D: Layout, const RUN: usize, cons
 
 /// Stores a thread's sums `RUN` at a time, into an output that is cut into such pieces.
 #[device]
-pub fn store_pieces<X: Numbers, T: Tiling<X>, D: Layout, const RUN: usize, const M: usize, const N: usize>(
+pub fn store_pieces<X: Numbers, T: Tiling<X>, D: MatrixLayout, const RUN: usize, const M: usize, const N: usize>(
     thread: Thread,
     sums: &[[[X::Sum; 8]; N]; M],
     output: &mut [X::Output],
-    (layout, biases, finish): (D, &[X::Bias], X::Finish),
+    (layout, biases, epilogue): (D, &[X::Bias], X::Epilogue),
     [batch, top, edge]: [u32; 3],
 ) {
     let [stack, width] = piece_shape::<D, RUN>();
@@ -96,7 +96,7 @@ pub fn store_pieces<X: Numbers, T: Tiling<X>, D: Layout, const RUN: usize, const
         let row = layout.line(batch, top + row_of::<X, T>(thread, band * stack, stack));
         let row_bias = if D::LINES_ARE_CHANNELS { bias_at::<X>(biases, row, 0) } else { X::Bias::ZERO };
         let mut pieces = [[X::Output::ZERO; RUN]; MOST_RUNS];
-        if finish.needs_previous() {
+        if epilogue.needs_previous() {
             #[unroll]
             for run in 0..runs {
                 if let (start, true) = layout.place(row, columns[run]) {
@@ -111,7 +111,7 @@ pub fn store_pieces<X: Numbers, T: Tiling<X>, D: Layout, const RUN: usize, const
             for at in 0..RUN {
                 let bias = if D::LINES_ARE_CHANNELS { row_bias } else { column_biases[run][at % width] };
                 let sum = <T::Cores>::sum_in(sums, band * stack + at / width, run * width + at % width);
-                pieces[run][at] = finish.finish(sum, pieces[run][at], bias);
+                pieces[run][at] = epilogue.apply(sum, pieces[run][at], bias);
             }
             if let (start, true) = layout.place(row, columns[run]) {
                 // SAFETY: as above.

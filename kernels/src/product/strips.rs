@@ -2,7 +2,7 @@
 //!
 //! The right side is first laid out in *strips* of a few columns, so that a thread reads its strip from start to end.
 
-use super::layout::{Layout, Size, entry};
+use super::layout::{MatrixLayout, Size, entry};
 use super::store::store_entry;
 use super::{Numbers, Product, Sum};
 use crate::prelude::*;
@@ -11,7 +11,10 @@ const ROWS: usize = 6;
 /// A group is this many blocks, one below the other, which share a strip.
 const GROUP: usize = 4;
 
-pub fn run<X: Numbers, L: Layout, R: Layout, D: Layout>(stream: &Stream, product: Product<X, L, R, D>) -> Result<()> {
+pub fn run<X: Numbers, L: MatrixLayout, R: MatrixLayout, D: MatrixLayout>(
+    stream: &Stream,
+    product: Product<X, L, R, D>,
+) -> Result<()> {
     if const { size_of::<X::Sum>() == 8 } {
         run_with::<X, L, R, D, 8>(stream, product)
     } else {
@@ -19,22 +22,22 @@ pub fn run<X: Numbers, L: Layout, R: Layout, D: Layout>(stream: &Stream, product
     }
 }
 
-fn run_with<X: Numbers, L: Layout, R: Layout, D: Layout, const WIDTH: usize>(
+fn run_with<X: Numbers, L: MatrixLayout, R: MatrixLayout, D: MatrixLayout, const WIDTH: usize>(
     stream: &Stream,
     product: Product<X, L, R, D>,
 ) -> Result<()> {
-    let Product { size, left: (a, left), right: (b, right), output: (output, layout), biases, finish } = product;
+    let Product { size, left: (a, left), right: (b, right), output: (output, layout), biases, epilogue } = product;
     let [batches, rows, columns, depth] = [size.batches, size.rows, size.columns, size.depth].map(|side| side as usize);
     let count = columns.div_ceil(WIDTH);
     // SAFETY: the first launch writes each element.
     let mut strips = unsafe { stream.device().uninit(batches * count * depth) }?;
     stream.launch([depth, count, batches], lay_strips::<X::B, X::Sum, R, WIDTH>(b, right, &mut strips))?;
-    let launch = multiply_strips::<X, L, D, WIDTH>(size, a, left, &strips, output, layout, biases, finish);
+    let launch = multiply_strips::<X, L, D, WIDTH>(size, a, left, &strips, output, layout, biases, epilogue);
     stream.launch(Grid::cover([rows.div_ceil(ROWS), count, batches]), launch)
 }
 
 #[kernel]
-fn lay_strips<B: Scalar, S: Sum, R: Layout, const WIDTH: usize>(
+fn lay_strips<B: Scalar, S: Sum, R: MatrixLayout, const WIDTH: usize>(
     thread: Thread,
     b: &[B],
     layout: R,
@@ -48,7 +51,7 @@ fn lay_strips<B: Scalar, S: Sum, R: Layout, const WIDTH: usize>(
 }
 
 #[kernel(group = GROUP)]
-fn multiply_strips<X: Numbers, L: Layout, D: Layout, const WIDTH: usize>(
+fn multiply_strips<X: Numbers, L: MatrixLayout, D: MatrixLayout, const WIDTH: usize>(
     thread: Thread,
     size: Size,
     a: &[X::A],
@@ -57,7 +60,7 @@ fn multiply_strips<X: Numbers, L: Layout, D: Layout, const WIDTH: usize>(
     output: &mut [X::Output],
     layout: D,
     biases: &[X::Bias],
-    finish: X::Finish,
+    epilogue: X::Epilogue,
 ) {
     let (top, batch, depth) = ((thread.x() * ROWS) as u32, thread.z() as u32, size.depth as usize);
     if top >= size.rows {
@@ -89,6 +92,6 @@ fn multiply_strips<X: Numbers, L: Layout, D: Layout, const WIDTH: usize>(
     #[unroll(1)]
     for at in 0..ROWS * WIDTH {
         let (row, column) = (top + (at / WIDTH) as u32, (thread.y() * WIDTH + at % WIDTH) as u32);
-        store_entry::<X, D>(output, (layout, biases, finish), [batch, row, column], finished[at / WIDTH][at % WIDTH]);
+        store_entry::<X, D>(output, (layout, biases, epilogue), [batch, row, column], finished[at / WIDTH][at % WIDTH]);
     }
 }

@@ -1,10 +1,10 @@
 //! The tiles that are swept, and when each suits a device and a product.
 
-use super::cores::{Cores, Tensor};
+use super::cores::{Cores, TensorCores};
 use super::fetch::{Side, stage_len};
 use super::sweeps::{KEPT_DEPTH, sweep_tiles};
 use super::tiling::{TENSOR, Tiling, tiling};
-use super::{Layout, Numbers, Product, Size};
+use super::{MatrixLayout, Numbers, Product, Size};
 use crate::prelude::*;
 
 /// What NVIDIA's drivers add to a group's shared memory.
@@ -18,7 +18,7 @@ pub trait Sweep<X: Numbers>: Tiling<X> {
     /// Only for a product that it [`suits`](Self::suits).
     fn launch<const LEFT: usize, const RIGHT: usize, const RUN: usize>(
         stream: &Stream,
-        product: Product<X, impl Layout, impl Layout, impl Layout>,
+        product: Product<X, impl MatrixLayout, impl MatrixLayout, impl MatrixLayout>,
     ) -> Result<()>;
 
     /// How many groups the device runs at once.
@@ -28,7 +28,7 @@ pub trait Sweep<X: Numbers>: Tiling<X> {
             * Self::PER_UNIT.min(info.limits().shared_bytes / (Self::SHARED_BYTES + DRIVERS_BYTES))
     }
 
-    fn suits<L, R>(stream: &Stream, product: &Product<X, L, R, impl Layout>, run: usize) -> bool {
+    fn suits<L, R>(stream: &Stream, product: &Product<X, L, R, impl MatrixLayout>, run: usize) -> bool {
         let Size { batches, rows, columns, depth } = product.size;
         let sweeps = (columns as usize).div_ceil(Self::COLUMNS) * batches as usize;
         rows > 0
@@ -43,23 +43,23 @@ macro_rules! sweeps {
         workers: [$down:literal, $across:literal], sums: [$m:literal, $n:literal],
         depth: $depth:literal, stages: $stages:literal, per_unit: $per_unit:literal
     })*) => {$(
-        tiling!($name: Tensor, TENSOR, 0, [$down, $across], [$m, $n], $depth, $stages and KEPT_DEPTH / $depth, 1, 0);
+        tiling!($name: TensorCores, TENSOR, 0, [$down, $across], [$m, $n], $depth, $stages and KEPT_DEPTH / $depth, 1, 0);
 
-        impl<X: Numbers> Sweep<X> for $name where Tensor: Cores<X> {
+        impl<X: Numbers> Sweep<X> for $name where TensorCores: Cores<X> {
             const SHARED_BYTES: usize = (Self::LEFT_LEN + Self::RIGHT_LEN) * size_of::<X::A>();
             const PER_UNIT: usize = $per_unit;
 
             fn launch<const LEFT: usize, const RIGHT: usize, const RUN: usize>(
                 stream: &Stream,
-                product: Product<X, impl Layout, impl Layout, impl Layout>,
+                product: Product<X, impl MatrixLayout, impl MatrixLayout, impl MatrixLayout>,
             ) -> Result<()> {
-                let Product { size, left: (a, left), right: (b, right), output: (c, output), biases, finish } = product;
+                let Product { size, left: (a, left), right: (b, right), output: (c, output), biases, epilogue } = product;
                 let [rows, columns, group] = [<Self as Tiling<X>>::ROWS, <Self as Tiling<X>>::COLUMNS, <Self as Tiling<X>>::GROUP];
                 let (across, batches) = ((size.columns as usize).div_ceil(columns), size.batches as usize);
                 let down = (size.rows as usize).div_ceil(rows).min(<Self as Sweep<X>>::room(stream) / (across * batches));
                 let kernel =
                     sweep_tiles::<X, Self, _, _, _, LEFT, RIGHT, RUN, $m, $n, { $name::LEFT_LEN }, { $name::RIGHT_LEN }>;
-                let launch = kernel(size, a, Side(left), b, Side(right), c, Side(output), biases, finish);
+                let launch = kernel(size, a, Side(left), b, Side(right), c, Side(output), biases, epilogue);
                 stream.launch([across * group, down, batches], launch)
             }
         }

@@ -6,7 +6,7 @@
 
 use super::cores::Cores;
 use super::fetch::{Side, fetch, lines_of, sheet_depth, window};
-use super::layout::{Layout, Size};
+use super::layout::{MatrixLayout, Size};
 use super::numbers::Numbers;
 use super::store::{piece_shape, store_pieces};
 use super::tiling::Tiling;
@@ -21,9 +21,9 @@ pub const KEPT_DEPTH: usize = 256;
 pub fn sweep_tiles<
     X: Numbers,
     T: Tiling<X>,
-    L: Layout,
-    R: Layout,
-    D: Layout,
+    L: MatrixLayout,
+    R: MatrixLayout,
+    D: MatrixLayout,
     const LEFT_PIECE: usize,
     const RIGHT_PIECE: usize,
     const RUN: usize,
@@ -41,7 +41,7 @@ pub fn sweep_tiles<
     output: &mut [X::Output],
     Side(layout): Side<D, RUN>,
     biases: &[X::Bias],
-    finish: X::Finish,
+    epilogue: X::Epilogue,
 ) {
     // SAFETY: a stage is read only once its copies have arrived, and they fill all of it but the padding.
     let (mut lefts, mut rights) =
@@ -94,7 +94,13 @@ pub fn sweep_tiles<
             }
             slab += 1;
             if slab == slabs {
-                store_pieces::<X, T, D, RUN, M, N>(thread, &sums, output, (layout, biases, finish), [batch, top, edge]);
+                store_pieces::<X, T, D, RUN, M, N>(
+                    thread,
+                    &sums,
+                    output,
+                    (layout, biases, epilogue),
+                    [batch, top, edge],
+                );
                 (top, slab, sums) = (top + leap, 0, [[[X::Sum::ZERO; 8]; N]; M]);
             }
         }

@@ -3,7 +3,7 @@
 
 use super::cores::Cores;
 use super::fetch::{Side, fetch, lines_of, pin, window};
-use super::layout::{Layout, Size};
+use super::layout::{MatrixLayout, Size};
 use super::numbers::Numbers;
 use super::store::{piece_shape, store_entries, store_pieces};
 use super::tiling::Tiling;
@@ -27,9 +27,9 @@ fn corner<X: Numbers, T: Tiling<X>>(thread: Thread, size: Size) -> [u32; 3] {
 pub fn multiply_tiles<
     X: Numbers,
     T: Tiling<X>,
-    L: Layout,
-    R: Layout,
-    D: Layout,
+    L: MatrixLayout,
+    R: MatrixLayout,
+    D: MatrixLayout,
     const LEFT_PIECE: usize,
     const RIGHT_PIECE: usize,
     const RUN: usize,
@@ -48,7 +48,7 @@ pub fn multiply_tiles<
     Side(layout): Side<D, RUN>,
     has_whole_pieces: bool,
     biases: &[X::Bias],
-    finish: X::Finish,
+    epilogue: X::Epilogue,
 ) {
     // SAFETY: a stage is read only once its copies have arrived, and they fill all of it but the padding.
     let (mut lefts, mut rights) =
@@ -113,8 +113,8 @@ pub fn multiply_tiles<
     thread.await_copies(0);
 
     if has_whole_pieces {
-        store_pieces::<X, T, D, RUN, M, N>(thread, &sums, output, (layout, biases, finish), [batch, top, edge]);
+        store_pieces::<X, T, D, RUN, M, N>(thread, &sums, output, (layout, biases, epilogue), [batch, top, edge]);
     } else {
-        store_entries::<X, T, D, RUN, M, N>(thread, sums, output, (layout, biases, finish), [batch, top, edge]);
+        store_entries::<X, T, D, RUN, M, N>(thread, sums, output, (layout, biases, epilogue), [batch, top, edge]);
     }
 }

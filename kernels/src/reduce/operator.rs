@@ -28,8 +28,15 @@ pub trait Operator<T: Element>: Element {
 
 pub type Reduce<T> = fn(&Stream, &Slice<T>) -> Result<T>;
 pub type ReduceInto<T> = fn(&Stream, &Slice<T>, &mut Slice<T>) -> Result<()>;
-/// It takes the call's name, and whether it is inclusive.
-pub type Scan<T> = fn(&str, &Stream, &Slice<T>, &mut Slice<T>, bool) -> Result<()>;
+pub type Scan<T> = fn(ScanCall<T, T>) -> Result<()>;
+
+pub struct ScanCall<'a, T, U> {
+    pub name: &'static str,
+    pub stream: &'a Stream,
+    pub x: &'a Slice<T>,
+    pub y: &'a mut Slice<U>,
+    pub is_inclusive: bool,
+}
 
 /// Makes a `U` of the element at an index, and of a second slice's if it is `PAIRED`.
 #[device]

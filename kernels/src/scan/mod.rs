@@ -1,4 +1,4 @@
-//! Scans and compaction, in one pass by decoupled look-back where the device lets groups wait for each other.
+//! Scans, in one pass by decoupled look-back where the device lets groups wait for each other.
 
 pub(crate) mod look_back;
 pub(crate) mod tiles;

@@ -4,7 +4,7 @@ use super::look_back::{Announced, Pass, Post, Stored, may_wait, run_passes};
 use crate::check;
 use crate::prelude::*;
 use crate::reduce::group::{group_scan, is_small};
-use crate::reduce::operator::{Cast, Convert, Operator, Same};
+use crate::reduce::operator::{Cast, Convert, Operator, Same, ScanCall};
 
 /// A thread's run has this many pieces. With an odd number, neighbours' runs start in different banks.
 const PIECES: usize = 7;
@@ -16,7 +16,7 @@ pub fn inclusive_scan<T: Element>(
     y: &mut Slice<T>,
     operator: impl Operator<T>,
 ) -> Result<()> {
-    with_operator("inclusive_scan", stream, x, y, operator, true)
+    with_operator(ScanCall { name: "inclusive_scan", stream, x, y, is_inclusive: true }, operator)
 }
 
 /// Sets `y[i]` to the elements of `x` before `x[i]`, combined with an operator. `y[0]` is its identity.
@@ -26,21 +26,14 @@ pub fn exclusive_scan<T: Element>(
     y: &mut Slice<T>,
     operator: impl Operator<T>,
 ) -> Result<()> {
-    with_operator("exclusive_scan", stream, x, y, operator, false)
+    with_operator(ScanCall { name: "exclusive_scan", stream, x, y, is_inclusive: false }, operator)
 }
 
-fn with_operator<T: Element, Op: Operator<T>>(
-    name: &str,
-    stream: &Stream,
-    x: &Slice<T>,
-    y: &mut Slice<T>,
-    op: Op,
-    is_inclusive: bool,
-) -> Result<()> {
+fn with_operator<T: Element, Op: Operator<T>>(call: ScanCall<T, T>, op: Op) -> Result<()> {
     if const { Op::SCAN.is_none() } {
-        run::<T, T, T, _, Same, Same, Unchecked, Announced>(name, stream, x, y, op, is_inclusive)
+        run::<T, T, T, _, Same, Same, Unchecked, Announced>(call, op)
     } else {
-        Op::SCAN.expect("it has one")(name, stream, x, y, is_inclusive)
+        Op::SCAN.expect("it has one")(call)
     }
 }
 
@@ -94,7 +87,7 @@ impl<T: Scalar, U: Scalar> Input<T, U> for Cast {
 
 /// A test of each step that makes an output.
 #[device]
-pub trait Check<S: Element>: 'static {
+pub trait StepCheck<S: Element>: 'static {
     const IS_ON: bool;
 
     fn fails(before: S, element: S, after: S) -> bool;
@@ -104,7 +97,7 @@ pub trait Check<S: Element>: 'static {
 pub struct Unchecked;
 
 #[device]
-impl<S: Element> Check<S> for Unchecked {
+impl<S: Element> StepCheck<S> for Unchecked {
     const IS_ON: bool = false;
 
     fn fails(_: S, _: S, _: S) -> bool {
@@ -122,21 +115,17 @@ pub(crate) fn run<
     Op: Operator<S>,
     In: Input<T, U>,
     C: Convert<U, S> + Convert<S, U>,
-    K: Check<S>,
+    K: StepCheck<S>,
     P: Post<S>,
 >(
-    name: &str,
-    stream: &Stream,
-    x: &Slice<T>,
-    y: &mut Slice<U>,
+    call: ScanCall<T, U>,
     op: Op,
-    is_inclusive: bool,
 ) -> Result<()> {
-    check::length(name, "y", y.len(), x.len())?;
-    if may_wait(stream) {
-        run_with::<T, U, S, Op, In, C, K, P>(stream, x, y, op, is_inclusive)
+    check::length(call.name, "y", call.y.len(), call.x.len())?;
+    if may_wait(call.stream) {
+        run_with::<T, U, S, Op, In, C, K, P>(call, op)
     } else {
-        run_with::<T, U, S, Op, In, C, K, Stored>(stream, x, y, op, is_inclusive)
+        run_with::<T, U, S, Op, In, C, K, Stored>(call, op)
     }
 }
 
@@ -147,28 +136,21 @@ fn run_with<
     Op: Operator<S>,
     In: Input<T, U>,
     C: Convert<U, S> + Convert<S, U>,
-    K: Check<S>,
+    K: StepCheck<S>,
     P: Post<S>,
 >(
-    stream: &Stream,
-    x: &Slice<T>,
-    y: &mut Slice<U>,
+    call: ScanCall<T, U>,
     op: Op,
-    is_inclusive: bool,
 ) -> Result<()> {
+    let ScanCall { stream, x, y, is_inclusive, .. } = call;
     macro_rules! in_tiles_of {
-        ($group:literal, $piece:literal, $is_staged:literal) => {
-            run_passes::<S, P>(
-                stream,
-                x.len().div_ceil($group * PIECES * $piece),
-                $group,
-                |threads, pass, values, words| {
-                    const STAGED: usize = if $is_staged { $group * PIECES * $piece } else { 1 };
-                    let kernel = scan_tiles::<T, U, S, Op, In, C, K, P, $group, $piece, STAGED>;
-                    stream.launch(threads, kernel(x, y, op, is_inclusive, pass, values, words))
-                },
-            )
-        };
+        ($group:literal, $piece:literal, $is_staged:literal) => {{
+            const TILE: usize = $group * PIECES * $piece;
+            let kernel = scan_tiles::<T, U, S, Op, In, C, K, P, $group, $piece, { if $is_staged { TILE } else { 1 } }>;
+            run_passes::<S, P>(stream, x.len().div_ceil(TILE), $group, |threads, pass, values, words| {
+                stream.launch(threads, kernel(x, y, op, is_inclusive, pass, values, words))
+            })
+        }};
     }
     if const { size_of::<U>() <= 4 } {
         in_tiles_of!(256, 4, true)
@@ -190,7 +172,7 @@ fn scan_tiles<
     Op: Operator<S>,
     In: Input<T, U>,
     C: Convert<U, S> + Convert<S, U>,
-    K: Check<S>,
+    K: StepCheck<S>,
     P: Post<S>,
     const GROUP: usize,
     const PIECE: usize,

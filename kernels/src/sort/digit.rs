@@ -8,9 +8,9 @@ const DIGIT_BITS: u32 = 8;
 pub const BINS: usize = 1 << DIGIT_BITS;
 
 /// The bits to flip in a key whose top bit is clear, and in one whose top bit is set.
-pub struct Order([u64; 2]);
+pub struct KeyOrder([u64; 2]);
 
-impl Order {
+impl KeyOrder {
     pub fn of<K: Scalar>() -> Self {
         let top = 1 << (8 * size_of::<K>() - 1);
         Self(match (is_float::<K>(), K::MIN < K::ZERO) {

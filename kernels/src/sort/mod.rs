@@ -9,7 +9,7 @@ mod tiled;
 
 use crate::prelude::*;
 use crate::{WrappingSum, check, exclusive_scan};
-use digit::{BINS, Digit, Order};
+use digit::{BINS, Digit, KeyOrder};
 use std::ops::Range;
 
 /// Sorts in ascending order. Floats go in the order of `total_cmp`.
@@ -69,7 +69,7 @@ impl Sort {
             return Err(Error::InvalidInput(format!("sort: the bits are {bits:?}, but must lie within 0..{width}")));
         }
         check::at_most("sort", "the number of keys", keys.len(), u32::MAX as usize)?;
-        let digits = Order::of::<K>().digits(bits);
+        let digits = KeyOrder::of::<K>().digits(bits);
         macro_rules! as_words {
             ($($word:ty)*) => {$(
                 if const { size_of::<K>() == size_of::<$word>() } {

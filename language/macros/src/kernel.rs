@@ -20,7 +20,7 @@ struct Options {
 }
 
 /// A parameter as a launch supplies it.
-struct Argument {
+struct KernelParameter {
     name: Ident,
     /// A variant of `Passing`.
     passing: &'static str,
@@ -73,7 +73,7 @@ fn dialect_of_flag(path: &syn::Path) -> Option<TokenStream> {
     }
 }
 
-fn argument(position: usize, Parameter { pattern, ty }: &Parameter) -> syn::Result<Argument> {
+fn argument(position: usize, Parameter { pattern, ty }: &Parameter) -> syn::Result<KernelParameter> {
     let name = match pattern {
         Pat::Ident(binding) => binding.ident.clone(),
         _ => format_ident!("argument{position}", span = generated(pattern.span())),
@@ -92,7 +92,7 @@ fn argument(position: usize, Parameter { pattern, ty }: &Parameter) -> syn::Resu
         }
         None => ("Value", ty),
     };
-    Ok(Argument { name, passing, element: element.clone() })
+    Ok(KernelParameter { name, passing, element: element.clone() })
 }
 
 fn kernel(options: &Options, function: &ItemFn) -> syn::Result<TokenStream> {
@@ -158,11 +158,11 @@ fn kernel(options: &Options, function: &ItemFn) -> syn::Result<TokenStream> {
 
 /// Makes the generated code depend on the user's copy, so that their mistakes are reported there alone. A constant
 /// cannot be made to depend on a generic function.
-fn gate(twin: &mut TwinSignature, original: &mut ItemFn, arguments: &[Argument]) -> TokenStream {
+fn gate(twin: &mut TwinSignature, original: &mut ItemFn, arguments: &[KernelParameter]) -> TokenStream {
     let (name, safety, allow) = (&original.sig.ident, original.sig.unsafety, allow_lints());
     original.sig.output = parse_quote!(-> impl ::core::marker::Sized + use<>);
     twin.gate = Some(quote!(::ambidex::__private::Gate::<{ #name::CHECKED }>));
-    let elements = arguments.iter().filter(|argument| argument.passing != "Thread").map(|Argument { element, .. }| {
+    let elements = arguments.iter().filter(|argument| argument.passing != "Thread").map(|KernelParameter { element, .. }| {
         quote_spanned!(element.span()=> let _ = <#element as ::ambidex::__private::Element>::ELEMENT_SHAPE;)
     });
     let values = arguments.iter().map(|_| quote!(::ambidex::__private::any()));
@@ -178,11 +178,11 @@ fn gate(twin: &mut TwinSignature, original: &mut ItemFn, arguments: &[Argument])
 }
 
 /// A launch holds elements, and tells a kernel's instances apart by their types.
-fn launch_generics(generics: &Generics, arguments: &[Argument]) -> Generics {
+fn launch_generics(generics: &Generics, arguments: &[KernelParameter]) -> Generics {
     let mut generics = generics.clone();
     let names = generic_names(&generics);
     generics.type_params_mut().for_each(|parameter| parameter.bounds.push(parse_quote!('static)));
-    for Argument { element, .. } in arguments {
+    for KernelParameter { element, .. } in arguments {
         if idents(element).iter().any(|name| names.contains(name)) {
             generics.make_where_clause().predicates.push(parse_quote!(#element: ::ambidex::__private::Element));
         }
@@ -191,11 +191,11 @@ fn launch_generics(generics: &Generics, arguments: &[Argument]) -> Generics {
 }
 
 /// The function that users call, which binds the kernel to its arguments.
-fn launcher(function: &ItemFn, generics: &Generics, arguments: &[Argument], gate: &TokenStream) -> TokenStream {
+fn launcher(function: &ItemFn, generics: &Generics, arguments: &[KernelParameter], gate: &TokenStream) -> TokenStream {
     let launch = Ident::new("launch", Span::mixed_site());
     let supplied = arguments.iter().filter(|argument| argument.passing != "Thread");
     let (inputs, steps): (Vec<_>, Vec<_>) = supplied
-        .map(|Argument { name, passing, element }| {
+        .map(|KernelParameter { name, passing, element }| {
             let (text, span) = (name.unraw().to_string(), generated(element.span()));
             let slice = quote_spanned!(span=> ::ambidex::__private::Slice<#element>);
             match *passing {
@@ -227,7 +227,7 @@ fn launcher(function: &ItemFn, generics: &Generics, arguments: &[Argument], gate
     }
 }
 
-fn definition(options: &Options, twin: &TwinSignature, arguments: &[Argument], id: &TokenStream) -> TokenStream {
+fn definition(options: &Options, twin: &TwinSignature, arguments: &[KernelParameter], id: &TokenStream) -> TokenStream {
     let name = twin.original.ident.unraw().to_string();
     let group = options.group.as_ref().map_or(quote!(::core::option::Option::None), |axes| {
         let ones = (axes.len()..3).map(|_| quote!(1));
@@ -236,14 +236,14 @@ fn definition(options: &Options, twin: &TwinSignature, arguments: &[Argument], i
         });
         quote!({ #(#check)* ::core::option::Option::Some([#(#axes,)* #(#ones),*]) })
     });
-    let parameters = arguments.iter().map(|Argument { name, passing, .. }| {
+    let parameters = arguments.iter().map(|KernelParameter { name, passing, .. }| {
         let (name, passing) = (name.unraw().to_string(), format_ident!("{passing}"));
         quote!(::ambidex::__private::Parameter { name: #name, passing: ::ambidex::__private::Passing::#passing })
     });
     let (reads, passed): (Vec<_>, Vec<_>) = arguments
         .iter()
         .enumerate()
-        .map(|(position, Argument { passing, element, .. })| {
+        .map(|(position, KernelParameter { passing, element, .. })| {
             let name = format_ident!("__argument{position}");
             match *passing {
                 "Thread" => (quote!(), quote!(__thread)),

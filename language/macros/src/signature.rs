@@ -6,35 +6,13 @@ use quote::{ToTokens, format_ident, quote};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{FnArg, GenericArgument, GenericParam, Generics, Lifetime, Pat, PathArguments, ReturnType, Signature, Type};
-use syn::{TypeParamBound, WherePredicate, parse_quote, parse_quote_spanned};
+use syn::{
+    FnArg, GenericArgument, GenericParam, Generics, Lifetime, Pat, PathArguments, ReturnType, Signature, Type,
+    TypeParamBound, WherePredicate, parse_quote, parse_quote_spanned,
+};
 
-pub const OPERATORS: [&str; 24] = [
-    "Add",
-    "Sub",
-    "Mul",
-    "Div",
-    "Rem",
-    "BitAnd",
-    "BitOr",
-    "BitXor",
-    "Shl",
-    "Shr",
-    "Neg",
-    "Not",
-    "AddAssign",
-    "SubAssign",
-    "MulAssign",
-    "DivAssign",
-    "RemAssign",
-    "BitAndAssign",
-    "BitOrAssign",
-    "BitXorAssign",
-    "ShlAssign",
-    "ShrAssign",
-    "PartialEq",
-    "From",
-];
+const OPERATORS: &str = "Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Neg Not PartialEq From AddAssign SubAssign \
+    MulAssign DivAssign RemAssign BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign";
 
 /// A type in which every `[T]` is a view.
 pub fn with_views(ty: &Type) -> Type {
@@ -118,7 +96,7 @@ pub fn add_twin_bounds(bounds: &mut Punctuated<TypeParamBound, syn::Token![+]>) 
 
 /// `DeviceAdd<R>` for `Add<R, Output = O>`, and so on.
 pub fn twin_operator(path: &syn::Path) -> Option<TokenStream> {
-    let name = Some(last_name(path)).filter(|name| OPERATORS.contains(&name.as_str()))?;
+    let name = Some(last_name(path)).filter(|name| OPERATORS.split(' ').any(|operator| operator == name))?;
     let (twin, arguments) = (format_ident!("Device{name}"), path_arguments(path));
     Some(quote!(::ambidex::__private::#twin<#(#arguments),*>))
 }

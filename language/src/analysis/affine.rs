@@ -53,12 +53,8 @@ impl Definitions<'_> {
 
     /// The integer expression with definitions in place of variables, if it is harmless to compute at any time.
     fn expanded(&self, expr: &Expr, depth: usize) -> Option<Expr> {
-        let is_parameter = |variable| {
-            self.program
-                .parameters
-                .iter()
-                .any(|parameter| parameter.variable == variable || parameter.len == Some(variable))
-        };
+        let parameters = || self.program.parameters.iter();
+        let is_parameter = |id| parameters().any(|parameter| parameter.variable == id || parameter.len == Some(id));
         match expr.node {
             _ if !expr.ty.kind()?.is_integer() => None,
             Node::Constant(_) | Node::Position(..) => Some(expr.clone()),

@@ -1,6 +1,6 @@
 //! What the runtime hands to a launch and gets back from it.
 //!
-//! A translated kernel takes, in order: the bytes of a [`Block`] by value; one buffer for each slice parameter; a
+//! A translated kernel takes, in order: the bytes of a [`ArgumentBlock`] by value; one buffer for each slice parameter; a
 //! buffer whose first `u32` is the *claim*; and a buffer that starts with the [`FaultRecord`] (which may be the same
 //! buffer, as the record starts with the claim). The first thread to fault swaps the claim from zero to one and fills
 //! the record, `ready` last. The record may be in host memory, and its address in the [`Header`] may replace both.
@@ -52,7 +52,7 @@ pub struct FaultRecord {
     pub values: [u64; FAULT_VALUES],
 }
 
-/// The start of every [`Block`].
+/// The start of every [`ArgumentBlock`].
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct Header {
@@ -72,14 +72,14 @@ pub struct Header {
 ///
 /// A slice is two `u64`: its offset from the start of its buffer in bytes, and its length in elements.
 #[derive(Clone, Debug)]
-pub struct Block {
+pub struct ArgumentBlock {
     /// Zero past the end. Growing it for each argument would take longer than the rest of a launch's packing.
     bytes: SmallVec<[u8; 192]>,
     end: usize,
     align: usize,
 }
 
-impl Default for Block {
+impl Default for ArgumentBlock {
     #[inline]
     fn default() -> Self {
         let end = size_of::<Header>();
@@ -87,7 +87,7 @@ impl Default for Block {
     }
 }
 
-impl Block {
+impl ArgumentBlock {
     #[inline]
     pub fn push_value<T: Element>(&mut self, value: &T) {
         let start = self.end.next_multiple_of(align_of::<T>());

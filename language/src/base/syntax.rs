@@ -9,7 +9,7 @@ pub type SlotId = usize;
 pub type LocalId = usize;
 pub type LabelId = usize;
 
-type Node = &'static Expr;
+type Child = &'static Expr;
 
 #[derive(Debug)]
 pub struct Function {
@@ -40,36 +40,36 @@ pub enum Expr {
     LocalOrItem(SlotId, LocalId),
     Tuple(&'static [Expr]),
     Array(&'static [Expr]),
-    Repeat(SlotId, Node),
+    Repeat(SlotId, Child),
     /// The fields in the order written, and the `..base`.
-    Struct(SlotId, &'static [(&'static str, Expr)], Option<Node>),
-    Variant(SlotId, Variant, Option<Node>),
-    Field(Node, &'static str),
-    Index(SlotId, Node, Node),
-    SubSlice(SlotId, Node, Range<Node>),
-    Deref(Node),
+    Struct(SlotId, &'static [(&'static str, Expr)], Option<Child>),
+    Variant(SlotId, Variant, Option<Child>),
+    Field(Child, &'static str),
+    Index(SlotId, Child, Child),
+    SubSlice(SlotId, Child, Range<Child>),
+    Deref(Child),
     /// The flag is set for `&mut`.
-    Borrow(Node, bool),
-    Unary(SlotId, Unary, Node),
-    Binary(SlotId, Binary, Node, Node),
-    And(Node, Node),
-    Or(Node, Node),
-    Cast(SlotId, Node),
+    Borrow(Child, bool),
+    Unary(SlotId, Unary, Child),
+    Binary(SlotId, Binary, Child, Child),
+    And(Child, Child),
+    Or(Child, Child),
+    Cast(SlotId, Child),
     /// A value under a `let` type that has references in it.
-    Coerce(SlotId, Node),
-    Assign(Node, Node),
+    Coerce(SlotId, Child),
+    Assign(Child, Child),
     /// `place op= value`. The second slot is there when it could matter which side goes first.
-    Compound(SlotId, Option<SlotId>, Binary, Node, Node),
+    Compound(SlotId, Option<SlotId>, Binary, Child, Child),
     Call(&'static Call),
     /// The last statement gives the value.
     Block(Option<LabelId>, &'static [Statement]),
-    If(Node, Node, Option<Node>),
+    If(Child, Child, Option<Child>),
     /// The `let` of a condition.
-    Matches(&'static Pattern, Node),
-    Match(Node, &'static [Arm]),
-    Loop(LabelId, Unroll, Node),
-    For(LabelId, Unroll, &'static Pattern, &'static Iteration, Node),
-    Break(LabelId, Option<Node>),
+    Matches(&'static Pattern, Child),
+    Match(Child, &'static [Arm]),
+    Loop(LabelId, Unroll, Child),
+    For(LabelId, Unroll, &'static Pattern, &'static Iteration, Child),
+    Break(LabelId, Option<Child>),
     Continue(LabelId),
     Panic(SlotId, Message, &'static [Expr]),
     Print(Message, &'static [Expr]),

@@ -12,7 +12,7 @@ pub(super) type Execute = Box<dyn Fn(&mut Machine<'_>) + Send + Sync>;
 
 type Showing = Box<dyn Fn(&mut Machine<'_>) -> Vec<message::Shown> + Send + Sync>;
 
-pub(super) enum Step {
+pub(super) enum Opcode {
     Do(Execute),
     Jump(Label),
     JumpUnless(Evaluate, Label),
@@ -36,7 +36,7 @@ pub(super) enum GroupOperation {
 }
 
 /// Where a launch's argument goes in each thread's frame.
-pub(super) enum Argument {
+pub(super) enum ArgumentSlot {
     Value { variable: Pointer, size: usize, align: usize },
     Slice { start: Pointer, len: Pointer, plan: RegionPlan },
 }
@@ -45,19 +45,19 @@ pub(super) enum Argument {
 pub struct Bytecode {
     pub(super) kernel: &'static str,
     pub(super) cooperates: bool,
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<Opcode>,
     /// The step that each label stands before.
     pub(super) labels: Vec<usize>,
     pub(super) frame_bytes: usize,
     pub(super) constants: Vec<u8>,
-    pub(super) arguments: Vec<Argument>,
+    pub(super) arguments: Vec<ArgumentSlot>,
     /// The variable that points to each tile, its length and its layout.
     pub(super) tiles: Vec<(Pointer, usize, RegionPlan)>,
     /// The lines that reach memory.
     pub(super) sites: Vec<Site>,
 }
 
-pub(super) struct Compiler<'a> {
+pub(super) struct Assembler<'a> {
     pub program: &'a Program,
     pub code: Bytecode,
     pub variables: Vec<Pointer>,
@@ -81,14 +81,14 @@ impl Bytecode {
             sites: Vec::new(),
         };
         let mut compiler =
-            Compiler { program, code, variables: Vec::new(), tables: Vec::new(), site: program.entry, wait: None };
+            Assembler { program, code, variables: Vec::new(), tables: Vec::new(), site: program.entry, wait: None };
         compiler.lay_out();
         compiler.body(&program.body);
         compiler.code
     }
 }
 
-impl Compiler<'_> {
+impl Assembler<'_> {
     fn lay_out(&mut self) {
         let program = self.program;
         self.variables = (0..program.variables.len()).map(|id| self.slot(&program.read(id).ty)).collect();
@@ -102,9 +102,9 @@ impl Compiler<'_> {
                 (Some(len), Type::Pointer(element, _)) => {
                     let name = program.variables[parameter.variable].name.clone().unwrap_or_default();
                     let plan = RegionPlan::slice(name, &element, parameter.passing != Passing::Read);
-                    Argument::Slice { start: variable, len: self.variables[len], plan }
+                    ArgumentSlot::Slice { start: variable, len: self.variables[len], plan }
                 }
-                (_, ty) => Argument::Value { variable, size: ty.size(), align: ty.align() },
+                (_, ty) => ArgumentSlot::Value { variable, size: ty.size(), align: ty.align() },
             });
         }
         let tile = |tile: &ir::Tile| (self.variables[tile.variable], tile.len, RegionPlan::tile(tile));
@@ -127,7 +127,7 @@ impl Compiler<'_> {
         self.code.labels[label] = self.code.steps.len();
     }
 
-    fn push(&mut self, step: Step) {
+    fn push(&mut self, step: Opcode) {
         self.code.steps.push(step);
     }
 
@@ -158,23 +158,23 @@ impl Compiler<'_> {
                     }
                 });
                 self.body(&inner.body);
-                self.push(Step::Jump(start));
+                self.push(Opcode::Jump(start));
                 return self.mark(inner.label);
             }
-            Stmt::Break(label) => Step::Jump(*label),
-            Stmt::Let(variable, Some(value)) => Step::Do(self.assignment(&self.program.read(*variable), value)),
-            Stmt::Assign(place, value) => Step::Do(self.assignment(place, value)),
-            Stmt::Check(check) => Step::Do(self.check(check)),
-            Stmt::Atomic(operation) => Step::Do(self.atomic(operation)),
-            Stmt::Fence => Step::Do(Box::new(|machine| machine.order.fence())),
-            Stmt::Poll => Step::Poll(self.wait),
+            Stmt::Break(label) => Opcode::Jump(*label),
+            Stmt::Let(variable, Some(value)) => Opcode::Do(self.assignment(&self.program.read(*variable), value)),
+            Stmt::Assign(place, value) => Opcode::Do(self.assignment(place, value)),
+            Stmt::Check(check) => Opcode::Do(self.check(check)),
+            Stmt::Atomic(operation) => Opcode::Do(self.atomic(operation)),
+            Stmt::Fence => Opcode::Do(Box::new(|machine| machine.order.fence())),
+            Stmt::Poll => Opcode::Poll(self.wait),
             Stmt::Print(text, values) => {
                 let (text, shown) = (*text, self.shown(values.iter().map(|value| (value.ty.kind(), value))));
-                Step::Do(Box::new(move |machine| message::print(text, &shown(machine))))
+                Opcode::Do(Box::new(move |machine| message::print(text, &shown(machine))))
             }
-            Stmt::Barrier => Step::Wait(self.site, GroupOperation::Barrier),
-            Stmt::Converge => Step::Wait(self.site, GroupOperation::Idle),
-            Stmt::Vote(ir::Vote { variable, site: Some(site) }) => Step::Wait(
+            Stmt::Barrier => Opcode::Wait(self.site, GroupOperation::Barrier),
+            Stmt::Converge => Opcode::Wait(self.site, GroupOperation::Idle),
+            Stmt::Vote(ir::Vote { variable, site: Some(site) }) => Opcode::Wait(
                 self.program.sites[*site].site,
                 GroupOperation::Vote(self.scalar(&self.program.read(*variable))),
             ),
@@ -182,7 +182,7 @@ impl Compiler<'_> {
                 let combine = numbers::subgroup(*op, operands[0].kind());
                 let operands = operands.iter().map(|operand| self.scalar(operand)).collect();
                 let (result, size) = self.variable(*result);
-                Step::Wait(self.site, GroupOperation::Subgroup { operands, combine, result, size })
+                Opcode::Wait(self.site, GroupOperation::Subgroup { operands, combine, result, size })
             }
         };
         self.push(step);
@@ -191,13 +191,13 @@ impl Compiler<'_> {
     fn native(&mut self, Native { instruction, plain }: &Native) {
         match instruction {
             Instruction::CopyAsync { .. } => {
-                self.push(Step::Do(Box::new(|machine| machine.copies.is_copying = true)));
+                self.push(Opcode::Do(Box::new(|machine| machine.copies.is_copying = true)));
                 self.body(plain);
-                self.push(Step::Do(Box::new(|machine| machine.copies.is_copying = false)));
+                self.push(Opcode::Do(Box::new(|machine| machine.copies.is_copying = false)));
             }
             Instruction::AwaitCopies { pending } => {
                 let pending = self.scalar(&pending.expr);
-                self.push(Step::Do(Box::new(move |machine| {
+                self.push(Opcode::Do(Box::new(move |machine| {
                     let pending = pending(machine) as usize;
                     machine.await_copies(pending);
                 })));
@@ -214,9 +214,9 @@ impl Compiler<'_> {
         let (otherwise, end) = (self.new_label(), self.new_label());
         self.site = branch.site;
         let condition = self.scalar(&branch.condition);
-        self.push(Step::JumpUnless(condition, otherwise));
+        self.push(Opcode::JumpUnless(condition, otherwise));
         self.body(&branch.then);
-        self.push(Step::Jump(end));
+        self.push(Opcode::Jump(end));
         self.mark(otherwise);
         self.body(&branch.otherwise);
         self.mark(end);

@@ -1,6 +1,6 @@
 //! Turns the IR's expressions into closures. A scalar or a pointer is its bits; anything larger stays in memory.
 
-use super::compile::{Compiler, Execute};
+use super::compile::{Assembler, Execute};
 use super::machine::Machine;
 use super::memory::Pointer;
 use super::numbers;
@@ -20,7 +20,7 @@ fn field_offset(record: &Type, index: usize) -> usize {
     offsets(fields).nth(index).expect("the field exists")
 }
 
-impl Compiler<'_> {
+impl Assembler<'_> {
     /// Numbers an access's line, which is its statement's unless it has its own.
     pub(super) fn site_of(&mut self, own: Option<Site>) -> SiteIndex {
         self.code.sites.push(own.unwrap_or(self.site));

@@ -1,10 +1,10 @@
 //! Runs a launch's groups in turn, and each group's threads from one group operation to the next.
 
-use super::compile::{Argument, Bytecode, GroupOperation, Step};
+use super::compile::{ArgumentSlot, Bytecode, GroupOperation, Opcode};
 use super::copies::PendingCopies;
-use super::memory::{Area, Memory, Origin, Pointer, RegionPlan};
-use super::order::{AtomicUse, IN_FLIGHT, Order, ThreadId};
-use super::shadow::{Access, Effect, Shadow, SiteIndex};
+use super::memory::{Area, Pointer, RegionKind, RegionPlan, Regions};
+use super::order::{AtomicUse, HappensBefore, IN_FLIGHT, ThreadId};
+use super::shadow::{Effect, PastAccess, Shadow, SiteIndex};
 use crate::base::abi::Header;
 use crate::base::{Cause, Fault, FaultCell, SUBGROUP_SIZE};
 use crate::frontend::Invocation;
@@ -15,8 +15,8 @@ use std::ptr::slice_from_raw_parts_mut;
 
 pub struct Machine<'a> {
     pub(super) code: &'a Bytecode,
-    pub(super) memory: Memory,
-    pub(super) order: Order,
+    pub(super) memory: Regions,
+    pub(super) order: HappensBefore,
     pub(super) geometry: Geometry,
     pub(super) regions: Vec<(&'a RegionPlan, Shadow)>,
     pub(super) copies: PendingCopies,
@@ -47,8 +47,8 @@ impl<'a> Machine<'a> {
         let address = |region| Pointer::new(Area::Watched(region), 0).0.to_le_bytes().to_vec();
         for argument in &code.arguments {
             match argument {
-                Argument::Value { variable, size, align } => values.push((*variable, take(*size, *align).to_vec())),
-                Argument::Slice { start, len, plan } => {
+                ArgumentSlot::Value { variable, size, align } => values.push((*variable, take(*size, *align).to_vec())),
+                ArgumentSlot::Slice { start, len, plan } => {
                     let [offset, count] = [(); 2].map(|()| usize::from_le_bytes(take(8, 8).as_chunks().0[0]));
                     values.extend([(*start, address(regions.len())), (*len, count.to_le_bytes().to_vec())]);
                     let first = buffers[regions.len()].wrapping_add(offset);
@@ -65,8 +65,8 @@ impl<'a> Machine<'a> {
         let mut machine = Self {
             code,
             // SAFETY: the machine keeps the tiles and frames, the caller the buffers, and rustc has checked the writes.
-            memory: unsafe { Memory::new(&mut [], &code.constants, regions.iter().map(|&(_, bytes)| bytes)) },
-            order: Order::new(),
+            memory: unsafe { Regions::new(&mut [], &code.constants, regions.iter().map(|&(_, bytes)| bytes)) },
+            order: HappensBefore::new(),
             geometry: *geometry,
             regions: regions.iter().map(|&(plan, _)| (plan, Shadow::default())).collect(),
             copies: PendingCopies::default(),
@@ -116,7 +116,7 @@ impl<'a> Machine<'a> {
                 }
             }
             let first = stops.iter().copied().min().expect("a group has threads");
-            let Some(Step::Wait(site, operation)) = code.steps.get(first) else { return };
+            let Some(Opcode::Wait(site, operation)) = code.steps.get(first) else { return };
             if stops.len() > 1 || !self.perform(operation) {
                 return self.stop(Fault::new(code.kernel, *site, Cause::Divergence, &[]));
             }
@@ -131,7 +131,7 @@ impl<'a> Machine<'a> {
             let (changes, were_waiting, mut all_wait) = (self.changes, wait.take(), true);
             threads.retain_mut(|(thread, next)| {
                 let stop = self.switch_to(*thread).run_thread(*next);
-                let Some(&Step::Poll(site)) = code.steps.get(stop) else {
+                let Some(&Opcode::Poll(site)) = code.steps.get(stop) else {
                     stops.extend((stops.last() != Some(&stop)).then_some(stop));
                     all_wait = false;
                     return false;
@@ -152,17 +152,17 @@ impl<'a> Machine<'a> {
         let (code, mut rounds) = (self.code, (next, 0));
         while !self.has_stopped {
             next = match code.steps.get(next) {
-                None | Some(Step::Wait(..)) => break,
-                Some(Step::Poll(_)) if rounds == (next, ROUNDS_IN_A_TURN) => break,
-                Some(Step::Poll(_)) => {
+                None | Some(Opcode::Wait(..)) => break,
+                Some(Opcode::Poll(_)) if rounds == (next, ROUNDS_IN_A_TURN) => break,
+                Some(Opcode::Poll(_)) => {
                     rounds = (next, if rounds.0 == next { rounds.1 + 1 } else { 0 });
                     self.stop_if_faulted();
                     next + 1
                 }
-                Some(Step::Jump(label)) => code.labels[*label],
-                Some(Step::JumpUnless(test, label)) if test(self) == 0 => code.labels[*label],
-                Some(Step::JumpUnless(..)) => next + 1,
-                Some(Step::Do(action)) => {
+                Some(Opcode::Jump(label)) => code.labels[*label],
+                Some(Opcode::JumpUnless(test, label)) if test(self) == 0 => code.labels[*label],
+                Some(Opcode::JumpUnless(..)) => next + 1,
+                Some(Opcode::Do(action)) => {
                     action(self);
                     next + 1
                 }
@@ -232,8 +232,8 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn access(&self, site: SiteIndex) -> Access {
-        Access { thread: self.order.thread, time: self.order.now, site }
+    fn access(&self, site: SiteIndex) -> PastAccess {
+        PastAccess { thread: self.order.thread, time: self.order.now, site }
     }
 
     fn suspect(&mut self, place: Pointer, site: SiteIndex) {
@@ -248,9 +248,9 @@ impl<'a> Machine<'a> {
             access.time = IN_FLIGHT;
         }
         let needs_writing = match plan.origin {
-            Origin::Slice { is_written: false, .. } => return,
-            Origin::Slice { .. } => false,
-            Origin::Tile { is_zeroed, .. } => !is_zeroed && effect == Effect::Read,
+            RegionKind::Slice { is_written: false, .. } => return,
+            RegionKind::Slice { .. } => false,
+            RegionKind::Tile { is_zeroed, .. } => !is_zeroed && effect == Effect::Read,
         };
         for scalar in plan.scalars_in(place.offset()..place.offset() + size) {
             let cell = self.regions[place.watched()].1.cell(scalar);
@@ -276,8 +276,8 @@ impl<'a> Machine<'a> {
 
     pub(super) fn note_atomic(&mut self, place: Pointer, usage: AtomicUse, site: SiteIndex) {
         let (access, (plan, shadow)) = (self.access(site), &mut self.regions[place.watched()]);
-        self.order.atomic(place, matches!(plan.origin, Origin::Tile { .. }), usage);
-        if let Origin::Tile { is_zeroed: false, .. } = plan.origin {
+        self.order.atomic(place, matches!(plan.origin, RegionKind::Tile { .. }), usage);
+        if let RegionKind::Tile { is_zeroed: false, .. } = plan.origin {
             let cell = shadow.cell(place.offset() / plan.element_size);
             if !usage.reads {
                 cell.initialize(access);

@@ -47,9 +47,9 @@ impl Pointer {
 }
 
 /// Each region's bytes, which outlive this.
-pub(super) struct Memory(Vec<*mut [u8]>);
+pub(super) struct Regions(Vec<*mut [u8]>);
 
-impl Memory {
+impl Regions {
     /// # Safety
     ///
     /// Every region given here or to [`set_frame`](Self::set_frame) stays valid, and is written only if it may be.
@@ -95,27 +95,27 @@ impl Memory {
 
 /// What is known of a slice parameter or a tile before a launch.
 pub(super) struct RegionPlan {
-    pub origin: Origin,
+    pub origin: RegionKind,
     pub element_size: usize,
     /// Where each scalar starts in an element. Padding is not watched.
     scalars: Vec<usize>,
 }
 
-pub(super) enum Origin {
+pub(super) enum RegionKind {
     Slice { name: String, is_written: bool },
     Tile { line: u32, is_zeroed: bool },
 }
 
 impl RegionPlan {
     pub fn slice(name: String, element: &Type, is_written: bool) -> Self {
-        Self::new(Origin::Slice { name, is_written }, element)
+        Self::new(RegionKind::Slice { name, is_written }, element)
     }
 
     pub fn tile(tile: &Tile) -> Self {
-        Self::new(Origin::Tile { line: tile.site.line, is_zeroed: tile.zeroed }, &tile.element)
+        Self::new(RegionKind::Tile { line: tile.site.line, is_zeroed: tile.zeroed }, &tile.element)
     }
 
-    fn new(origin: Origin, element: &Type) -> Self {
+    fn new(origin: RegionKind, element: &Type) -> Self {
         let mut scalars = Vec::new();
         find_scalars(element, 0, &mut scalars);
         Self { origin, element_size: element.size(), scalars }

@@ -17,7 +17,7 @@ pub(super) const IN_FLIGHT: Time = Time::MAX;
 /// A node's position. Zero is no news at all.
 type News = usize;
 
-struct Node {
+struct NewsNode {
     time: Time,
     parents: [News; 2],
     fence: Option<Fence>,
@@ -49,7 +49,7 @@ pub(super) struct AtomicUse {
 
 /// How far the news behind one node has been read, newest first.
 #[derive(Default)]
-struct Search {
+struct NewsSearch {
     root: News,
     unread: BinaryHeap<News>,
     seen: HashSet<News>,
@@ -57,19 +57,19 @@ struct Search {
     groups: HashMap<ThreadId, Time>,
 }
 
-pub(super) struct Order {
+pub(super) struct HappensBefore {
     pub now: Time,
     pub thread: ThreadId,
     pub group: Range<ThreadId>,
     last_barrier: Time,
     members: Vec<Knowledge>,
-    nodes: Vec<Node>,
+    nodes: Vec<NewsNode>,
     /// What has been announced through each atomic in a buffer, and in this group's shared memory.
     announcements: [HashMap<Pointer, News>; 2],
-    search: Search,
+    search: NewsSearch,
 }
 
-impl Order {
+impl HappensBefore {
     pub fn new() -> Self {
         Self {
             now: 0,
@@ -77,9 +77,9 @@ impl Order {
             group: 0..0,
             last_barrier: 0,
             members: Vec::new(),
-            nodes: vec![Node { time: 0, parents: [0; 2], fence: None }],
+            nodes: vec![NewsNode { time: 0, parents: [0; 2], fence: None }],
             announcements: Default::default(),
-            search: Search::default(),
+            search: NewsSearch::default(),
         }
     }
 
@@ -103,7 +103,7 @@ impl Order {
         if older == 0 || older == newer || self.nodes[newer].parents.contains(&older) {
             return newer;
         }
-        self.nodes.push(Node { time: self.now, parents: [older, newer], fence: None });
+        self.nodes.push(NewsNode { time: self.now, parents: [older, newer], fence: None });
         self.nodes.len() - 1
     }
 
@@ -128,7 +128,7 @@ impl Order {
         let Knowledge { known, heard, told } = *self.own();
         let known = self.join(known, heard);
         let fence = Fence { thread: self.thread, first_of_group: self.group.start, last_barrier: self.last_barrier };
-        self.nodes.push(Node { time: self.now, parents: [known, told], fence: Some(fence) });
+        self.nodes.push(NewsNode { time: self.now, parents: [known, told], fence: Some(fence) });
         *self.own() = Knowledge { known, heard: 0, told: self.nodes.len() - 1 };
     }
 
@@ -156,7 +156,7 @@ impl Order {
     fn has_news_of(&mut self, thread: ThreadId, time: Time) -> bool {
         let root = self.own().known;
         if self.search.root != root {
-            self.search = Search { root, unread: [root].into(), ..Search::default() };
+            self.search = NewsSearch { root, unread: [root].into(), ..NewsSearch::default() };
         }
         let (search, first_of_group) = (&mut self.search, thread - thread % self.group.len());
         loop {

@@ -1,14 +1,19 @@
 //! Puts what the checker finds into words.
 
 use super::machine::Machine;
-use super::memory::{Origin, Pointer};
+use super::memory::{Pointer, RegionKind};
 use super::order::{IN_FLIGHT, ThreadId};
-use super::shadow::{Access, Effect};
+use super::shadow::{Effect, PastAccess};
 use crate::base::Fault;
 use crate::ir::Quantity;
 
 impl Machine<'_> {
-    pub(super) fn race(&self, place: Pointer, (now, effect): (Access, Effect), (then, was): (Access, Effect)) -> Fault {
+    pub(super) fn race(
+        &self,
+        place: Pointer,
+        (now, effect): (PastAccess, Effect),
+        (then, was): (PastAccess, Effect),
+    ) -> Fault {
         let does = if effect == Effect::Read { "reads" } else { "writes" };
         let did = if was == Effect::Read { "read" } else { "wrote" };
         let why = match (self.order.group.contains(&then.thread), self.code.cooperates) {
@@ -28,7 +33,7 @@ impl Machine<'_> {
         Fault::finding(self.code.kernel, self.code.sites[now.site as usize], message)
     }
 
-    pub(super) fn unwritten(&self, place: Pointer, read: Access) -> Fault {
+    pub(super) fn unwritten(&self, place: Pointer, read: PastAccess) -> Fault {
         let (thread, element) = (self.thread(read.thread), self.element(place));
         let message = format!("uninitialized read: {thread} reads {element} before it has been written");
         Fault::finding(self.code.kernel, self.code.sites[read.site as usize], message)
@@ -38,8 +43,8 @@ impl Machine<'_> {
         let plan = self.regions[place.watched()].0;
         let index = place.offset() / plan.element_size;
         match &plan.origin {
-            Origin::Slice { name, .. } => format!("`{name}[{index}]`"),
-            Origin::Tile { line, .. } => format!("element {index} of the shared memory from line {line}"),
+            RegionKind::Slice { name, .. } => format!("`{name}[{index}]`"),
+            RegionKind::Tile { line, .. } => format!("element {index} of the shared memory from line {line}"),
         }
     }
 

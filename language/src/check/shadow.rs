@@ -1,6 +1,6 @@
 //! Remembers who last used each scalar of a buffer or a tile.
 
-use super::order::{Order, ThreadId, Time};
+use super::order::{HappensBefore, ThreadId, Time};
 use std::collections::HashMap;
 
 pub(super) type SiteIndex = u32;
@@ -14,15 +14,15 @@ pub(super) enum Effect {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Access {
+pub(super) struct PastAccess {
     pub thread: ThreadId,
     pub time: Time,
     pub site: SiteIndex,
 }
 
-const NOBODY: Access = Access { thread: ThreadId::MAX, time: 0, site: 0 };
+const NOBODY: PastAccess = PastAccess { thread: ThreadId::MAX, time: 0, site: 0 };
 
-impl Access {
+impl PastAccess {
     fn happened(&self) -> bool {
         self.thread != NOBODY.thread
     }
@@ -31,8 +31,8 @@ impl Access {
 /// Two readers are enough: if barriers leave any reader unordered with a write, they leave one of these.
 #[derive(Clone, Copy)]
 pub(super) struct Cell {
-    write: Access,
-    reads: [Access; 2],
+    write: PastAccess,
+    reads: [PastAccess; 2],
 }
 
 impl Cell {
@@ -41,7 +41,7 @@ impl Cell {
     }
 
     /// Records an atomic store, which races with nothing. Only the first matters.
-    pub fn initialize(&mut self, access: Access) {
+    pub fn initialize(&mut self, access: PastAccess) {
         if !self.is_written() {
             self.write = access;
         }
@@ -51,13 +51,18 @@ impl Cell {
         self.write.time = now;
     }
 
-    pub fn is_written_before(&self, order: &mut Order) -> bool {
+    pub fn is_written_before(&self, order: &mut HappensBefore) -> bool {
         self.is_written() && order.follows(self.write.thread, self.write.time)
     }
 
     /// Records an access, or returns an earlier one that it races with.
-    pub fn record(&mut self, access: Access, effect: Effect, order: &mut Order) -> Result<(), (Access, Effect)> {
-        let mut races = |earlier: &Access| earlier.happened() && !order.follows(earlier.thread, earlier.time);
+    pub fn record(
+        &mut self,
+        access: PastAccess,
+        effect: Effect,
+        order: &mut HappensBefore,
+    ) -> Result<(), (PastAccess, Effect)> {
+        let mut races = |earlier: &PastAccess| earlier.happened() && !order.follows(earlier.thread, earlier.time);
         if races(&self.write) {
             return Err((self.write, Effect::Write));
         }
@@ -68,7 +73,7 @@ impl Cell {
             *self = Self { write: access, reads: [NOBODY; 2] };
             return Ok(());
         }
-        let is_spare = |read: &Access| !read.happened() || order.plainly_follows(read.thread, read.time);
+        let is_spare = |read: &PastAccess| !read.happened() || order.plainly_follows(read.thread, read.time);
         self.reads[self.reads.iter().position(is_spare).unwrap_or(1)] = access;
         Ok(())
     }

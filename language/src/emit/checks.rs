@@ -3,9 +3,8 @@
 use super::lockstep::FAULTED;
 use super::{Emitter, Leaving};
 use crate::base::abi::FAULT_VALUES;
-use crate::ir::{Check, Expr, Node, SiteId, Stmt};
-
 use crate::base::syntax::Binary;
+use crate::ir::{Check, Expr, Node, SiteId, Stmt};
 
 /// The most statements whose checks share a branch. Compilers take long over a branch on thousands of conditions.
 const LONGEST_RUN: usize = 256;

@@ -6,12 +6,12 @@
 use super::Emitter;
 use super::matrix::swizzled;
 use crate::base::{BANK_ROW_BYTES, Features};
-use crate::ir::{Expr, Matrix, Number, Space};
+use crate::ir::{Expr, Matrix, SizeOperand, Space};
 use std::ops::Range;
 
 /// In bytes, along M or N and along K.
 fn distances(matrix: &Matrix) -> Option<[usize; 2]> {
-    let in_bytes = |stride: &Number| u16::try_from(stride.constant?).ok().map(|stride| 8 * usize::from(stride));
+    let in_bytes = |stride: &SizeOperand| u16::try_from(stride.constant?).ok().map(|stride| 8 * usize::from(stride));
     Some([in_bytes(&matrix.mn_stride)?, in_bytes(&matrix.k_stride)?])
 }
 
@@ -45,10 +45,8 @@ impl Emitter<'_> {
             let (space, index) =
                 ((self.c.qualifier)(spaces[side]), if spaces[side] == Space::Shared { "u32" } else { "u64" });
             let start = sides[side].start.as_ref().map_or("0".to_owned(), |start| self.operand(&start.expr));
-            lines.push(format!(
-                "{space}const u8* const tile{side} = ({space}const u8*){};",
-                self.operand(&sides[side].tile.pointer)
-            ));
+            let tile = self.operand(&sides[side].tile.pointer);
+            lines.push(format!("{space}const u8* const tile{side} = ({space}const u8*){tile};"));
             lines.push(format!("const {index} own{side} = ({index}){start} * 8 + lane / 4 * {mn} + lane % 4 * {k};"));
             lines.push(format!("f64 entries{side}[{}][{fused}];", 2 * blocks[side].max(1)));
         }

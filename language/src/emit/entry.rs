@@ -1,12 +1,12 @@
 //! The kernel function around the body: its arguments, its shared memory and its threads' state.
 
 use super::flat::hoist_deep_variables;
-use super::text::Text;
+use super::text::Listing;
 use super::{Emitted, Emitter, Leaving};
 use crate::analysis::{lay_out_shared, reads_written_memory, shared_alignment};
 use crate::base::abi::FAULT_VALUES;
 use crate::base::{Features, Passing, ScalarKind};
-use crate::ir::{self, Expr, GroupUse, Quantity, Stmt, Type};
+use crate::ir::{self, Expr, GroupUse, Quantity, Stmt, Tile, Type};
 use std::collections::BTreeSet;
 
 /// The largest group of any backend, and so the room that emulated subgroups need.
@@ -105,7 +105,7 @@ impl Emitter<'_> {
             self.declarations += &format!("typedef struct {{\n{header}{members}}} Arguments;\n");
         }
         let start = (self.c.kernel)(program.needs.declared_group);
-        self.body = Text::default();
+        self.body = Listing::default();
         self.body.site = Some(program.entry);
         self.body.open(&format!("{start} {entry}(const Arguments arguments{buffers}) "));
         unpacking.iter().for_each(|line| self.body.unmarked(line));
@@ -113,19 +113,10 @@ impl Emitter<'_> {
 
     /// Declares and zeroes shared memory, and returns its size.
     fn shared_memory(&mut self) -> usize {
-        let mut arrays: Vec<_> = self
-            .program
-            .tiles
-            .iter()
-            .map(|tile| {
-                (
-                    self.variables[tile.variable].clone(),
-                    tile.element.clone(),
-                    tile.len,
-                    tile.zeroed || tile.has_invalid_bits,
-                )
-            })
-            .collect();
+        let array = |Tile { variable, element, len, zeroed, has_invalid_bits, .. }: &Tile| {
+            (self.variables[*variable].clone(), element.clone(), *len, zeroed | has_invalid_bits)
+        };
+        let mut arrays: Vec<_> = self.program.tiles.iter().map(array).collect();
         if self.leaving == Leaving::WithTheGroup {
             let tallies = |statement: &Stmt| match statement {
                 Stmt::Vote(vote) => vote.site.is_some(),
@@ -193,13 +184,8 @@ impl Emitter<'_> {
 
     /// Groups may overhang the grid where the kernel cannot tell.
     pub(super) fn leave_if_outside(&mut self) {
-        let outside = |axis| {
-            format!(
-                "{} >= {}",
-                self.position(Quantity::Global, Some(axis)),
-                self.position(Quantity::GridSize, Some(axis))
-            )
-        };
+        let outside =
+            |axis| [Quantity::Global, Quantity::GridSize].map(|it| self.position(it, Some(axis))).join(" >= ");
         let outside = [0, 1, 2].map(outside).join(" || ");
         self.body.unmarked(&format!("if ({outside}) return;"));
     }

@@ -40,12 +40,8 @@ impl Emitter<'_> {
         let is_aligned =
             matrix.tile.alignment >= 16 && matrix.start.as_ref().is_none_or(|start| start.factor * kind.size() >= 16);
         let period = matrix.start.as_ref().map(|_| (row / BANK_ROW_BYTES).max(1) * BANK_ROW_BYTES);
-        (self.space_of(&matrix.tile) == Space::Shared && is_aligned && row.is_multiple_of(16)).then_some(TileLayout {
-            kind,
-            is_transposed,
-            row,
-            period,
-        })
+        let is_loadable = self.space_of(&matrix.tile) == Space::Shared && is_aligned && row.is_multiple_of(16);
+        is_loadable.then_some(TileLayout { kind, is_transposed, row, period })
     }
 
     pub(super) fn matmul(&mut self, sums: &Expr, depth: usize, left: &Matrix, right: &Matrix) -> Option<Replacement> {

@@ -32,7 +32,7 @@ use crate::ir::{Label, Program, Quantity, SiteId};
 use dialect::Spelling;
 use names::Names;
 use std::collections::{BTreeSet, HashMap, HashSet};
-use text::Text;
+use text::Listing;
 
 /// A kernel's C, and what a launch must know about it.
 pub struct Emitted {
@@ -62,7 +62,7 @@ struct Emitter<'a> {
     positions: BTreeSet<(Quantity, Option<usize>)>,
     /// Set while the second entry is printed, whose positions fit 32 bits.
     small_grid: Option<SmallGrid>,
-    body: Text,
+    body: Listing,
     leaving: Leaving,
     /// Each label's number in the C. It gets a new one whenever its statement is printed.
     label_numbers: HashMap<Label, usize>,
@@ -115,7 +115,7 @@ pub fn emit(program: &Program, target: &Target) -> Emitted {
         functions: HashSet::new(),
         positions: BTreeSet::new(),
         small_grid: None,
-        body: Text::default(),
+        body: Listing::default(),
         leaving,
         label_numbers: HashMap::new(),
         labels_printed: 0,

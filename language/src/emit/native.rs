@@ -3,7 +3,7 @@
 use super::Emitter;
 use crate::base::syntax::Binary;
 use crate::base::{Features, ScalarKind, copy_alignment};
-use crate::ir::{Address, Expr, Instruction, Native, Space, Stmt, Type};
+use crate::ir::{Expr, Instruction, Native, PointerOperand, Space, Stmt, Type};
 
 const WIDEST: usize = 16;
 /// Lines of C, and what must hold when they run.
@@ -121,17 +121,17 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn space_of(&self, address: &Address) -> Space {
+    pub(super) fn space_of(&self, address: &PointerOperand) -> Space {
         self.program.spaces.resolve(address.pointer.deref().space())
     }
 
     /// The number by which PTX knows a place in shared memory.
-    pub(super) fn shared_address(&mut self, address: &Address) -> String {
+    pub(super) fn shared_address(&mut self, address: &PointerOperand) -> String {
         format!("(u32){}({})", self.c.shared_address, self.bare(&address.pointer))
     }
 
     /// The vectors' type, and a replacement that starts by pointing `wide` at them.
-    fn wide_pointer(&mut self, address: &Address, vectors: &Vectors) -> Option<(String, Replacement)> {
+    fn wide_pointer(&mut self, address: &PointerOperand, vectors: &Vectors) -> Option<(String, Replacement)> {
         let space = Some(self.space_of(address)).filter(|space| matches!(space, Space::Global | Space::Shared))?;
         let ty = match (vectors.word, vectors.words) {
             (ScalarKind::U64, _) => self.c.long_vector.to_owned(),
@@ -144,25 +144,21 @@ impl Emitter<'_> {
         Some((ty, Replacement { condition, lines }))
     }
 
-    fn load(&mut self, array: &Expr, from: &Address) -> Option<Replacement> {
+    fn load(&mut self, array: &Expr, from: &PointerOperand) -> Option<Replacement> {
         let vectors = Vectors::of(array)?;
         let (ty, mut replacement) = self.wide_pointer(from, &vectors)?;
         replacement.lines.extend((0..vectors.count).map(|at| format!("const {ty} vector{at} = wide[{at}];")));
         let (element, from_bits) = (vectors.element, self.from_bits(vectors.element));
         for at in 0..vectors.count * vectors.words * vectors.per_word() {
             let (word, shift) = (at / vectors.per_word(), at % vectors.per_word() * element.bits() as usize);
-            let bits = format!(
-                "({})(vector{}{} >> {shift})",
-                element.unsigned().name(),
-                word / vectors.words,
-                vectors.member(word)
-            );
+            let (vector, member) = (word / vectors.words, vectors.member(word));
+            let bits = format!("({})(vector{vector}{member} >> {shift})", element.unsigned().name());
             replacement.lines.push(format!("{} = {from_bits}({bits});", self.bare(&array.element(Expr::usize(at)))));
         }
         Some(replacement)
     }
 
-    fn store(&mut self, to: &Address, array: &Expr) -> Option<Replacement> {
+    fn store(&mut self, to: &PointerOperand, array: &Expr) -> Option<Replacement> {
         let vectors = Vectors::of(array)?;
         let (ty, mut replacement) = self.wide_pointer(to, &vectors)?;
         replacement.lines.push(format!("{ty} vector;"));
@@ -176,7 +172,13 @@ impl Emitter<'_> {
         Some(replacement)
     }
 
-    fn copy_async(&mut self, to: &Address, from: &Address, len: usize, is_wanted: &Expr) -> Option<Replacement> {
+    fn copy_async(
+        &mut self,
+        to: &PointerOperand,
+        from: &PointerOperand,
+        len: usize,
+        is_wanted: &Expr,
+    ) -> Option<Replacement> {
         let bytes = len * to.pointer.deref().ty.size();
         if copy_alignment(bytes) == 1 || !from.is_read_only {
             return None;

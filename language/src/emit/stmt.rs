@@ -63,10 +63,8 @@ impl Emitter<'_> {
             Stmt::Poll => {
                 // The claim is taken, so this fault is never the one on record.
                 let load = self.atomic_function(AtomicOp::Load, ScalarKind::U32, ir::Space::Global);
-                return Some(format!(
-                    "if ((++rounds & {POLL_MASK}) == 0 && {load}(claim)) {{ {} }}",
-                    self.fault(0, &[])
-                ));
+                let fault = self.fault(0, &[]);
+                return Some(format!("if ((++rounds & {POLL_MASK}) == 0 && {load}(claim)) {{ {fault} }}"));
             }
             Stmt::Vote(vote) => self.vote(vote),
             Stmt::Line(site) => self.body.site = Some(*site),

@@ -3,7 +3,7 @@
 use crate::base::Site;
 
 #[derive(Default)]
-pub struct Text {
+pub struct Listing {
     pub text: String,
     pub depth: usize,
     /// Where the next statements come from.
@@ -12,7 +12,7 @@ pub struct Text {
     marked: Option<(&'static str, u32)>,
 }
 
-impl Text {
+impl Listing {
     /// A line that makes no code, and so needs no mark.
     pub fn unmarked(&mut self, line: &str) {
         self.text += &format!("{:1$}{line}\n", "", 4 * self.depth);

@@ -35,12 +35,8 @@ impl Emitter<'_> {
             // In a struct, an array can be assigned as a whole.
             Type::Array(element, len) => {
                 let element = self.type_name(element);
-                self.declare_struct(
-                    &format!("Array_{element}_{len}"),
-                    String::new(),
-                    format!("{element} at[{}];", len.max(&1)),
-                )
-                .0
+                let members = format!("{element} at[{}];", len.max(&1));
+                self.declare_struct(&format!("Array_{element}_{len}"), String::new(), members).0
             }
             Type::Record(role, fields) => {
                 let names = field_names(*role, fields.len());

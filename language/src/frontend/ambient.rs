@@ -2,7 +2,7 @@
 
 use crate::base::Site;
 use crate::frontend::kernel::TranslateError;
-use crate::frontend::twin::{Ambient, Sample, Source};
+use crate::frontend::twin::{Ambient, AmbientSource, Sample};
 use corosensei::stack::DefaultStack;
 use std::any::TypeId;
 use std::cell::Cell;
@@ -32,8 +32,8 @@ pub struct Readings {
 
 fn sample(ambient: &Ambient) -> Option<Sample> {
     match ambient.source {
-        Source::Static(read, _) => Some(read()),
-        Source::Default(call) => {
+        AmbientSource::Static(read, _) => Some(read()),
+        AmbientSource::Default(call) => {
             let mut stack =
                 STACK.try_with(Cell::take).ok().flatten().or_else(|| DefaultStack::new(STACK_BYTES).ok())?;
             let sample = corosensei::on_stack(&mut stack, || catch_unwind(call).ok());
@@ -70,8 +70,10 @@ impl Readings {
         for Reading { ambient, site, sample: then, .. } in &self.all {
             let Some(then) = then else { continue };
             let what = match ambient.source {
-                Source::Static(_, is_current) if !is_current(then) => "this `static mut`",
-                Source::Default(_) if sample(ambient).is_none_or(|now| now.value != then.value) => "this `default()`",
+                AmbientSource::Static(_, is_current) if !is_current(then) => "this `static mut`",
+                AmbientSource::Default(_) if sample(ambient).is_none_or(|now| now.value != then.value) => {
+                    "this `default()`"
+                }
                 _ => continue,
             };
             let reason = format!("{what} has changed since the kernel was compiled with it: pass it as a parameter");

@@ -7,6 +7,7 @@
 macro_rules! method_enum {
     ($enum:ident: $($name:ident)*) => { pastey::paste! {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[allow(clippy::enum_variant_names, reason = "they are the methods' names")]
         pub enum $enum { $([<$name:camel>],)* }
 
         impl $enum {

@@ -1,6 +1,6 @@
 //! What a kernel's host entry point is given.
 
-use crate::base::abi::{Block, Header};
+use crate::base::abi::{ArgumentBlock, Header};
 use crate::base::{Element, FaultCell};
 use crate::frontend::api::{Geometry, Thread};
 use crate::frontend::twin::SliceView;
@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 /// One launch of a kernel on the host.
 pub struct Invocation {
-    pub block: Block,
+    pub block: ArgumentBlock,
     /// The start of each slice's buffer.
     pub buffers: Vec<*mut u8>,
     pub geometry: Geometry,

@@ -1,14 +1,12 @@
 //! Takes the coroutines of a group from barrier to barrier.
 
 use super::context::{Common, Pause, ThreadContext};
-use super::spin::{Turn, Worker};
+use super::spin::{Core, Turn};
 use super::stacks::Stacks;
-
 use crate::base::Cause;
 use crate::frontend::twin::{Point, scheduler};
 use corosensei::Coroutine;
 use corosensei::stack::DefaultStack;
-
 use std::cell::RefCell;
 
 /// Coroutines that are given up, not unwound, when dropped. Their stacks go back to where they came from.
@@ -41,7 +39,7 @@ struct Arrivals {
 /// Runs each body in a coroutine, all waiting at each barrier, until they end or one faults.
 pub(super) fn run_together(
     launch: &Common<'_>,
-    worker: &mut Worker<'_>,
+    worker: &mut Core<'_>,
     stacks: &mut Stacks<'_>,
     bodies: impl Iterator<Item = impl FnOnce()>,
 ) {
@@ -66,7 +64,7 @@ pub(super) fn run_together(
 
 impl Team<'_, '_> {
     /// Runs every member to a group operation or its end, in turns. `None` after a fault.
-    fn advance(&mut self, launch: &Common<'_>, worker: &mut Worker<'_>) -> Option<Arrivals> {
+    fn advance(&mut self, launch: &Common<'_>, worker: &mut Core<'_>) -> Option<Arrivals> {
         let (mut arrivals, mut spinning) = (Arrivals::default(), Vec::new());
         let (mut everyone, mut again) = (0..self.members.len(), Vec::new());
         loop {

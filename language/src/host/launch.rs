@@ -2,7 +2,7 @@
 
 use super::context::Common;
 use super::group::run_together;
-use super::spin::{Waits, Worker};
+use super::spin::{Core, Waits};
 use super::stacks::StackPool;
 use crate::base::Cause;
 use crate::frontend::{Invocation, Kernel, Readings, Row};
@@ -50,7 +50,7 @@ impl HostKernel {
         let common = Common { kernel: self.kernel.name(), faults, readings: &self.readings, waits: &self.waits };
         // SAFETY: these are the kernel's arguments.
         let run_row = |row| unsafe { (self.kernel.0.run)(invocation.arguments(), row) };
-        let (groups, mut worker) = (groups.take_while(|_| !faults.is_raised()), Worker::join(busy));
+        let (groups, mut worker) = (groups.take_while(|_| !faults.is_raised()), Core::join(busy));
         if self.cooperates {
             for group in groups {
                 let bodies = Row::all_of(group, geometry).flat_map(Row::singles).map(|row| move || run_row(row));

@@ -71,13 +71,13 @@ impl Sightings {
 }
 
 /// One core's part in a launch. `busy` counts those that are not stalled.
-pub(super) struct Worker<'a> {
+pub(super) struct Core<'a> {
     busy: &'a AtomicUsize,
     /// Since when no core has been busy, if this one is stalled.
     stalled: Option<Instant>,
 }
 
-impl<'a> Worker<'a> {
+impl<'a> Core<'a> {
     pub fn join(busy: &'a AtomicUsize) -> Self {
         busy.fetch_add(1, Relaxed);
         Self { busy, stalled: None }
@@ -102,7 +102,7 @@ impl<'a> Worker<'a> {
     }
 }
 
-impl Drop for Worker<'_> {
+impl Drop for Core<'_> {
     fn drop(&mut self) {
         self.progress();
         self.busy.fetch_sub(1, Relaxed);

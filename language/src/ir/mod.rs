@@ -13,16 +13,14 @@ mod validate;
 
 pub use expr::{Expr, Node, Quantity};
 pub use intrinsic::{AtomicOp, FloatIntrinsic, IntegerIntrinsic, Intrinsic, Reduction, SubgroupOp};
-pub use native::{Address, Instruction, Matrix, Native, Number};
+pub use native::{Instruction, Matrix, Native, PointerOperand, SizeOperand};
 pub use needs::{GroupUse, Needs};
 pub use types::{Role, Space, SpaceId, Spaces, Type, offsets};
 pub use validate::validate;
 
 use crate::base::message::Message;
-use crate::base::{Cause, Passing, Site};
-
-use crate::base::ScalarKind;
 use crate::base::syntax::Unroll;
+use crate::base::{Cause, Passing, ScalarKind, Site};
 
 pub type VariableId = usize;
 pub type TableId = usize;

@@ -12,17 +12,17 @@ pub struct Native {
 /// Its expressions read no memory that threads share.
 #[derive(Debug)]
 pub enum Instruction {
-    Load { array: Expr, from: Address },
-    Store { to: Address, array: Expr },
-    CopyAsync { to: Address, from: Address, len: usize, is_wanted: Expr },
-    AwaitCopies { pending: Number },
+    Load { array: Expr, from: PointerOperand },
+    Store { to: PointerOperand, array: Expr },
+    CopyAsync { to: PointerOperand, from: PointerOperand, len: usize, is_wanted: Expr },
+    AwaitCopies { pending: SizeOperand },
     Dot4 { sum: Expr, left: Expr, right: Expr },
-    Matmul { sums: Expr, depth: Number, left: Box<Matrix>, right: Box<Matrix> },
+    Matmul { sums: Expr, depth: SizeOperand, left: Box<Matrix>, right: Box<Matrix> },
 }
 
 /// A pointer, and what `analysis` has found out about it.
 #[derive(Debug)]
-pub struct Address {
+pub struct PointerOperand {
     pub pointer: Expr,
     pub alignment: usize,
     /// Whether it points into a `&[T]` parameter.
@@ -31,7 +31,7 @@ pub struct Address {
 
 /// A `usize`, and what `analysis` has found out about it.
 #[derive(Debug)]
-pub struct Number {
+pub struct SizeOperand {
     pub expr: Expr,
     pub constant: Option<usize>,
     /// A power of two that it is a multiple of.
@@ -41,27 +41,27 @@ pub struct Number {
 /// A GEMM's operand. `mn_stride` is along M for the left one, and along N for the right.
 #[derive(Debug)]
 pub struct Matrix {
-    pub tile: Address,
+    pub tile: PointerOperand,
     /// Only a swizzled matrix has one.
-    pub start: Option<Number>,
-    pub mn_stride: Number,
-    pub k_stride: Number,
+    pub start: Option<SizeOperand>,
+    pub mn_stride: SizeOperand,
+    pub k_stride: SizeOperand,
 }
 
-impl From<Expr> for Address {
+impl From<Expr> for PointerOperand {
     fn from(pointer: Expr) -> Self {
         Self { pointer, alignment: 1, is_read_only: false }
     }
 }
 
-impl From<Expr> for Number {
+impl From<Expr> for SizeOperand {
     fn from(expr: Expr) -> Self {
         Self { expr, constant: None, factor: 1 }
     }
 }
 
 impl Instruction {
-    pub fn operands_mut(&mut self) -> (Vec<&mut Address>, Vec<&mut Number>) {
+    pub fn operands_mut(&mut self) -> (Vec<&mut PointerOperand>, Vec<&mut SizeOperand>) {
         match self {
             Self::Load { from: address, .. } | Self::Store { to: address, .. } => (vec![address], Vec::new()),
             Self::CopyAsync { to, from, .. } => (vec![to, from], Vec::new()),

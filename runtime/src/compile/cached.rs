@@ -2,7 +2,6 @@
 
 use super::{Compiled, Compiler, Job};
 use crate::cache;
-use ambidex_backends::{Parameter, ParameterKind, Signature};
 
 pub(super) struct ModuleKey(Vec<String>);
 
@@ -37,7 +36,7 @@ impl Compiler {
     pub(super) fn load_cached(&self, key: &ModuleKey) -> Option<Compiled> {
         let entry = cache::get(&key.parts())?;
         let (signatures, binary) = entry.split_at(entry.iter().position(|&byte| byte == b'\n')? + 1);
-        let signatures = decode(signatures)?;
+        let signatures = serde_json::from_slice(signatures).ok()?;
         // SAFETY: the cache gives back exactly what `store_cached` put there, and the key holds the device.
         let module = unsafe { self.backend.load(binary) };
         let module = module.inspect_err(|error| tracing::debug!("the driver refuses a cached kernel: {error}")).ok()?;
@@ -46,8 +45,8 @@ impl Compiler {
 
     pub(super) fn store_cached(&self, key: &ModuleKey, compiled: &Compiled) {
         // SAFETY: the module is loaded.
-        match (encode(&compiled.signatures), unsafe { self.backend.binary(compiled.module) }) {
-            (Some(line), Ok(binary)) if !binary.is_empty() => {
+        match (serde_json::to_vec(&compiled.signatures), unsafe { self.backend.binary(compiled.module) }) {
+            (Ok(line), Ok(binary)) if !binary.is_empty() => {
                 cache::put(&key.parts(), &[&line[..], b"\n", &binary].concat());
             }
             (_, binary) => tracing::debug!(error = ?binary.err(), "the driver gives no binary to cache"),
@@ -61,38 +60,4 @@ impl Compiler {
         let known = cache::get(&key.parts()).and_then(|bytes| bytes.try_into().ok()).map(u32::from_le_bytes);
         known.or_else(|| self.backend.inline_ptx().inspect(|answer| cache::put(&key.parts(), &answer.to_le_bytes())))
     }
-}
-
-const KINDS: [ParameterKind; 4] =
-    [ParameterKind::Unknown, ParameterKind::Value, ParameterKind::Memory, ParameterKind::Shared];
-
-type ParameterRow = (String, String, usize, Option<usize>);
-type SignatureRow = (String, String, Option<Vec<ParameterRow>>, Option<[usize; 3]>, usize);
-
-/// One line of JSON.
-fn encode(signatures: &[Signature]) -> Option<Vec<u8>> {
-    let parameter = |Parameter { name, type_name, kind, bytes, .. }| {
-        (name, type_name, KINDS.iter().position(|known| *known == kind).unwrap_or(0), bytes)
-    };
-    let rows = signatures.iter().cloned().map(|Signature { name, symbol, parameters, group, shared_bytes, .. }| {
-        (name, symbol, parameters.map(|all| all.into_iter().map(parameter).collect()), group, shared_bytes)
-    });
-    serde_json::to_vec(&rows.collect::<Vec<SignatureRow>>()).ok()
-}
-
-fn decode(line: &[u8]) -> Option<Vec<Signature>> {
-    let parameter = |(name, type_name, kind, bytes): ParameterRow| {
-        let mut parameter = Parameter::default();
-        (parameter.name, parameter.type_name, parameter.bytes) = (name, type_name, bytes);
-        parameter.kind = KINDS.get(kind).copied().unwrap_or_default();
-        parameter
-    };
-    let signature = |(name, symbol, parameters, group, shared_bytes): SignatureRow| {
-        let mut signature = Signature::default();
-        (signature.name, signature.symbol, signature.group, signature.shared_bytes) =
-            (name, symbol, group, shared_bytes);
-        signature.parameters = parameters.map(|all| all.into_iter().map(parameter).collect());
-        signature
-    };
-    Some(serde_json::from_slice::<Vec<SignatureRow>>(line).ok()?.into_iter().map(signature).collect())
 }

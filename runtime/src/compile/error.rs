@@ -3,7 +3,6 @@
 use super::{Compiler, Job, Unit, flags, log, quote::quote};
 use crate::Result;
 use ambidex_backends::{CompileOptions, ErrorKind};
-
 use std::{fmt, sync::Arc};
 
 /// The most characters in one line of a summary.

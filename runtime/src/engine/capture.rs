@@ -72,9 +72,9 @@ impl Sink<'_> {
     }
 }
 
-pub(super) struct Node(OwnedWork, bool, OwnedCommand);
+pub(super) struct RecordedCommand(OwnedWork, bool, OwnedCommand);
 
-impl Node {
+impl RecordedCommand {
     pub(super) fn new(work: Work<'_>, may_fault: bool, command: OwnedCommand) -> Self {
         Self(work.into(), may_fault, command)
     }
@@ -97,14 +97,17 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
-    fn push(&mut self, Node(work, may_fault, command): Node) {
+    fn push(&mut self, RecordedCommand(work, may_fault, command): RecordedCommand) {
         self.commands.push(command);
         self.works.push(work);
         self.may_fault |= may_fault;
     }
 
-    pub(super) fn nodes(&self) -> impl Iterator<Item = Node> {
-        self.works.iter().zip(&self.commands).map(|(work, command)| Node(work.clone(), self.may_fault, command.clone()))
+    pub(super) fn nodes(&self) -> impl Iterator<Item = RecordedCommand> {
+        self.works
+            .iter()
+            .zip(&self.commands)
+            .map(|(work, command)| RecordedCommand(work.clone(), self.may_fault, command.clone()))
     }
 }
 
@@ -171,7 +174,7 @@ impl State {
         &mut self,
         caller: Caller,
         accesses: &[Access],
-        nodes: impl IntoIterator<Item = Node>,
+        nodes: impl IntoIterator<Item = RecordedCommand>,
     ) -> Result<()> {
         let at = self.find_capture(caller.capture).filter(|&at| self.captures[at].stream == caller.stream);
         let at = at.ok_or_else(|| refusal("give work to another stream than its own"))?;
@@ -217,7 +220,7 @@ impl State {
             let fill = Command::Fill(self.address(span), span.bytes, Pattern::U8(0));
             let recording = &mut self.captures[at].recording;
             recording.accesses.insert(Access { span, mode: AccessMode::Update });
-            recording.push(Node::new(Work::Zero(span.bytes), false, fill.into()));
+            recording.push(RecordedCommand::new(Work::Zero(span.bytes), false, fill.into()));
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use super::{
     AccessMode, Caller, Engine, Locked, Marker, Sink, Span, State, StreamId,
-    capture::Node,
+    capture::RecordedCommand,
     uses::{Use, Uses},
 };
 use crate::{Result, observe::Work};
@@ -53,7 +53,11 @@ impl Engine {
         let mut command = None;
         self.place_all(state, caller.stream, accesses.clone())?;
         describe(state, Sink::Capture(&mut command))?;
-        state.capture(caller, &accesses.collect::<Vec<_>>(), command.map(|command| Node::new(work, may_fault, command)))
+        state.capture(
+            caller,
+            &accesses.collect::<Vec<_>>(),
+            command.map(|command| RecordedCommand::new(work, may_fault, command)),
+        )
     }
 
     /// As [`submit`](Self::submit), for what cannot be captured. `enqueue` makes one driver call.

@@ -16,7 +16,7 @@ use std::{
     sync::Arc,
     task::{Context, Poll},
 };
-use watcher::Ticket;
+use watcher::Registration;
 
 /// How much of a download is copied before the executor's other tasks get a turn.
 const TURN_BYTES: usize = 1 << 20;
@@ -27,7 +27,7 @@ const TURN_BYTES: usize = 1 << 20;
 pub struct Completion {
     /// `None` for work that had finished already.
     marker: Result<Option<Arc<Marker>>>,
-    ticket: Option<Ticket>,
+    ticket: Option<Registration>,
     device: Device,
 }
 

@@ -22,7 +22,7 @@ const LINGER: Duration = Duration::from_secs(1);
 
 /// A task's place among those that wait, in the order in which each stream completes their markers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Ticket {
+pub(super) struct Registration {
     /// The device's address, and its stream.
     stream: (usize, usize),
     sequence: u64,
@@ -30,7 +30,7 @@ pub(super) struct Ticket {
 }
 
 struct Watched {
-    tasks: BTreeMap<Ticket, (Arc<Marker>, Waker)>,
+    tasks: BTreeMap<Registration, (Arc<Marker>, Waker)>,
     tickets: u64,
     last_news: Option<Instant>,
     has_thread: bool,
@@ -41,7 +41,7 @@ static WATCHED: Mutex<Watched> =
 static NEWS: Condvar = Condvar::new();
 
 /// Wakes the task once, when the marker has completed or cannot be polled.
-pub(super) fn watch(device: usize, marker: &Arc<Marker>, waker: Waker) -> Result<Ticket> {
+pub(super) fn watch(device: usize, marker: &Arc<Marker>, waker: Waker) -> Result<Registration> {
     let mut watched = WATCHED.lock();
     if !watched.has_thread {
         let refused =
@@ -49,7 +49,7 @@ pub(super) fn watch(device: usize, marker: &Arc<Marker>, waker: Waker) -> Result
         std::thread::Builder::new().name("ambidex-wake".into()).spawn(run).map_err(refused).map_err(Error::from)?;
     }
     let ticket =
-        Ticket { stream: (device, marker.at().stream), sequence: marker.at().sequence, number: watched.tickets };
+        Registration { stream: (device, marker.at().stream), sequence: marker.at().sequence, number: watched.tickets };
     watched.tasks.insert(ticket, (marker.clone(), waker));
     (watched.tickets, watched.last_news, watched.has_thread) = (ticket.number + 1, Some(Instant::now()), true);
     NEWS.notify_one();
@@ -57,7 +57,7 @@ pub(super) fn watch(device: usize, marker: &Arc<Marker>, waker: Waker) -> Result
 }
 
 /// Once this returns, the watcher does not have the ticket's marker.
-pub(super) fn forget(ticket: Ticket) {
+pub(super) fn forget(ticket: Registration) {
     // A waker may do anything as it is dropped, so that comes after the lock.
     let _task = WATCHED.lock().tasks.remove(&ticket);
 }
@@ -70,7 +70,7 @@ impl Watched {
             if marker.poll().unwrap_or(true) {
                 ready.extend(self.tasks.remove(&ticket).map(|(_, waker)| waker));
             } else {
-                next = Some(Ticket { sequence: u64::MAX, ..ticket });
+                next = Some(Registration { sequence: u64::MAX, ..ticket });
             }
         }
         ready

@@ -6,7 +6,7 @@ use crate::{
     memory::Region,
 };
 use ambidex_backends::MemoryHandle;
-use ambidex_language::{Element, Kernel, abi::Block};
+use ambidex_language::{Element, Kernel, abi::ArgumentBlock};
 use smallvec::SmallVec;
 use std::fmt;
 
@@ -21,7 +21,7 @@ struct SliceArgument<'a> {
 #[must_use = "a kernel runs only when it is given to `Stream::launch`"]
 pub struct Launch<'a> {
     kernel: Kernel,
-    pub(super) block: Block,
+    pub(super) block: ArgumentBlock,
     slices: SmallVec<[SliceArgument<'a>; 8]>,
 }
 
@@ -40,7 +40,7 @@ impl<'a> Launch<'a> {
     #[doc(hidden)]
     #[inline]
     pub unsafe fn new(kernel: Kernel) -> Self {
-        Self { kernel, block: Block::default(), slices: SmallVec::new() }
+        Self { kernel, block: ArgumentBlock::default(), slices: SmallVec::new() }
     }
 
     /// # Safety

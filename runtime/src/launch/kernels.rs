@@ -9,11 +9,7 @@ use ambidex_backends::{FunctionHandle, Limits, ModuleHandle};
 use ambidex_language::{Fault, GroupUse, Kernel, StackPool, Translation, abi::FaultRecord};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use std::{
-    any::TypeId,
-    ops::{Index, IndexMut},
-    sync::Arc,
-};
+use std::{any::TypeId, sync::Arc};
 
 /// A compiled kernel.
 #[derive(Clone, Copy)]
@@ -61,10 +57,10 @@ impl Prepared {
     }
 }
 
-/// Indexed by the number that a kernel reports when it faults.
 #[derive(Default)]
 pub(crate) struct Kernels {
-    prepared: Vec<Prepared>,
+    /// Indexed by the number that a kernel reports when it faults.
+    pub(super) prepared: Vec<Prepared>,
     numbers: FxHashMap<TypeId, usize>,
     gates: FxHashMap<TypeId, Arc<Mutex<()>>>,
     /// The device's compiler flags.
@@ -112,21 +108,5 @@ impl Kernels {
 
     pub(crate) fn modules(&self) -> impl Iterator<Item = ModuleHandle> {
         self.prepared.iter().filter_map(|prepared| prepared.code).map(|code| code.module)
-    }
-}
-
-impl Index<usize> for Kernels {
-    type Output = Prepared;
-
-    #[inline]
-    fn index(&self, number: usize) -> &Prepared {
-        &self.prepared[number]
-    }
-}
-
-impl IndexMut<usize> for Kernels {
-    #[inline]
-    fn index_mut(&mut self, number: usize) -> &mut Prepared {
-        &mut self.prepared[number]
     }
 }

@@ -41,10 +41,10 @@ impl Stream {
             Some(number) => number,
             None => Locked::unlocked(&mut state, || engine.prepare(kernel))?,
         };
-        if !state.kernels[number].translation.readings().is_empty() {
+        if !state.kernels.prepared[number].translation.readings().is_empty() {
             self.check_readings(&mut state, number)?;
         }
-        let prepared = &mut state.kernels[number];
+        let prepared = &mut state.kernels.prepared[number];
         let Some(&plan) = prepared.plan(grid, engine.info.limits())? else { return Ok(()) };
         let (code, can_fault) = (prepared.code, prepared.can_fault);
         let extent = plan.extent.map(|threads| threads as u64);
@@ -79,7 +79,7 @@ impl Stream {
 
     #[cold]
     fn check_readings(&self, state: &mut Locked<'_>, number: usize) -> Result<()> {
-        let readings = state.kernels[number].translation.readings().clone();
+        let readings = state.kernels.prepared[number].translation.readings().clone();
         Locked::unlocked(state, || readings.check())?;
         state.check_in_replays(self.caller, &readings);
         Ok(())
@@ -129,7 +129,7 @@ impl Stream {
     ) -> Result<()> {
         let work = Work::Launch { kernel: launch.kernel().name(), threads: plan.extent };
         self.engine().submit(state, self.caller, work, launch.accesses(), true, |state: &State, sink| {
-            let (prepared, block) = (&state.kernels[number], launch.block.clone());
+            let (prepared, block) = (&state.kernels.prepared[number], launch.block.clone());
             let buffers = launch.buffers(state).map(|memory| memory.map_or(std::ptr::null_mut(), MemoryHandle::as_ptr));
             let group = prepared.observes_group().then_some(plan.group_size);
             // SAFETY: the arguments are the kernel's, and on a native backend a handle is an address. `submit` orders

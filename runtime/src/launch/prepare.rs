@@ -72,11 +72,8 @@ impl Engine {
         let found = find(&entry).and_then(|function| Ok((function, small_entry.as_deref().map(find).transpose()?)));
         // SAFETY: nothing has launched from the module, and nothing else has its handle.
         let (function, small_function) = found.inspect_err(|_| unsafe { self.backend.unload(module) })?;
-        Ok(Prepared::new(
-            translation,
-            rules,
-            Some(EntryPoints { module, function, small_function, dynamic_shared_bytes }),
-        ))
+        let code = EntryPoints { module, function, small_function, dynamic_shared_bytes };
+        Ok(Prepared::new(translation, rules, Some(code)))
     }
 
     /// Those that take no trial build to find out.

@@ -21,7 +21,7 @@ pub(super) struct Bar {
     pub(super) time: Range<Duration>,
 }
 
-struct Row {
+struct TraceRow {
     id: u32,
     free_from: Duration,
 }
@@ -30,7 +30,7 @@ pub(super) struct Output {
     path: PathBuf,
     file: Arc<TraceFile>,
     id: u32,
-    rows: FxHashMap<StreamId, Row>,
+    rows: FxHashMap<StreamId, TraceRow>,
     /// Whether no [`Trace`](super::Trace) is there to be told of a failure.
     unattended: bool,
     /// The first, after which nothing more is written.
@@ -71,7 +71,7 @@ impl Output {
             let about = |name, args| json!({"ph": "M", "name": name, "pid": pid, "tid": id, "args": args});
             events.push(about("thread_name", json!({"name": format!("stream {}", bar.stream)})));
             events.push(about("thread_sort_index", json!({"sort_index": bar.stream})));
-            Row { id, free_from: Duration::ZERO }
+            TraceRow { id, free_from: Duration::ZERO }
         });
         // Perfetto drops a bar that overlaps the one before it, even by a rounding error.
         let start = bar.time.start.max(row.free_from);

@@ -6,7 +6,6 @@ use super::{
 };
 use crate::{Error, Result, engine::Engine, plural::counted};
 use ambidex_backends::{Parameter, ParameterKind, Signature};
-
 use std::fmt::{self, Display};
 
 /// Where one [`Local`](super::Local) follows another, it starts at a multiple of this, which suits any vector.

@@ -8,7 +8,6 @@ use crate::{
     memory::Lease,
 };
 use ambidex_backends::{Function, ModuleHandle, Signature};
-
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use std::{fmt, sync::Arc};

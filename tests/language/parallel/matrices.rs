@@ -221,7 +221,7 @@ fn a_fault_around_a_loop(device: &Device) -> Result<()> {
 
 fn lanes_are_counted_within_a_loop_only_if_one_can_end_there() -> Result<()> {
     for (kernel, is_within) in [(accumulate::kernel::<false>(), false), (accumulate::kernel::<true>(), true)] {
-        let source = kernel.source_to_dump(Dialect::Cuda)?;
+        let source = crate::support::cuda_for_a_recent_gpu(kernel)?;
         let (before, within) = source.split_once("round_ =").context("the loop has no counter")?;
         let counts = [before, within].map(|text| text.matches("!= ~0u) return;").count());
         ensure!(counts == if is_within { [0, 1] } else { [1, 0] }, "{counts:?} before and within the loop:\n{source}");

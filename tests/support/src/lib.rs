@@ -64,3 +64,8 @@ pub fn skip_unless(condition: bool, reason: &str) -> Result<()> {
 pub fn skip_without_f64(device: &Device) -> Result<()> {
     skip_unless(device.info().capabilities().f64, "the device has no f64")
 }
+
+pub fn cuda_for_a_recent_gpu(kernel: ambidex::Kernel) -> Result<String> {
+    use ambidex_language::{Target, Translation};
+    Ok(Translation::new(kernel, false)?.emit(&Target::showcase(Dialect::Cuda)).text)
+}

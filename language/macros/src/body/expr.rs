@@ -2,7 +2,6 @@
 
 use super::operator::is_compound;
 use super::place::{anatomy, plainly_writes};
-
 use super::{Both, Rewriter, Slot, chain, check_path, check_type, scope};
 use crate::element::member_name;
 use crate::signature::{coerced, generic_names, with_views};

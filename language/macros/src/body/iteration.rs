@@ -8,20 +8,8 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::Expr;
 
 /// Adapters that the standard library has and kernels do not.
-const UNSUPPORTED: [&str; 12] = [
-    "map",
-    "filter",
-    "filter_map",
-    "flat_map",
-    "flatten",
-    "chain",
-    "cycle",
-    "take_while",
-    "skip_while",
-    "chunks",
-    "chunks_mut",
-    "windows",
-];
+const UNSUPPORTED: &str =
+    "map filter filter_map flat_map flatten chain cycle take_while skip_while chunks chunks_mut windows";
 
 /// Whether the expression starts from a range, `iter` or the like. A method of anything else is not an adapter.
 fn is_iterator(expr: &Expr) -> bool {
@@ -54,7 +42,7 @@ impl Rewriter<'_> {
                 return Ok(Both { twin, syntax: quote!(Iteration::Borrowed(#syntax)) });
             }
             ("into_iter", 0) => return self.iteration(&call.receiver),
-            _ if UNSUPPORTED.contains(&name.as_str()) => {
+            _ if UNSUPPORTED.split(' ').any(|adaptor| adaptor == name) => {
                 return refuse(
                     method,
                     format!("kernels do not have `{name}`: do this in the loop's body, or loop over indices"),

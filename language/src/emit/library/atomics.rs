@@ -13,11 +13,10 @@ impl Emitter<'_> {
         let opencl = if kind.size() == 8 { "atom" } else { "atomic" };
         let cuda = |function: &str| format!("return ({t})atomic{function}(({u}*)p, ({u})value);");
         let body = match op {
-            Load if is_float => format!(
-                "return {}({}(({q}{u}*)p));",
-                self.from_bits(kind),
-                self.atomic_function(Load, kind.unsigned(), space)
-            ),
+            Load if is_float => {
+                let load = self.atomic_function(Load, kind.unsigned(), space);
+                format!("return {}({load}(({q}{u}*)p));", self.from_bits(kind))
+            }
             Load if has_ptx => format!("return *(volatile {q}{t}*)p;"),
             Load => format!("return {}(p, 0);", self.atomic_function(FetchAdd, kind, space)),
             Store if has_ptx => format!("*(volatile {q}{t}*)p = value; return value;"),

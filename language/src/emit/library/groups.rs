@@ -47,13 +47,8 @@ impl Emitter<'_> {
                 asm volatile("{{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.popc.u32 %0, 0, p; }}" : "=r"(count) : "r"((u32)choice) : "memory");"#
             ),
         };
-        self.define(
-            "boolean",
-            "agree",
-            U32,
-            "boolean choice, u32 group_size",
-            &(count + "\nreturn count == 0 || count == group_size;"),
-        )
+        let body = count + "\nreturn count == 0 || count == group_size;";
+        self.define("boolean", "agree", U32, "boolean choice, u32 group_size", &body)
     }
 
     pub(in crate::emit) fn subgroup_function(&mut self, op: SubgroupOp, kind: ScalarKind) -> String {
@@ -71,30 +66,22 @@ impl Emitter<'_> {
                 (self.emulated_subgroup(op, kind), format!(", {}u64* lanes", (self.c.qualifier)(Space::Shared)))
             }
         };
-        self.define(
-            result,
-            &format!("subgroup_{name}"),
-            kind,
-            &format!("{t} value, {lane}u32 local_index{lanes}"),
-            &body,
-        )
+        let parameters = format!("{t} value, {lane}u32 local_index{lanes}");
+        self.define(result, &format!("subgroup_{name}"), kind, &parameters, &body)
     }
 
     /// Combines two values.
     fn reduction(&mut self, reduction: Reduction, kind: ScalarKind) -> String {
+        use {Class::*, Reduction::*};
         let (t, name): (_, &str) = (kind.name(), reduction.into());
         let body = match (kind.class(), reduction) {
-            (Class::Bool | Class::Unsigned | Class::Signed, Reduction::Sum) => return self.wrapping(Binary::Add, kind),
-            (Class::Bool | Class::Unsigned | Class::Signed, Reduction::Min) => {
-                return self.integer_intrinsic(IntegerIntrinsic::Min, kind);
-            }
-            (Class::Bool | Class::Unsigned | Class::Signed, Reduction::Max) => {
-                return self.integer_intrinsic(IntegerIntrinsic::Max, kind);
-            }
-            (Class::Float, Reduction::Min) => return self.float_intrinsic(FloatIntrinsic::Min, kind),
-            (Class::Float, Reduction::Max) => return self.float_intrinsic(FloatIntrinsic::Max, kind),
-            (Class::Float, Reduction::Sum) => "return a + b;".to_owned(),
-            (Class::NarrowFloat, _) => {
+            (Bool | Unsigned | Signed, Sum) => return self.wrapping(Binary::Add, kind),
+            (Bool | Unsigned | Signed, Min) => return self.integer_intrinsic(IntegerIntrinsic::Min, kind),
+            (Bool | Unsigned | Signed, Max) => return self.integer_intrinsic(IntegerIntrinsic::Max, kind),
+            (Float, Min) => return self.float_intrinsic(FloatIntrinsic::Min, kind),
+            (Float, Max) => return self.float_intrinsic(FloatIntrinsic::Max, kind),
+            (Float, Sum) => "return a + b;".to_owned(),
+            (NarrowFloat, _) => {
                 let [narrow, widen] =
                     [(F32, kind), (kind, F32)].map(|(from, to)| self.conversion(from, to).unwrap_or_default());
                 format!("return {narrow}({}({widen}(a), {widen}(b)));", self.reduction(reduction, F32))
@@ -201,13 +188,8 @@ impl Emitter<'_> {
                 let mut inner =
                     self.define(t, &name(SUBGROUP_SIZE), kind, &all, &format!("return {from_bits}(({u})all[0]);"));
                 for distance in [16, 8, 4, 2, 1] {
-                    inner = self.define(
-                        t,
-                        &name(distance),
-                        kind,
-                        &all,
-                        &format!("return {combine}({inner}(all), {inner}(all + {distance}));"),
-                    );
+                    let body = format!("return {combine}({inner}(all), {inner}(all + {distance}));");
+                    inner = self.define(t, &name(distance), kind, &all, &body);
                 }
                 format!("return {inner}({published});")
             }

@@ -2,7 +2,6 @@
 
 use super::{Floats, Scalar};
 use crate::frontend::twin::InScope;
-
 use std::ops::Neg;
 
 /// Calls `$each` with the methods that `f16` has by way of `f32`.

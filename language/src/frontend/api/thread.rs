@@ -1,11 +1,8 @@
 //! A thread's place in its grid, and what its group does together.
 
 use super::Shared;
-use crate::base::{Element, SUBGROUP_SIZE};
-use crate::frontend::twin::scheduler;
-
-use crate::base::{Describe, Shape, Value};
-use crate::frontend::twin::builtins;
+use crate::base::{Describe, Element, SUBGROUP_SIZE, Shape, Value};
+use crate::frontend::twin::{builtins, scheduler};
 use std::sync::atomic::{Ordering, fence};
 
 /// The thread that is running a kernel: its first parameter, which a launch supplies.

@@ -1,7 +1,7 @@
 //! Calls, which are inlined.
 
 use super::place::{Form, Operand};
-use super::{Frame, Lowered, Lowerer};
+use super::{InlinedCall, Lowered, Lowerer};
 use crate::base::syntax::{self, Call, Receiver};
 use crate::frontend::twin::{Ambient, Fact, Facts};
 use crate::ir::{self, Expr, Node, Stmt, Type, VariableId};
@@ -109,7 +109,7 @@ impl Lowerer {
 
         let slots_so_far = self.frames.last().map_or(0, |frame| frame.slots_so_far) + callee.slots.len() + 1;
         self.ir.deepest_slots = self.ir.deepest_slots.max(slots_so_far);
-        self.frames.push(Frame { facts: callee, locals: HashMap::new(), targets: HashMap::new(), slots_so_far });
+        self.frames.push(InlinedCall { facts: callee, locals: HashMap::new(), targets: HashMap::new(), slots_so_far });
         self.at_line(function.line);
         let outcome = self.run(function, arguments, result);
         self.frames.pop();

@@ -1,7 +1,7 @@
 //! Blocks, branches and loops.
 
 use super::place::Operand;
-use super::{Lowered, Lowerer, Stop, Target};
+use super::{BreakTarget, Lowered, Lowerer, Stop};
 use crate::base::syntax::{self, Action, Arm, LabelId, Pattern, Statement, Unroll};
 use crate::ir::{self, Expr, Label, Loop, Node, Stmt, Type, VariableId};
 
@@ -27,7 +27,7 @@ impl Lowerer {
         let Some(id) = id else { return self.statements(statements) };
         let label = self.ir.label(name);
         let result = self.ir.variable(None, ty, true);
-        self.frame().targets.insert(id, Target { label, next_round: label, result });
+        self.frame().targets.insert(id, BreakTarget { label, next_round: label, result });
         let mut value = None;
         let (mut body, _) = self.body(|this| this.statements(statements).map(|last| value = Some(last)))?;
         if !breaks_to(&body, label) {
@@ -191,15 +191,15 @@ impl Lowerer {
         self.result(target.result, ends)
     }
 
-    pub(super) fn loop_target(&mut self, id: LabelId) -> Target {
+    pub(super) fn loop_target(&mut self, id: LabelId) -> BreakTarget {
         let result = self.declare(None, None);
-        let target = Target { label: self.ir.label("end_loop"), next_round: self.ir.label("next_round"), result };
+        let target = BreakTarget { label: self.ir.label("end_loop"), next_round: self.ir.label("next_round"), result };
         self.frame().targets.insert(id, target);
         target
     }
 
     /// A loop's body, which `continue` breaks out of.
-    pub(super) fn round(&mut self, target: Target, body: &syntax::Expr) -> Lowered<()> {
+    pub(super) fn round(&mut self, target: BreakTarget, body: &syntax::Expr) -> Lowered<()> {
         let (mut body, _) = self.body(|this| this.value(body).map(drop))?;
         if breaks_to(&body, target.next_round) {
             body = vec![Stmt::Block(target.next_round, body)];

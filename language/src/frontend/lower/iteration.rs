@@ -1,7 +1,7 @@
 //! `for` loops. Every iterator that kernels have can give its n-th item directly, so each loop is a counter.
 
 use super::place::Operand;
-use super::{Local, Lowered, Lowerer};
+use super::{Lowered, Lowerer, Meaning};
 use crate::base::syntax::{self, Binary, Binding, Iteration, LabelId, Pattern, Range, Unroll};
 use crate::base::{Cause, ScalarKind};
 use crate::frontend::twin::Fact;
@@ -82,7 +82,7 @@ impl Lowerer {
     /// Lets `for i in 0..x.len()` index `x` unchecked, which compilers do not see through `step_by` or `rev`.
     fn note_bound(&mut self, pattern: &Pattern, end: &Expr) {
         if let (Pattern::Bind(Binding { id, mutable: false, .. }, _), Node::Variable(end)) = (pattern, end.node)
-            && let Local::Variable(item) = self.frame().locals[id]
+            && let Meaning::Variable(item) = self.frame().locals[id]
         {
             self.below.insert(item, end);
         }
@@ -103,11 +103,8 @@ impl Lowerer {
         len: usize,
         round: impl FnOnce(&mut Self, Expr) -> Lowered<()>,
     ) -> Lowered<()> {
-        self.for_each_index(
-            Expr::usize(len),
-            if len <= LONGEST_UNROLLED { Unroll::Fully } else { Unroll::Unasked },
-            round,
-        )
+        let unroll = if len <= LONGEST_UNROLLED { Unroll::Fully } else { Unroll::Unasked };
+        self.for_each_index(Expr::usize(len), unroll, round)
     }
 
     fn count(

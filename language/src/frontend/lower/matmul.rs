@@ -6,7 +6,8 @@ use super::{Lowered, Lowerer};
 use crate::base::syntax::{Binary, Unroll};
 use crate::base::{BANK_ROW_BYTES, SUBGROUP_SIZE, ScalarKind, Shape, swizzled_piece};
 use crate::frontend::builtin::MatrixMethod;
-use crate::ir::{Expr, FloatIntrinsic, GroupUse, Instruction, IntegerIntrinsic, Matrix, Node, Quantity, Stmt};
+use crate::ir::IntegerIntrinsic::{Max, SaturatingAdd, SaturatingMul, SaturatingSub};
+use crate::ir::{Expr, FloatIntrinsic, GroupUse, Instruction, Matrix, Node, Quantity, Stmt};
 
 fn times(left: &Expr, right: &Expr) -> Expr {
     left.clone().binary(Binary::Mul, right.clone())
@@ -32,8 +33,7 @@ fn sum_position(sum: &Expr) -> [Expr; 2] {
 /// As `Thread::swizzle`, for elements of `size` bytes.
 fn swizzle(index: &Expr, stride: &Expr, size: usize) -> Expr {
     let in_bank_rows = |elements: &Expr| elements.clone().binary(Binary::Div, Expr::usize(BANK_ROW_BYTES / size));
-    let row =
-        in_bank_rows(index).binary(Binary::Div, apply(IntegerIntrinsic::Max, &in_bank_rows(stride), &Expr::usize(1)));
+    let row = in_bank_rows(index).binary(Binary::Div, apply(Max, &in_bank_rows(stride), &Expr::usize(1)));
     let piece = swizzled_piece(size);
     let turn = row.binary(Binary::Rem, Expr::usize(BANK_ROW_BYTES / size / piece));
     index.clone().binary(Binary::BitXor, times(&turn, &Expr::usize(piece)))
@@ -43,8 +43,7 @@ fn swizzle(index: &Expr, stride: &Expr, size: usize) -> Expr {
 fn entry_reader(matrix: &Matrix) -> impl Fn(&Expr, &Expr, &Expr) -> Expr + use<> {
     let [tile, mn_stride, k_stride] =
         [&matrix.tile.pointer, &matrix.mn_stride.expr, &matrix.k_stride.expr].map(Expr::clone);
-    let (start, stride) =
-        (matrix.start.as_ref().map(|start| start.expr.clone()), apply(IntegerIntrinsic::Max, &mn_stride, &k_stride));
+    let (start, stride) = (matrix.start.as_ref().map(|start| start.expr.clone()), apply(Max, &mn_stride, &k_stride));
     move |block, mn, k| {
         let at = plus(&times(&plus(&times(block, &Expr::usize(16)), mn), &mn_stride), &times(k, &k_stride));
         let swizzled = start.as_ref().map(|start| swizzle(&plus(start, &at), &stride, tile.deref().ty.size()));
@@ -91,22 +90,11 @@ impl Lowerer {
         let [slice, start @ .., strides] = arguments else { unreachable!("a matrix has a slice and strides") };
         let slice = self.slice_argument(slice)?;
         let [mn_stride, k_stride] = [mn_axis, 1 - mn_axis].map(|axis| strides.element(Expr::usize(axis)));
-        let reach = |size: &Expr, stride| {
-            apply(
-                IntegerIntrinsic::SaturatingMul,
-                &apply(IntegerIntrinsic::SaturatingSub, size, &Expr::usize(1)),
-                stride,
-            )
-        };
-        let mut last = apply(
-            IntegerIntrinsic::SaturatingAdd,
-            &reach(&Expr::usize(16 * blocks), &mn_stride),
-            &reach(depth, &k_stride),
-        );
+        let reach = |size: &Expr, stride| apply(SaturatingMul, &apply(SaturatingSub, size, &Expr::usize(1)), stride);
+        let mut last = apply(SaturatingAdd, &reach(&Expr::usize(16 * blocks), &mn_stride), &reach(depth, &k_stride));
         if let [start] = start {
             let bank_row = BANK_ROW_BYTES / slice.field(0).deref().ty.size();
-            last =
-                apply(IntegerIntrinsic::SaturatingAdd, &last, start).binary(Binary::BitOr, Expr::usize(bank_row - 1));
+            last = apply(SaturatingAdd, &last, start).binary(Binary::BitOr, Expr::usize(bank_row - 1));
         }
         self.checked_element(&slice, last);
         let (tile, start) = (slice.field(0).into(), start.first().cloned().map(Into::into));

@@ -46,7 +46,7 @@ struct Lowerer {
     /// The statements of the innermost body so far.
     out: Vec<Stmt>,
     /// The calls that are being inlined, innermost last.
-    frames: Vec<Frame>,
+    frames: Vec<InlinedCall>,
     site: Site,
     /// Counts the statements so far that could change what an earlier expression reads.
     effects: usize,
@@ -61,15 +61,15 @@ struct Lowerer {
     is_in_library: bool,
 }
 
-struct Frame {
+struct InlinedCall {
     facts: Box<Facts>,
-    locals: HashMap<LocalId, Local>,
-    targets: HashMap<LabelId, Target>,
+    locals: HashMap<LocalId, Meaning>,
+    targets: HashMap<LabelId, BreakTarget>,
     /// Its slots, and those of the calls that it is in.
     slots_so_far: usize,
 }
 
-enum Local {
+enum Meaning {
     Variable(VariableId),
     /// An immutable binding to something that never changes and costs nothing to repeat.
     Alias(Expr),
@@ -77,7 +77,7 @@ enum Local {
 
 /// A block or a loop that can be broken out of.
 #[derive(Clone, Copy)]
-struct Target {
+struct BreakTarget {
     label: Label,
     next_round: Label,
     result: VariableId,
@@ -173,7 +173,7 @@ impl Lowerer {
         (self.ir, self.readings)
     }
 
-    fn frame(&mut self) -> &mut Frame {
+    fn frame(&mut self) -> &mut InlinedCall {
         self.frames.last_mut().expect("code is lowered inside a call")
     }
 

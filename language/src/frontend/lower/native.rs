@@ -5,7 +5,7 @@ use super::{Lowered, Lowerer};
 use crate::base::syntax::Binary;
 use crate::base::{Cause, Shape, copy_alignment};
 use crate::frontend::builtin::CopyMethod;
-use crate::ir::{Address, Expr, Instruction, IntegerIntrinsic, Native, Space, Stmt, Type};
+use crate::ir::{Expr, Instruction, IntegerIntrinsic, Native, PointerOperand, Space, Stmt, Type};
 
 pub(super) fn plus(left: &Expr, right: &Expr) -> Expr {
     left.clone().binary(Binary::Add, right.clone())
@@ -45,7 +45,7 @@ impl Lowerer {
     }
 
     /// Where the elements of a wide load or store are.
-    fn wide_run(&mut self, is_checked: bool, slice: &Expr, start: &Expr, array: &Expr) -> Address {
+    fn wide_run(&mut self, is_checked: bool, slice: &Expr, start: &Expr, array: &Expr) -> PointerOperand {
         if is_checked {
             return self.checked_run(slice, start, &array.len()).into();
         }
@@ -58,7 +58,7 @@ impl Lowerer {
                 self.check(pointer.is_aligned(alignment), Cause::Misaligned, &[]);
             }
         }
-        Address { alignment, ..pointer.into() }
+        PointerOperand { alignment, ..pointer.into() }
     }
 
     pub(super) fn load_wide(&mut self, is_checked: bool, slice: &Expr, start: &Expr, result: &Shape) -> Lowered {
@@ -138,15 +138,12 @@ impl Lowerer {
         if [to, from].map(|run| self.ir.spaces.resolve(run.deref().space())) != [Space::Shared, Space::Global] {
             return self.refuse("`copy_async` copies from a buffer to shared memory: use `copy_from_slice`");
         }
-        let (to_address, from_address) = (to.clone().into(), from.clone().into());
-        self.native(
-            Instruction::CopyAsync { to: to_address, from: from_address, len, is_wanted: is_wanted.clone() },
-            |this| {
-                this.for_each_element(len, |this, at| {
-                    let (place, element) = (to.clone().offset(at.clone()).deref(), from.clone().offset(at).deref());
-                    this.assign(place, is_wanted.clone().select(element.clone(), Expr::zero(element.ty)))
-                })
-            },
-        )
+        let (target, source) = (to.clone().into(), from.clone().into());
+        self.native(Instruction::CopyAsync { to: target, from: source, len, is_wanted: is_wanted.clone() }, |this| {
+            this.for_each_element(len, |this, at| {
+                let (place, element) = (to.clone().offset(at.clone()).deref(), from.clone().offset(at).deref());
+                this.assign(place, is_wanted.clone().select(element.clone(), Expr::zero(element.ty)))
+            })
+        })
     }
 }

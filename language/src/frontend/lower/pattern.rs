@@ -1,7 +1,7 @@
 //! Patterns: a test with no effects, and then the bindings.
 
 use super::place::{Form, Operand};
-use super::{Local, Lowered, Lowerer};
+use super::{Lowered, Lowerer, Meaning};
 use crate::base::syntax::{self, Binary, Binding, Comparand, Pattern};
 use crate::ir::{Expr, Node, Role, Type};
 
@@ -60,7 +60,7 @@ impl Lowerer {
     pub(super) fn declare_bindings(&mut self, pattern: &Pattern) {
         for binding in pattern.bindings() {
             let variable = self.declare(Some(binding.name), None);
-            self.frame().locals.insert(binding.id, Local::Variable(variable));
+            self.frame().locals.insert(binding.id, Meaning::Variable(variable));
         }
     }
 
@@ -79,11 +79,8 @@ impl Lowerer {
             Pattern::Equal(expected) => self.compare(value, Binary::Eq, Some(expected))?,
             Pattern::Range(range) => {
                 let below = if range.inclusive { Binary::Le } else { Binary::Lt };
-                self.compare(value, Binary::Ge, range.start.as_ref())?.and(self.compare(
-                    value,
-                    below,
-                    range.end.as_ref(),
-                )?)
+                let is_above = self.compare(value, Binary::Ge, range.start.as_ref())?;
+                is_above.and(self.compare(value, below, range.end.as_ref())?)
             }
             Pattern::Variant(variant, _) if self.variant_layout(&value.ty, *variant)?.0 => value.field(0),
             Pattern::Variant(..) => value.field(0).not(),
@@ -124,7 +121,7 @@ impl Lowerer {
         self.parts(pattern, subject)?.into_iter().try_for_each(|(pattern, part)| self.bind_subject(pattern, part))
     }
 
-    fn local(&mut self, binding: &Binding, value: Expr) -> Local {
+    fn local(&mut self, binding: &Binding, value: Expr) -> Meaning {
         if let Some(tile) = self.ir.tiles.last().map(|tile| tile.variable)
             && value.ty.is_slice()
             && value.field(0).node == Node::Variable(tile)
@@ -137,9 +134,9 @@ impl Lowerer {
             node => matches!(node, Node::Constant(_) | Node::Table(_)),
         };
         if !binding.mutable && (is_reference || (has_a_name && self.is_atom(&value))) {
-            return Local::Alias(self.share(value));
+            return Meaning::Alias(self.share(value));
         }
-        Local::Variable(self.define(Some(binding.name), value, binding.mutable))
+        Meaning::Variable(self.define(Some(binding.name), value, binding.mutable))
     }
 
     /// Each pattern inside this one, with the part of the value that it meets. Nothing is read yet.

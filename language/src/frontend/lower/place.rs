@@ -1,6 +1,6 @@
 //! Places: variables, fields, elements and what references point to. Every index is checked here.
 
-use super::{Local, Lowered, Lowerer};
+use super::{Lowered, Lowerer, Meaning};
 use crate::base::Cause;
 use crate::base::syntax::{self, Binary, Range, SlotId};
 use crate::frontend::twin::Fact;
@@ -49,8 +49,8 @@ impl Lowerer {
             }
             syntax::Expr::Local(id) | syntax::Expr::LocalOrItem(_, id) => {
                 let expr = match self.frames.last().and_then(|frame| frame.locals.get(id)) {
-                    Some(Local::Variable(variable)) => self.ir.read(*variable),
-                    Some(Local::Alias(value)) => value.clone(),
+                    Some(Meaning::Variable(variable)) => self.ir.read(*variable),
+                    Some(Meaning::Alias(value)) => value.clone(),
                     None => unreachable!("a binding is lowered before its uses"),
                 };
                 Ok(Operand { expr, form: Form::Place })

@@ -93,9 +93,9 @@ fn halves<T>(view: &SliceView<T>, middle: usize, site: Site) -> (*mut SliceView<
 }
 
 /// A view's elements, lent one at a time as `Item`. Unlike a `Map`, it steps over them in constant time.
-pub struct Elements<'a, T, Item>(slice::Iter<'a, UnsafeCell<T>>, fn(&'a UnsafeCell<T>) -> Item);
+pub struct ViewIter<'a, T, Item>(slice::Iter<'a, UnsafeCell<T>>, fn(&'a UnsafeCell<T>) -> Item);
 
-impl<T, Item> Iterator for Elements<'_, T, Item> {
+impl<T, Item> Iterator for ViewIter<'_, T, Item> {
     type Item = Item;
 
     #[inline(always)]
@@ -114,33 +114,33 @@ impl<T, Item> Iterator for Elements<'_, T, Item> {
     }
 }
 
-impl<T, Item> DoubleEndedIterator for Elements<'_, T, Item> {
+impl<T, Item> DoubleEndedIterator for ViewIter<'_, T, Item> {
     #[inline(always)]
     fn next_back(&mut self) -> Option<Item> {
         self.0.next_back().map(self.1)
     }
 }
 
-impl<T, Item> ExactSizeIterator for Elements<'_, T, Item> {}
+impl<T, Item> ExactSizeIterator for ViewIter<'_, T, Item> {}
 
 impl<'a, T> IntoIterator for &'a SliceView<T> {
     type Item = &'a T;
-    type IntoIter = Elements<'a, T, &'a T>;
+    type IntoIter = ViewIter<'a, T, &'a T>;
 
     #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
         // SAFETY: other threads write the element at the same time only in a race.
-        Elements(self.cells().iter(), |cell| unsafe { &*cell.get() })
+        ViewIter(self.cells().iter(), |cell| unsafe { &*cell.get() })
     }
 }
 
 impl<'a, T> IntoIterator for &'a mut SliceView<T> {
     type Item = &'a mut T;
-    type IntoIter = Elements<'a, T, &'a mut T>;
+    type IntoIter = ViewIter<'a, T, &'a mut T>;
 
     #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
         // SAFETY: each element is lent once, and other threads use it at the same time only in a race.
-        Elements(self.cells().iter(), |cell| unsafe { &mut *cell.get() })
+        ViewIter(self.cells().iter(), |cell| unsafe { &mut *cell.get() })
     }
 }

@@ -42,10 +42,10 @@ unsafe impl<T: Describe, F: Fn() -> T> Evidence for Constant<F> {
 pub struct Ambient {
     pub(crate) shape: &'static Shape,
     pub(crate) identity: fn() -> TypeId,
-    pub(crate) source: Source,
+    pub(crate) source: AmbientSource,
 }
 
-pub(crate) enum Source {
+pub(crate) enum AmbientSource {
     /// A name in `unsafe` code, which may be a `static mut`. The second function compares it with what the first gave.
     Static(fn() -> Sample, fn(&Sample) -> bool),
     /// A call of `default`. Nothing tells a derived one from one that reads a setting, or panics.
@@ -88,7 +88,7 @@ unsafe impl<T: Describe, F: Fn() -> T> Evidence for MaybeStatic<F> {
         0 => Fact::Ambient(&Ambient {
             shape: T::SHAPE,
             identity: typeid::of::<F>,
-            source: Source::Static(Sample::of::<T, F>, Sample::is_current::<T, F>),
+            source: AmbientSource::Static(Sample::of::<T, F>, Sample::is_current::<T, F>),
         }),
         _ => Fact::Refused("a constant in a kernel cannot depend on a variable"),
     };
@@ -122,7 +122,7 @@ unsafe impl<T: Describe, F: Fn() -> T> Evidence for DefaultOf<F> {
         Fact::Ambient(&Ambient {
             shape: T::SHAPE,
             identity: typeid::of::<F>,
-            source: Source::Default(Sample::of::<T, F>),
+            source: AmbientSource::Default(Sample::of::<T, F>),
         })
     };
 }

@@ -10,15 +10,15 @@ use std::ops::Deref;
 pub struct Lookup<'a, R: ?Sized, S, Passed>(PhantomData<&'a ()>, PhantomData<(S, Passed)>, PhantomData<R>);
 
 /// The steps so far, latest first. The questions go to the first ten, and the last must still be `NoStep`.
-pub trait Steps {
-    type Then<Step>: Steps;
+pub trait LookupSteps {
+    type Then<Step>: LookupSteps;
 }
 
-impl<A, B, C, D, E, F, G, H, I, J, K> Steps for (A, B, C, D, E, F, G, H, I, J, K) {
+impl<A, B, C, D, E, F, G, H, I, J, K> LookupSteps for (A, B, C, D, E, F, G, H, I, J, K) {
     type Then<Step> = (Step, A, B, C, D, E, F, G, H, I, J);
 }
 
-type Then<P, Step> = <P as Steps>::Then<Step>;
+type Then<P, Step> = <P as LookupSteps>::Then<Step>;
 type Past<'a, P, R> = Then<Then<Then<P, R>, &'a R>, &'a mut R>;
 
 impl<const IS: bool> InScope<IS> {
@@ -34,7 +34,7 @@ impl<const IS: bool> InScope<IS> {
     }
 }
 
-impl<'a, R: Deref + 'a, S, P: Steps> Deref for Lookup<'a, R, S, P> {
+impl<'a, R: Deref + 'a, S, P: LookupSteps> Deref for Lookup<'a, R, S, P> {
     type Target = Lookup<'a, R::Target, S, Past<'a, P, R>>;
 
     fn deref(&self) -> &Self::Target {
@@ -44,7 +44,7 @@ impl<'a, R: Deref + 'a, S, P: Steps> Deref for Lookup<'a, R, S, P> {
 
 macro_rules! arrivals {
     ($([$($generics:tt)*] $receiver:ty => $this:ty: $passed:ty;)*) => {$(
-        impl<'a, T: 'a, P: Steps, $($generics)*> Lookup<'a, $receiver, $this, P> {
+        impl<'a, T: 'a, P: LookupSteps, $($generics)*> Lookup<'a, $receiver, $this, P> {
             pub fn steps(&self) -> $passed {
                 any()
             }

@@ -55,7 +55,7 @@ struct Search<'a> {
     files: Files,
 }
 
-enum Found {
+enum Header {
     File(usize),
     /// A pipe or a device, on which a read may wait for ever.
     Special,
@@ -123,12 +123,12 @@ impl Search<'_> {
             }
         };
         let directive = match self.find(includer, &name.replace('\\', "/"), quoted)? {
-            Found::File(number) => self.include(number),
-            Found::Special => format!("#error cannot include \"{name}\": it is not a regular file"),
-            Found::Nothing if !self.rules.is_single_source || quoted && !stand_ins::is_system_header(name) => {
+            Header::File(number) => self.include(number),
+            Header::Special => format!("#error cannot include \"{name}\": it is not a regular file"),
+            Header::Nothing if !self.rules.is_single_source || quoted && !stand_ins::is_system_header(name) => {
                 format!("#error cannot find \"{name}\": give it to Source::header, or its folder to Source::include")
             }
-            Found::Nothing => {
+            Header::Nothing => {
                 if !self.files.all[includer].is_library && !self.files.left_out.iter().any(|known| known == name) {
                     self.files.left_out.push(name.to_owned());
                 }
@@ -147,26 +147,26 @@ impl Search<'_> {
     }
 
     /// As in C, a quoted name is looked for first beside the file that includes it.
-    fn find(&mut self, includer: usize, name: &str, quoted: bool) -> Result<Found, String> {
+    fn find(&mut self, includer: usize, name: &str, quoted: bool) -> Result<Header, String> {
         let File { name: path, origin, is_library, .. } = &self.files.all[includer];
         let beside = |place| (quoted && *origin == place).then(|| Path::new(path).with_file_name(name));
         let mut in_memory = beside(Origin::Memory).into_iter().chain([name.into()]).map(|path| normalize(&path));
         if let Some((path, &text)) = in_memory.find_map(|path| self.in_memory.get_key_value(&path)) {
-            return Ok(Found::File(self.add_text(spell(path), text, false)));
+            return Ok(Header::File(self.add_text(spell(path), text, false)));
         }
         let path = match self.on_disk(beside(Origin::Disk), name) {
             Some(path) if path.is_file() => path,
-            Some(_) => return Ok(Found::Special),
-            None => return Ok(Found::Nothing),
+            Some(_) => return Ok(Header::Special),
+            None => return Ok(Header::Nothing),
         };
         let unreadable = |error| format!("cannot read {}: {error}", path.display());
         let name = spell(&path.canonicalize().map_err(unreadable)?);
         if let Some(&number) = self.numbers.get(&name) {
-            return Ok(Found::File(number));
+            return Ok(Header::File(number));
         }
         let is_library = *is_library || path.ancestors().any(|folder| folder.join("cuda_runtime.h").is_file());
         let text = read(&path).map_err(unreadable)?;
-        Ok(Found::File(self.add(File { name, text, is_library, origin: Origin::Disk })))
+        Ok(Header::File(self.add(File { name, text, is_library, origin: Origin::Disk })))
     }
 
     fn on_disk(&self, beside: Option<PathBuf>, name: &str) -> Option<PathBuf> {

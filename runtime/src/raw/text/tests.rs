@@ -69,45 +69,9 @@ fn host_code_goes_and_every_line_stays() {
 
 #[test]
 fn no_text_makes_the_readers_panic() {
-    let pieces = [
-        "{",
-        "}",
-        "(",
-        ")",
-        "<",
-        ">",
-        "[",
-        ";",
-        ",",
-        "=",
-        "*",
-        ":",
-        "\n",
-        "\"",
-        "'",
-        "R\"",
-        "/*",
-        "//",
-        "\\",
-        "é",
-        "#",
-        " struct ",
-        " enum ",
-        " namespace ",
-        " extern ",
-        " template ",
-        " operator ",
-        " __global__ ",
-        " a ",
-        " M ",
-        "\n#if 0\n",
-        "\n#else\n",
-        "\n#endif\n",
-        "\n#define M ",
-        "\n#include ",
-        "\"h\"",
-        "\n#pragma once",
-    ];
+    let pieces = "{|}|(|)|<|>|[|;|,|=|*|:|\n|\"|'|R\"|/*|//|\\|é|#| struct | enum | namespace | extern | template \
+        | operator | __global__ | a | M |\n#if 0\n|\n#else\n|\n#endif\n|\n#define M |\n#include |\"h\"|\n#pragma once";
+    let pieces: Vec<_> = pieces.split('|').collect();
     let mut state = 1_u64;
     let mut piece = || {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
