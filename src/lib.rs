@@ -44,6 +44,7 @@ mod manual {
         Devices: "devices.md",
         Guide: "guide.md",
         Interop: "interop.md",
+        KernelReference: "kernel-reference.md",
         Kernels: "kernels.md",
         Ops: "ops.md",
         RawKernels: "raw-kernels.md",

@@ -162,6 +162,6 @@ fn a_zero_beta_ignores_c(device: &Device) -> Result<()> {
     in_both_guises(device, |stream| {
         let (a, mut c) = (stream.upload(&[2.0_f32; 16])?, stream.upload(&[f32::NAN; 16])?);
         Matmul::new(4, 4, 4).alpha(0.5).run(stream, &a, &a, &mut c)?;
-        checks::ensure_all(&stream.download(&c)?, 8.0)
+        crate::support::checks::ensure_all(&stream.download(&c)?, 8.0)
     })
 }

@@ -1,7 +1,7 @@
 //! The scalar types, in one table. Code elsewhere asks the table, or matches every kind, so a new one cannot be missed.
 
 /// A number or a `bool`. `usize` and `isize` are the 64-bit kinds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::VariantArray)]
 pub enum ScalarKind {
     Bool,
     U8,

@@ -2,8 +2,8 @@
 
 use super::Emitter;
 use super::types::{field_names, scalar};
-use crate::base::ScalarKind;
 use crate::base::syntax::Binary;
+use crate::base::{Class, ScalarKind};
 use crate::ir::{Expr, Node, Type};
 
 impl Emitter<'_> {
@@ -91,25 +91,21 @@ impl Emitter<'_> {
     pub(super) fn constant(&mut self, kind: ScalarKind, bits: u64) -> String {
         let long = self.c.long_suffix;
         let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
-        let text = match kind {
-            ScalarKind::Bool => bits.to_string(),
-            ScalarKind::F16 => format!("(f16){bits:#06x}"),
-            ScalarKind::F32 if single.is_normal() || bits == 0 => format!("{single:?}f"),
-            ScalarKind::F64 if double.is_normal() || bits == 0 => format!("{double:?}"),
-            ScalarKind::F32 | ScalarKind::F64 => {
-                format!("{}({})", self.from_bits(kind), self.constant(kind.unsigned(), bits))
-            }
-            ScalarKind::U32 => format!("{bits}u"),
-            ScalarKind::U64 => format!("{bits}u{long}"),
+        let text = match (kind.class(), kind.bits()) {
+            (Class::Bool, _) => bits.to_string(),
+            (Class::NarrowFloat, _) => format!("({}){bits:#06x}", kind.name()),
+            (Class::Float, 32) if single.is_normal() || bits == 0 => format!("{single:?}f"),
+            (Class::Float, 64) if double.is_normal() || bits == 0 => format!("{double:?}"),
+            (Class::Float, _) => format!("{}({})", self.from_bits(kind), self.constant(kind.unsigned(), bits)),
+            (Class::Unsigned | Class::Signed, ..32) => format!("({}){}", scalar(kind), kind.integer(bits)),
+            (Class::Unsigned, 32) => format!("{bits}u"),
+            (Class::Unsigned, _) => format!("{bits}u{long}"),
             // C has no negative literals, and the lowest value's magnitude does not fit.
-            ScalarKind::I32 | ScalarKind::I64 if kind.integer(bits) == kind.range().0 => {
+            (Class::Signed, _) if kind.integer(bits) == kind.range().0 => {
                 format!("-{} - 1", self.constant(kind, bits - 1))
             }
-            ScalarKind::I32 => kind.integer(bits).to_string(),
-            ScalarKind::I64 => format!("{}{long}", kind.integer(bits)),
-            ScalarKind::U8 | ScalarKind::U16 | ScalarKind::I8 | ScalarKind::I16 => {
-                format!("({}){}", scalar(kind), kind.integer(bits))
-            }
+            (Class::Signed, 32) => kind.integer(bits).to_string(),
+            (Class::Signed, _) => format!("{}{long}", kind.integer(bits)),
         };
         if text.starts_with(['-', '(']) { format!("({text})") } else { text }
     }

@@ -1,4 +1,6 @@
 //! Keeps commands for a graph, where they would have been enqueued.
+//!
+//! The driver's own capture is not used, as any thread that waited for the whole device would spoil it.
 
 use super::{
     Access, AccessMode, Engine, Span, State, StreamId, Use, allocation::AllocationId, segments::Segments, steps::Ticket,

@@ -2,6 +2,10 @@
 //!
 //! That knowledge comes from markers: driver events, which are too dear to record after every command. One is recorded
 //! when something needs it, and then also covers whatever was enqueued in between.
+//!
+//! Double buffering needs exact markers, so one also follows a command on an allocation that was lately waited for, and
+//! a download into pinned memory. Those are put off until the stream's next command, so that upload, launch, download and
+//! `synchronize` on one stream record none.
 
 use super::uses::{StreamId, Use};
 use ambidex_backends::{Backend, BackendResult, ErrorKind, EventHandle, StreamHandle};

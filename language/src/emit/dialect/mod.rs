@@ -3,8 +3,9 @@
 mod cuda;
 mod opencl;
 
-use crate::base::{Dialect, Features};
+use crate::base::{Class, Dialect, Features, ScalarKind};
 use crate::ir::{Needs, Space};
+use strum::VariantArray;
 
 pub struct Spelling {
     /// The 64-bit integer, the suffix of its literals, and a vector of two unsigned ones.
@@ -53,7 +54,11 @@ impl Spelling {
         for (bits, ty) in [(8, "char"), (16, "short"), (32, "int"), (64, self.long)] {
             text += &format!("typedef unsigned {ty} u{bits}; typedef signed {ty} i{bits};\n");
         }
-        text += "typedef u8 boolean; typedef u16 f16; typedef float f32;";
+        text += "typedef u8 boolean; ";
+        for narrow in ScalarKind::VARIANTS.iter().filter(|kind| kind.class() == Class::NarrowFloat) {
+            text += &format!("typedef {} {}; ", narrow.unsigned().name(), narrow.name());
+        }
+        text += "typedef float f32;";
         text + if needs.features.contains(Features::F64) { " typedef double f64;\n" } else { "\n" }
     }
 }
