@@ -1,13 +1,22 @@
-//! With `opencl-dynamic`, the linker finds an empty OpenCL library before the system's. See `src/opencl/dynamic.rs`.
+//! Where OpenCL is loaded at run time, the linker finds an empty library before the system's. See `src/opencl/dynamic.rs`.
 
 use std::{env, fs, io, path::Path};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    let is_linux = env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "linux");
-    if let Some(folder) = env::var_os("OUT_DIR").filter(|_| cfg!(feature = "opencl-dynamic") && is_linux) {
-        fs::write(Path::new(&folder).join("libOpenCL.a"), "!<arch>\n")?;
+    println!("cargo::rustc-check-cfg=cfg(forwards_opencl)");
+    let target = |part| env::var(format!("CARGO_CFG_TARGET_{part}")).unwrap_or_default();
+    // On Windows a driver brings the DLL, and only an SDK has a library to link. macOS always has its framework.
+    let forwards = match &*target("OS") {
+        "windows" => cfg!(feature = "opencl"),
+        "linux" => cfg!(feature = "opencl-dynamic"),
+        _ => false,
+    };
+    if let Some(folder) = env::var_os("OUT_DIR").filter(|_| forwards) {
+        let name = if target("ENV") == "msvc" { "OpenCL.lib" } else { "libOpenCL.a" };
+        fs::write(Path::new(&folder).join(name), "!<arch>\n")?;
         println!("cargo::rustc-link-search=native={}", folder.display());
+        println!("cargo::rustc-cfg=forwards_opencl");
     }
     Ok(())
 }

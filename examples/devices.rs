@@ -62,6 +62,10 @@ fn facts(device: &DeviceInfo) -> Vec<(&'static str, Value)> {
         ("f64", json!(can.f64)),
         ("atomics_64", json!(can.atomics_64)),
         ("exact_f32", json!(can.exact_f32)),
+        ("subnormals", json!(can.subnormals)),
+        ("exact_division", json!(can.exact_division)),
+        ("device_fence", json!(can.device_fence)),
+        ("forward_progress", json!(can.forward_progress)),
     ]
 }
 

@@ -38,7 +38,10 @@ impl fmt::Display for BackendDiagnosis {
             (true, 1) => writeln!(f, "{}: 1 device", self.name),
             (true, count) => writeln!(f, "{}: {count} devices", self.name),
         }?;
-        self.devices.iter().try_for_each(|device| writeln!(f, "  device   {device}"))?;
+        for device in &self.devices {
+            writeln!(f, "  device   {device}")?;
+            device.capabilities().emulated().iter().try_for_each(|what| writeln!(f, "           emulates {what}"))?;
+        }
         self.libraries.iter().try_for_each(|library| writeln!(f, "  loaded   {library}"))?;
         self.problems.iter().try_for_each(|problem| writeln!(f, "  problem  {problem}"))
     }

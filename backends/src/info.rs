@@ -60,6 +60,8 @@ pub struct Limits {
     pub private_bytes: usize,
     /// The most bytes that a kernel's arguments can take.
     pub argument_bytes: usize,
+    /// How deep a Rust kernel's branches can nest. Only Mesa's CPU driver has such a limit.
+    pub branch_depth: usize,
 }
 
 impl Default for Limits {
@@ -75,6 +77,7 @@ impl Default for Limits {
             shared_bytes: 48 << 10,
             private_bytes: usize::MAX,
             argument_bytes: 4096,
+            branch_depth: usize::MAX,
         }
     }
 }
@@ -87,21 +90,45 @@ pub struct Capabilities {
     pub f64: bool,
     /// Atomic operations on 64-bit integers.
     pub atomics_64: bool,
-    /// `f32` with denormals, rounding to nearest, and correctly rounded division and square root.
+    /// The hardware has all of Rust's `f32`. Otherwise kernels emulate what the next two do not claim.
     pub exact_f32: bool,
+    /// The hardware keeps subnormal `f32`.
+    pub subnormals: bool,
+    /// The hardware rounds divisions and square roots of `f32` correctly.
+    pub exact_division: bool,
+    /// `Thread::fence` can order memory between groups.
+    pub device_fence: bool,
     /// An NVIDIA GPU's compute capability: 90 for 9.0.
     pub compute_capability: Option<u32>,
     /// Instructions for `Thread::subgroup_matmul` and `Thread::copy_async`.
     pub tensor_cores: bool,
     /// A thread that has started keeps running while others wait for it, also in other groups.
     pub forward_progress: bool,
+    /// Its compiler copies structs correctly. Mesa's does not, so there Rust kernels copy them field by field.
+    pub struct_copies: bool,
 }
 
 impl Capabilities {
-    /// What follows from an NVIDIA GPU's compute capability.
-    pub(crate) fn of_nvidia(compute_capability: Option<u32>) -> Self {
-        let (tensor_cores, forward_progress) = (compute_capability >= Some(80), compute_capability >= Some(70));
-        Self { compute_capability, tensor_cores, forward_progress, ..Self::default() }
+    /// Those of hardware that needs no emulation, and is an NVIDIA GPU if it has a compute capability.
+    pub(crate) fn complete(compute_capability: Option<u32>) -> Self {
+        Self {
+            f64: true,
+            atomics_64: true,
+            exact_f32: true,
+            subnormals: true,
+            exact_division: true,
+            device_fence: true,
+            struct_copies: true,
+            compute_capability,
+            tensor_cores: compute_capability >= Some(80),
+            forward_progress: compute_capability >= Some(70),
+        }
+    }
+
+    /// What kernels emulate to give Rust's bits, in words.
+    pub fn emulated(&self) -> Vec<&'static str> {
+        let parts = [(self.subnormals, "subnormal f32"), (self.exact_division, "f32 division and square roots")];
+        parts.into_iter().filter(|(has, _)| !has && !self.exact_f32).map(|(_, words)| words).collect()
     }
 }
 

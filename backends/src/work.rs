@@ -59,6 +59,12 @@ pub struct Rows {
 pub struct CompileOptions {
     /// Lets the compiler fuse and approximate. Otherwise arithmetic rounds exactly, where the device can.
     pub fast_math: bool,
+    /// The source is right even if subnormal `f32` are flushed, so the compiler is told to flush them.
+    pub flush_subnormals: bool,
+    /// The source corrects `f32` divisions and square roots itself, so the compiler need not round them correctly.
+    pub rough_division: bool,
+    /// The source has a fence between groups, which may take a later version of its language.
+    pub device_fence: bool,
     /// The source is a user's. It gets the compiler's own arithmetic and warnings, and keeps its parameters' names.
     pub raw: bool,
     /// Turns the optimizer off.

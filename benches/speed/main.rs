@@ -13,6 +13,7 @@ mod conv;
 mod diagnostics;
 mod language;
 mod ops;
+mod portable;
 mod raw;
 mod runtime;
 mod timing;
@@ -33,6 +34,7 @@ const GROUPS: &[(&str, &[Figure])] = &[
     ("ops", ops::FIGURES),
     ("conv", conv::FIGURES),
     ("applications", applications::FIGURES),
+    ("portable", portable::FIGURES),
     ("cpu", ops::clblast::FIGURES),
 ];
 

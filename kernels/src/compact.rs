@@ -1,11 +1,12 @@
 //! Keeps the elements that pass a test, by a scan of how many do.
 
-use crate::check;
+use crate::fallback::if_it_fits;
 use crate::operators::WrappingSum;
 use crate::prelude::*;
 use crate::reduce::group::group_scan;
 use crate::reduce::tree::waited;
 use crate::scan::look_back::{Packed, Pass, Post, Stored, may_wait, run_passes};
+use crate::{check, inclusive_scan};
 
 const GROUP: usize = 256;
 /// Each thread's elements. With an odd number, neighbours' runs start in different banks.
@@ -41,10 +42,50 @@ pub fn compact_into<T: Element>(
 ) -> Result<()> {
     check::length("compact", "y", y.len(), x.len())?;
     check::length("compact", "count", count.len(), 1)?;
-    if may_wait(stream) {
+    let in_tiles = if may_wait(stream) {
         run::<T, _, Packed>(stream, x, y, count, predicate)
     } else {
         run::<T, _, Stored>(stream, x, y, count, predicate)
+    };
+    if_it_fits(in_tiles).unwrap_or_else(|| run_ungrouped(stream, x, y, count, predicate))
+}
+
+/// For a device with no room for a tile's group.
+fn run_ungrouped<T: Element>(
+    stream: &Stream,
+    x: &Slice<T>,
+    y: &mut Slice<T>,
+    count: &mut Slice<usize>,
+    predicate: impl Predicate<T>,
+) -> Result<()> {
+    let (device, runs) = (stream.device(), x.len().div_ceil(ITEMS).max(1));
+    // SAFETY: each step writes the whole of its output, and the next reads only that.
+    let (mut kept, mut ends) = unsafe { (device.uninit(runs)?, device.uninit(runs)?) };
+    stream.as_one_step(|stream| {
+        stream.launch(runs, count_runs(x, predicate, &mut kept))?;
+        inclusive_scan(stream, &kept, &mut ends, WrappingSum)?;
+        stream.launch(runs, compact_runs(x, y, predicate, &ends))?;
+        stream.copy(&*ends.slice(runs - 1..)?, count)
+    })
+}
+
+#[kernel]
+fn count_runs<T: Element, F: Predicate<T>>(thread: Thread, x: &[T], predicate: F, kept: &mut [usize]) {
+    let mut count = 0;
+    for at in thread.index() * ITEMS..x.len().min((thread.index() + 1) * ITEMS) {
+        count += usize::from(predicate.keeps(x[at]));
+    }
+    kept[thread.index()] = count;
+}
+
+#[kernel]
+fn compact_runs<T: Element, F: Predicate<T>>(thread: Thread, x: &[T], y: &mut [T], predicate: F, ends: &[usize]) {
+    let mut next = if thread.index() == 0 { 0 } else { ends[thread.index() - 1] };
+    for at in thread.index() * ITEMS..x.len().min((thread.index() + 1) * ITEMS) {
+        if predicate.keeps(x[at]) {
+            y[next] = x[at];
+            next += 1;
+        }
     }
 }
 

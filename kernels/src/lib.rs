@@ -13,6 +13,7 @@ mod check;
 mod compact;
 mod conv;
 mod extremes;
+mod fallback;
 mod map;
 mod matmul;
 mod operators;

@@ -59,7 +59,7 @@ impl Drop for Translation {
 }
 
 impl Kernel {
-    /// The C that the kernel becomes, in the form that suits every device of that dialect. It needs no device.
+    /// The C that the kernel becomes, in the form that suits most devices of that dialect. It needs no device.
     pub fn source(self, dialect: Dialect) -> Result<String, TranslateError> {
         Ok(Translation::new(self, false)?.emit(&Target::common(dialect)).text)
     }
@@ -91,6 +91,11 @@ impl Translation {
 
     fn walk<R>(&self, walk: impl FnOnce(&ir::Program) -> R) -> R {
         on_new_stack(self.depth, || walk(&self.ir)).expect(NO_STACK)
+    }
+
+    /// Makes it as if the kernel said `fast_math`.
+    pub fn allow_fast_math(&mut self) {
+        self.ir.needs.fast_math = true;
     }
 
     pub fn kernel(&self) -> Kernel {

@@ -28,6 +28,9 @@ impl Device {
 
     /// Opens the first device in a comma-separated list that can be opened. Case and spaces do not matter.
     ///
+    /// A CUDA device for which nothing compiles comes after all the others, of which the same GPU through OpenCL is then
+    /// the first.
+    ///
     /// | Entry | Device |
     /// |---|---|
     /// | `cuda`, `opencl` | the first of that API that opens |
@@ -96,7 +99,20 @@ impl Device {
     ///
     /// Each Rust kernel is compiled anew when it is next used. A [`Module`](crate::Module) keeps the flags it had.
     pub fn set_options(&self, flags: &str) {
-        self.engine.lock().kernels.set_options(flags);
+        self.engine.lock().kernels.change_settings(|settings| flags.clone_into(&mut settings.options));
+    }
+
+    /// Compiles every Rust kernel as if it said `#[kernel(fast_math)]`, the ready kernels included. Nothing is emulated
+    /// then, and floats may differ between devices. It starts as `AMBIDEX_FAST_MATH` says, and otherwise off.
+    ///
+    /// Each kernel is compiled anew when it is next used. A [`Graph`](crate::Graph) keeps the kernels that it recorded.
+    pub fn set_fast_math(&self, is_on: bool) {
+        self.engine.lock().kernels.change_settings(|settings| settings.fast_math = is_on);
+    }
+
+    /// Whether [`set_fast_math`](Self::set_fast_math) is on.
+    pub fn fast_math(&self) -> bool {
+        self.engine.lock().kernels.settings().fast_math
     }
 
     /// Waits for the work in flight on every stream, and makes the device usable again after a fault.

@@ -23,6 +23,7 @@ mod raw;
 mod regular_file;
 mod selector;
 mod stream;
+mod switches;
 mod transfer;
 
 pub use ambidex_backends::{BackendDiagnosis, Capabilities, DeviceInfo, DeviceKind, Limits, LoadedLibrary};

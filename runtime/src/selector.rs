@@ -1,6 +1,6 @@
 //! Finds devices, by strings such as `cuda:1` and `gpu,host`.
 
-use crate::{Error, Result};
+use crate::{Error, Result, compile::try_compiler, observe::Log};
 use ambidex_backends::{Backend, DRIVERS, DeviceInfo, DeviceKind, Driver};
 
 const FORMS: &str = "cuda, cuda:N, opencl, opencl:N, opencl:gpu, opencl:cpu, gpu, gpu:N, cpu or host";
@@ -30,6 +30,41 @@ struct Choice {
     number: Option<usize>,
 }
 
+/// What has been tried so far.
+#[derive(Default)]
+struct Search {
+    reasons: Vec<String>,
+    /// Whether the selector allows another API, and so a CUDA device is tried out first. NVIDIA's driver comes with
+    /// OpenCL's compiler, but not with CUDA's.
+    has_alternatives: bool,
+    /// The first device that opened, but for which nothing compiles. It can still copy, and run other code's kernels.
+    passed_over: Option<Box<dyn Backend>>,
+}
+
+impl Search {
+    fn open(&mut self, driver: &Driver, number: usize, info: &DeviceInfo) -> Option<Box<dyn Backend>> {
+        let backend = (driver.open)(number).map_err(|error| self.reasons.push(format!("{info}: {error}"))).ok()?;
+        if self.has_alternatives
+            && driver.name == "cuda"
+            && let Err(error) = try_compiler(&*backend)
+        {
+            Log::new(info).passed_over(&error);
+            self.passed_over.get_or_insert(backend);
+            return None;
+        }
+        Some(backend)
+    }
+
+    fn has_passed_over(&self, info: &DeviceInfo) -> bool {
+        self.passed_over.as_ref().map(|backend| backend.info()).is_some_and(|other| {
+            match info.uuid().zip(other.uuid()) {
+                Some((own, others)) => own == others,
+                None => info.pci_address().is_some() && info.pci_address() == other.pci_address(),
+            }
+        })
+    }
+}
+
 impl Choice {
     fn parse(entry: &str, drivers: &[Driver]) -> Option<Self> {
         let entry = entry.strip_prefix('/').unwrap_or(entry);
@@ -51,25 +86,25 @@ impl Choice {
     }
 
     /// A driver is loaded only if those before it had nothing to offer.
-    fn open(&self, drivers: &[Driver], reasons: &mut Vec<String>) -> Option<Box<dyn Backend>> {
+    fn open(&self, drivers: &[Driver], search: &mut Search) -> Option<Box<dyn Backend>> {
         let (mut matches, mut nvidia_counted) = (0, false);
         for driver in drivers.iter().filter(|driver| self.driver.is_none_or(|name| name == driver.name)) {
-            let devices = (driver.devices)().map_err(|error| reasons.push(format!("{}: {error}", driver.name)));
+            let devices = (driver.devices)().map_err(|error| search.reasons.push(format!("{}: {error}", driver.name)));
             // An NVIDIA card shows under both APIs, and `gpu:1` must not be the first card again.
-            let skip_nvidia = nvidia_counted && self.number.is_some();
-            for (number, info) in devices.iter().flatten().enumerate() {
+            let (skip_nvidia, mut wanted) = (nvidia_counted && self.number.is_some(), Vec::new());
+            for (number, info) in devices.iter().flatten().enumerate().filter(|(_, info)| (self.kind)(info.kind())) {
                 let nvidia = info.capabilities().compute_capability.is_some();
-                if !(self.kind)(info.kind()) || (nvidia && skip_nvidia) {
-                    continue;
+                let is_counted = !(nvidia && skip_nvidia);
+                let is_stand_in = self.driver.is_none() && search.has_passed_over(info);
+                if is_stand_in || (is_counted && self.number.is_none_or(|wanted| wanted == matches)) {
+                    wanted.push((number, info));
                 }
-                if self.number.is_none_or(|wanted| wanted == matches) {
-                    match (driver.open)(number) {
-                        Ok(backend) => return Some(backend),
-                        Err(error) => reasons.push(format!("{info}: {error}")),
-                    }
-                }
-                matches += 1;
+                matches += usize::from(is_counted);
                 nvidia_counted |= nvidia;
+            }
+            wanted.sort_by_key(|(_, info)| !search.has_passed_over(info));
+            if let Some(backend) = wanted.into_iter().find_map(|(number, info)| search.open(driver, number, info)) {
+                return Some(backend);
             }
         }
         None
@@ -87,17 +122,19 @@ pub(crate) fn open(selector: &str, drivers: &[Driver]) -> Result<Box<dyn Backend
         Some(choice) => Ok((entry, choice)),
         None => Err(failure(format!("`{entry}` is not one of {FORMS}"))),
     });
-    let mut reasons = Vec::new();
-    for (entry, choice) in choices.collect::<Result<Vec<_>>>()? {
-        let known = reasons.len();
-        if let Some(backend) = choice.open(drivers, &mut reasons) {
+    let choices = choices.collect::<Result<Vec<_>>>()?;
+    let has_alternatives = choices.iter().any(|(_, choice)| choice.driver != Some("cuda"));
+    let mut search = Search { has_alternatives, ..Search::default() };
+    for (entry, choice) in choices {
+        let known = search.reasons.len();
+        if let Some(backend) = choice.open(drivers, &mut search) {
             return Ok(backend);
         }
-        if reasons.len() == known || choice.driver.is_none() {
-            reasons.push(format!("no device matches `{entry}`"));
+        if search.reasons.len() == known || choice.driver.is_none() {
+            search.reasons.push(format!("no device matches `{entry}`"));
         }
     }
-    Err(failure(reasons.join("; ")))
+    search.passed_over.ok_or_else(|| failure(search.reasons.join("; ")))
 }
 
 #[cfg(test)]
@@ -134,7 +171,7 @@ mod tests {
             open: refuse,
             inspect: |_| (),
         },
-        DRIVERS[2],
+        DRIVERS[DRIVERS.len() - 1],
     ];
 
     fn tried(selector: &str) -> Vec<String> {

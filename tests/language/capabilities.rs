@@ -1,13 +1,13 @@
 //! A device that lacks something refuses the kernels that need it, before launch, and runs the others.
 
 use crate::support::checks::{ensure_refused, ensure_same};
-use crate::support::disguise::described_as;
+use crate::support::disguise::{described_as, lacking};
 use crate::support::output;
-use ambidex::backend::Capabilities;
+
 use ambidex::prelude::{Atomic, Device, Float, Scalar, Thread, f16, kernel};
 use anyhow::Result;
 
-cases![without_f64, without_64_bit_atomics, without_exact_f32, with_little_shared_memory];
+cases![without_f64, without_64_bit_atomics, without_a_device_fence, with_little_shared_memory];
 
 #[kernel]
 fn third<T: Float>(out: &mut [T]) {
@@ -35,14 +35,22 @@ fn without_64_bit_atomics(device: &Device) -> Result<()> {
     ensure_refused(device.prepare(count::kernel()), &[&"count", &"64-bit atomics"])
 }
 
-fn without_exact_f32(device: &Device) -> Result<()> {
-    #[kernel(fast_math)]
-    fn roughly(out: &mut [f32]) {
-        out[0] = (out[0] + 1.0) * 4.0;
+fn without_a_device_fence(device: &Device) -> Result<()> {
+    #[kernel]
+    fn announce(thread: Thread, flag: &[Atomic<u32>]) {
+        thread.fence();
+        flag[0].store(1);
     }
-    let device = &lacking(device, |has| has.exact_f32 = false)?;
-    ensure_refused(device.prepare(third::kernel::<f32>()), &[&"third", &"fast_math"])?;
-    ensure_same(&output(device, 1, |stream, out| stream.launch(1, roughly(out)))?, &[4.0])
+    #[kernel(group = 1)]
+    fn within_a_group(thread: Thread, out: &mut [u32]) {
+        let flag = thread.shared::<Atomic<u32>, 1>();
+        flag[0].store(1);
+        thread.fence();
+        out[0] = flag[0].load();
+    }
+    let device = &lacking(device, |has| has.device_fence = false)?;
+    ensure_refused(device.prepare(announce::kernel()), &[&"announce", &"device_fence"])?;
+    ensure_same(&output(device, 1, |stream, out| stream.launch(1, within_a_group(out)))?, &[1])
 }
 
 fn with_little_shared_memory(device: &Device) -> Result<()> {
@@ -54,11 +62,4 @@ fn with_little_shared_memory(device: &Device) -> Result<()> {
     limits.shared_bytes = 4000;
     let device = described_as(device.info().clone().with_limits(limits))?;
     ensure_refused(device.prepare(greedy::kernel()), &[&"greedy", &"shared", &4000])
-}
-
-/// The same device, owning to fewer capabilities.
-fn lacking(device: &Device, remove: fn(&mut Capabilities)) -> Result<Device> {
-    let mut capabilities = device.info().capabilities().clone();
-    remove(&mut capabilities);
-    described_as(device.info().clone().with_capabilities(capabilities))
 }

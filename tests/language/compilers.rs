@@ -1,5 +1,11 @@
 //! Programs that a vendor's compiler gets wrong unless the generated C steers it clear.
 
+use crate::support::checks::{ensure_refused, ensure_same, expect_fault};
+use crate::support::{
+    disguise::{described_as, lacking},
+    output, skip_unless,
+};
+use ambidex::backend::KernelForm;
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 
@@ -7,8 +13,120 @@ cases![
     a_constant_nan_rounds_to_nan,
     a_choice_of_buffers_reads_what_was_just_written,
     a_chosen_reference_sees_writes_to_its_target,
-    a_byte_wraps_before_it_is_compared
+    a_byte_wraps_before_it_is_compared,
+    a_copy_reads_the_stores_before_it,
+    a_loop_keeps_the_order_of_its_floats,
+    a_choice_between_a_byte_and_a_constant,
+    hundreds_of_early_exits,
+    branches_nest_as_deep_as_the_driver_takes
 ];
+
+fn a_loop_keeps_the_order_of_its_floats(device: &Device) -> Result<()> {
+    #[device]
+    fn accumulate(x: &[f32]) -> [f32; 4] {
+        let [mut sum, mut product, mut time, mut positive] = [0.0, 1.0, 0.0, 0.0];
+        for &value in x {
+            sum += value;
+        }
+        for &value in x {
+            product *= 1.0 + value;
+        }
+        for _ in 0..x.len() {
+            time += 0.1;
+        }
+        for &value in x {
+            if value > 0.0 {
+                positive += value;
+            }
+        }
+        [sum, product, time, positive]
+    }
+    #[kernel]
+    fn apply(x: &[f32], out: &mut [[f32; 4]]) {
+        out[0] = accumulate(x);
+    }
+    let x: Vec<_> = (3..1000).map(|at| if at % 3 == 0 { -1.7 } else { 1.0 } / at as f32).collect();
+    ensure_same(&output(device, 1, |stream, out| stream.launch(1, apply(&stream.upload(&x)?, out)))?, &[accumulate(&x)])
+}
+
+fn a_choice_between_a_byte_and_a_constant(device: &Device) -> Result<()> {
+    #[device]
+    fn limit(a: i8) -> [i8; 4] {
+        [a.min(1), if a == 1 { 3 } else { a }, i32::from(a).clamp(-5, 5) as i8, a.saturating_add(100)]
+    }
+    #[kernel]
+    fn apply(thread: Thread, x: &[i8], out: &mut [[i8; 4]]) {
+        out[thread.index()] = limit(x[thread.index()]);
+    }
+    let x = Vec::from_iter(i8::MIN..=i8::MAX);
+    let out = output(device, x.len(), |stream, out| stream.launch(x.len(), apply(&stream.upload(&x)?, out)))?;
+    ensure_same(&out, &x.into_iter().map(limit).collect::<Vec<_>>())
+}
+
+fn a_copy_reads_the_stores_before_it(device: &Device) -> Result<()> {
+    #[kernel]
+    fn regroup(x: &[u32], out: &mut [[[u32; 4]; 3]]) {
+        let (mut rows, mut row) = ([[0; 4]; 3], [0; 4]);
+        let x: [u32; 12] = x.load_wide(0);
+        for at in 0..3 {
+            for column in 0..4 {
+                row[column] = x[4 * at + column];
+            }
+            rows[at] = row;
+        }
+        out[0] = rows;
+    }
+    for device in [device, &lacking(device, |has| has.struct_copies = false)?] {
+        let out =
+            output(device, 1, |stream, out| stream.launch(1, regroup(&stream.upload(&Vec::from_iter(1..=12))?, out)))?;
+        ensure_same(&out, &[[[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12]]])?;
+    }
+    Ok(())
+}
+
+fn hundreds_of_early_exits(device: &Device) -> Result<()> {
+    seq_macro::seq!(AT in 0..120 {
+        #[device]
+        fn position(values: &[u32], wanted: u32) -> u32 {
+            #(if values[AT] == wanted { return AT; })*
+            999
+        }
+    });
+    #[kernel]
+    fn find(thread: Thread, values: &[u32], out: &mut [u32]) {
+        out[thread.index()] = position(values, thread.index() as u32);
+    }
+    let values: Vec<u32> = (5..125).rev().collect();
+    let expected: Vec<_> = (0..128).map(|wanted| position(&values, wanted)).collect();
+    for device in [device, &with_branch_depth(device, 80)?] {
+        let find_among =
+            |len| output(device, 128, |stream, out| stream.launch(128, find(&stream.upload(&values[..len])?, out)));
+        ensure_same(&find_among(120)?, &expected)?;
+        let fault = expect_fault(find_among(100).map_err(|error| error.downcast().expect("it is the library's")))?;
+        ensure!(fault.index_and_length() == Some((100, 100)), "{fault}");
+    }
+    Ok(())
+}
+
+fn with_branch_depth(device: &Device, depth: usize) -> Result<Device> {
+    let mut limits = device.info().limits().clone();
+    // Only OpenCL C can jump as the relays do.
+    if device.info().form() == KernelForm::OpenClC {
+        limits.branch_depth = depth;
+    }
+    described_as(device.info().clone().with_limits(limits))
+}
+
+fn branches_nest_as_deep_as_the_driver_takes(device: &Device) -> Result<()> {
+    #[kernel]
+    fn nested(x: &mut [u32]) {
+        if x[0] > 0 && x[1] > 0 && x[2] > 0 {
+            x[3] = 1;
+        }
+    }
+    skip_unless(device.info().form() == KernelForm::OpenClC, "only an OpenCL driver has this limit")?;
+    ensure_refused(with_branch_depth(device, 9)?.prepare(nested::kernel()), &[&"nested", &"nest", &9])
+}
 
 fn a_byte_wraps_before_it_is_compared(device: &Device) -> Result<()> {
     #[kernel]

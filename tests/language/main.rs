@@ -16,6 +16,7 @@ mod checker;
 mod compilers;
 mod control;
 mod crates;
+mod emulation;
 mod faults;
 mod hygiene;
 mod indices;
@@ -55,6 +56,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         indices::CASES,
         refusals::CASES,
         capabilities::CASES,
+        emulation::CASES,
         printing::CASES,
         source::CASES,
         parallel::positions::CASES,

@@ -5,10 +5,13 @@ use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 use std::process::{Command, ExitCode};
 
-cases![the_text_is_out_by_the_next_wait];
+cases![the_text_is_out_by_the_next_wait, also_where_subnormals_are_emulated];
 
 /// Set in the child, to the device that it prints on.
 pub const CHILD_DEVICE: &str = "AMBIDEX_TEST_PRINT_ON";
+
+const TINY: f32 = 1e-40;
+const HUGE: f64 = 1.0e300 / 3.0;
 
 #[derive(Clone, Copy, Debug, Element)]
 #[repr(u8)]
@@ -18,10 +21,11 @@ enum Phase {
 }
 
 #[kernel]
-fn report(thread: Thread, least: i64, byte: i8, float: f32, phase: Phase) {
+fn report(thread: Thread, least: i64, byte: i8, float: f32, phase: Phase, tiny: f32) {
     if thread.index() != 2 {
         return;
     }
+    println!("{tiny}");
     println!("thread {} of {}", thread.index(), thread.grid_size());
     println!("{least} {} {byte} {byte:x} {:x}", u64::MAX, u64::MAX - 1);
     println!("{float} {float:.3} {} {:.1}", f16::from_f32(float), -float * 1000.0);
@@ -32,18 +36,35 @@ fn report(thread: Thread, least: i64, byte: i8, float: f32, phase: Phase) {
     println!("{{braces}} ??/ é");
 }
 
+#[kernel]
+fn report_double(_thread: Thread, double: f64) {
+    println!("{double}");
+}
+
 pub fn child(selector: &str) -> Result<ExitCode> {
     let stream = Device::open(selector)?.stream()?;
     // A kernel must not need this lock.
     let _held = std::io::stdout().lock();
-    stream.launch(4, report(i64::MIN, -2, 1.25, Phase::Finish))?;
+    stream.launch(4, report(i64::MIN, -2, 1.25, Phase::Finish, TINY))?;
     stream.synchronize()?;
     println!("waited");
+    if stream.device().info().capabilities().f64 {
+        stream.launch(1, report_double(HUGE))?;
+        stream.synchronize()?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 
 fn the_text_is_out_by_the_next_wait(device: &Device) -> Result<()> {
-    let child = Command::new(std::env::current_exe()?).env(CHILD_DEVICE, device.info().id()).output()?;
+    check(device, &mut Command::new(std::env::current_exe()?))
+}
+
+fn also_where_subnormals_are_emulated(device: &Device) -> Result<()> {
+    check(device, Command::new(std::env::current_exe()?).env("AMBIDEX_EMULATE", "subnormals"))
+}
+
+fn check(device: &Device, child: &mut Command) -> Result<()> {
+    let child = child.env(CHILD_DEVICE, device.info().id()).output()?;
     ensure!(child.status.success(), "{}: {}", child.status, String::from_utf8_lossy(&child.stderr));
     let expected = [
         "thread 2 of 4",
@@ -54,5 +75,11 @@ fn the_text_is_out_by_the_next_wait(device: &Device) -> Result<()> {
         "100%d \"quoted\" \\ {braces} ??/ é",
         "waited",
     ];
-    ensure_same(&String::from_utf8(child.stdout)?.lines().collect::<Vec<_>>(), &expected)
+    let text = String::from_utf8(child.stdout)?;
+    let mut lines = text.lines();
+    ensure!(lines.next().and_then(|tiny| tiny.parse().ok()) == Some(TINY), "{text}");
+    if device.info().capabilities().f64 {
+        ensure!(lines.next_back().and_then(|huge| huge.parse().ok()) == Some(HUGE), "{text}");
+    }
+    ensure_same(&lines.collect::<Vec<_>>(), &expected)
 }

@@ -9,6 +9,7 @@ cases![
     a_kernel_that_cannot_tell_gets_a_group_that_fits,
     a_group_runs_or_is_refused_with_the_numbers,
     many_small_arrays_count_together,
+    large_values_are_copied_whole,
     the_hosts_stacks_go_with_the_device,
 ];
 
@@ -68,6 +69,24 @@ fn many_small_arrays_count_together(device: &Device) -> Result<()> {
     ensure_refused(stream.launch(Grid::groups(8, 64), thrice(&mut out, 7)), &[&64, &131_072])?;
     stream.launch(Grid::groups(16, 32), thrice(&mut out, 7))?;
     ensure_same(&stream.download(&out)?, &expected(7, 3))
+}
+
+fn large_values_are_copied_whole(device: &Device) -> Result<()> {
+    #[device]
+    fn shuffle(rows: &[[u16; 600]], pick: usize) -> [u16; 600] {
+        let mut kept = (Some([[0; 600]; 2]), rows[pick]);
+        // The index is in the array that is overwritten.
+        kept.1 = rows[usize::from(kept.1[0]) % 3];
+        let other = if pick == 1 { kept.0 } else { None }.unwrap_or([rows[2], kept.1]);
+        other[pick / 2]
+    }
+    #[kernel]
+    fn copy(thread: Thread, rows: &[[u16; 600]], out: &mut [[u16; 600]]) {
+        out[thread.index()] = shuffle(rows, thread.index());
+    }
+    let rows = [1, 2, 3].map(|row| std::array::from_fn(|at| row * (at as u16 + 1)));
+    let results = output(device, 3, |stream, out| stream.launch(3, copy(&stream.upload(&rows)?, out)))?;
+    ensure_same(&results, &[0, 1, 2].map(|pick| shuffle(&rows, pick)))
 }
 
 fn the_hosts_stacks_go_with_the_device(device: &Device) -> Result<()> {

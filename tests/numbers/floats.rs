@@ -6,7 +6,15 @@ use crate::support::{checks::ensure_same, output};
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 
-cases![of_f16, of_f32, of_f64, every_f16_widens_exactly_and_every_tie_rounds_to_even, fast_math_is_close_and_checked];
+cases![
+    of_f16,
+    of_f32,
+    of_f64,
+    f16_to_f64,
+    f32_to_f64,
+    every_f16_widens_exactly_and_every_tie_rounds_to_even,
+    fast_math_is_close_and_checked
+];
 
 macro_rules! float {
     ($name:ident: $type:ty, |$a:ident| $($more:expr,)*) => {
@@ -21,7 +29,7 @@ macro_rules! float {
 
             $a.cast::<u8>(), $a.cast::<u16>(), $a.cast::<u32>(), $a.cast::<u64>(), $a.cast::<usize>(),
             $a.cast::<i8>(), $a.cast::<i16>(), $a.cast::<i32>(), $a.cast::<i64>(), $a.cast::<isize>(),
-            $a.cast::<f16>(), $a.cast::<f32>(), $a.cast::<f64>(), f64::from($a), $a.to_f32(),
+            $a.cast::<f16>(), $a.cast::<f32>(), $a.to_f32(),
             <$type>::from_f32($a.to_f32() * 1.3), $a.to_bits(), <$type>::from_bits($a.to_bits().rotate_left(n)),
 
             $a.min(b), $a.max(b), $a.clamp(b, c), (b..c).contains(&$a),
@@ -39,14 +47,18 @@ macro_rules! primitive {
     ($name:ident: $type:ty) => {
         float! { $name: $type, |a|
             a as u8, a as u16, a as u32, a as u64, a as usize, a as i8, a as i16, a as i32, a as i64, a as isize,
-            a as f32, a as f64, <$type>::from(a > 1.0),
+            a as f32, a as i32 as $type, a as i64 as $type, <$type>::from(a > 1.0),
         }
     };
 }
 
-float!(of_f16: f16, |a| a.to_f64(), f32::from(a),);
+float!(of_f16: f16, |a| f32::from(a),);
 primitive!(of_f32: f32);
 primitive!(of_f64: f64);
+
+// Apart, so that a device without `f64` runs all the rest.
+table! { f16_to_f64: f16, |a, _b, _c, _n| a.to_f64(), a.cast::<f64>(), f64::from(a), }
+table! { f32_to_f64: f32, |a, _b, _c, _n| a as f64, a.cast::<f64>(), f64::from(a), a as f64 as f32, }
 
 fn every_f16_widens_exactly_and_every_tie_rounds_to_even(device: &Device) -> Result<()> {
     #[device]

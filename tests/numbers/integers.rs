@@ -4,7 +4,7 @@
 
 use ambidex::prelude::*;
 
-cases![of_u8, of_u16, of_u32, of_u64, of_usize, of_i8, of_i16, of_i32, of_i64, of_isize];
+cases![of_u8, of_u16, of_u32, of_u64, of_usize, of_i8, of_i16, of_i32, of_i64, of_isize, to_f64];
 
 macro_rules! integer {
     ($name:ident: $type:ty, |$a:ident, $b:ident| $($more:expr,)*) => {
@@ -20,8 +20,11 @@ macro_rules! integer {
             $a.wrapping_mul($b) >> 1, !$a > $b, ($a << 3) / 3,
 
             $a as u8, $a as u16, $a as u32, $a as u64, $a as usize, $a as i8, $a as i16, $a as i32, $a as i64,
-            $a as isize, $a as f32, $a as f64, ($a < $b) as $type, <$type>::from($a < $b),
-            $a.cast::<u8>(), $a.cast::<i64>(), $a.cast::<f16>(), $a.cast::<f32>(), $a.cast::<f64>(),
+            $a as isize, $a as f32,
+            // What a compiler is tempted to cancel.
+            $a as f32 as $type, $a as f32 as i64, $a as f32 as u64, $a as f32 as i32,
+            ($a < $b) as $type, <$type>::from($a < $b),
+            $a.cast::<u8>(), $a.cast::<i64>(), $a.cast::<f16>(), $a.cast::<f32>(),
 
             $a.min($b), $a.max($b), $a.clamp($b, c), std::cmp::min($a, $b), std::cmp::max($a, $b),
             ($b..c).contains(&$a), ($b..=c).contains(&$a),
@@ -59,13 +62,22 @@ macro_rules! signed {
     };
 }
 
-unsigned!(of_u8: u8 => u16, u32, u64, usize, i16, i32, i64, isize, f16, f32, f64);
-unsigned!(of_u16: u16 => u32, u64, usize, i32, i64, f32, f64);
-unsigned!(of_u32: u32 => u64, i64, f64);
+unsigned!(of_u8: u8 => u16, u32, u64, usize, i16, i32, i64, isize, f16, f32);
+unsigned!(of_u16: u16 => u32, u64, usize, i32, i64, f32);
+unsigned!(of_u32: u32 => u64, i64);
 unsigned!(of_u64: u64 => u64);
 unsigned!(of_usize: usize => usize);
-signed!(of_i8: i8 => i16, i32, i64, isize, f16, f32, f64);
-signed!(of_i16: i16 => i32, i64, isize, f32, f64);
-signed!(of_i32: i32 => i64, f64);
+signed!(of_i8: i8 => i16, i32, i64, isize, f16, f32);
+signed!(of_i16: i16 => i32, i64, isize, f32);
+signed!(of_i32: i32 => i64);
 signed!(of_i64: i64 => i64);
 signed!(of_isize: isize => isize);
+
+// Apart, so that a device without `f64` runs all the rest.
+table! { to_f64: u64, |a, _b, _c, _n|
+    a as f64, a as usize as f64, a as i64 as f64, a as isize as f64, a as f64 as u64, a as i64 as f64 as i64,
+    a as u8 as f64, a as u16 as f64, a as u32 as f64, a as i8 as f64, a as i16 as f64, a as i32 as f64,
+    a.cast::<f64>(), (a as i64).cast::<f64>(), (a as u32).cast::<f64>(), (a as i8).cast::<f64>(),
+    f64::from(a as u8), f64::from(a as u16), f64::from(a as u32), f64::from(a as i8), f64::from(a as i16), f64::from(a as i32),
+    { let wide: f64 = (a as u32).into(); wide }, { let wide: f64 = (a as i16).into(); wide },
+}

@@ -2,7 +2,7 @@
 
 use super::edges::{AMOUNTS, Operand};
 use super::outcome::{Outcome, Record};
-use crate::support::{ensure_none, output, panics, skip_without_f64};
+use crate::support::{ensure_none, output, panics};
 use ambidex::prelude::*;
 use anyhow::Result;
 use fastrand::Rng;
@@ -69,7 +69,6 @@ macro_rules! table {
 
 impl<T: Operand + Record> Table<T> {
     pub fn check(&self, device: &Device) -> Result<()> {
-        skip_without_f64(device)?;
         let mut problems = Vec::new();
         for (operation, text) in self.operations.iter().enumerate() {
             let (mut returning, mut panicking) = (Vec::new(), Vec::new());

@@ -21,7 +21,7 @@ impl ops::Predicate<[u8; 3]> for FirstBelow {
 }
 
 fn keeps_the_order(device: &Device) -> Result<()> {
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         let longest = if is_fast() { 600 * TILE } else { 3 * TILE };
         for (len, limit) in lengths_around(&[TILE, longest]).into_iter().zip([100, 256, 0, 7].into_iter().cycle()) {
             let values = random::<u8>(3 * len).as_chunks::<3>().0.to_vec();

@@ -1,7 +1,7 @@
 //! An operator that faults ends the launch, and leaves only valid values behind.
 
 use crate::support::checks::expect_fault;
-use crate::support::ops::in_both_guises;
+use crate::support::ops::in_every_guise;
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 
@@ -32,7 +32,7 @@ impl ops::Operator<Mood> for Fussy {
 }
 
 fn in_an_operator(device: &Device) -> Result<()> {
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         let mut moods = vec![Mood::Calm; LEN];
         moods[3] = Mood::Cross;
         let (x, mut y) = (stream.upload(&moods)?, stream.device().zeros(LEN)?);

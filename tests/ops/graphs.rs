@@ -12,7 +12,7 @@ cases![each_replay_gives_what_the_calls_would, a_result_for_the_host_is_refused,
 
 fn each_replay_gives_what_the_calls_would(device: &Device) -> Result<()> {
     let len = if is_fast() { 300_000 } else { 9_000 };
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         let device = stream.device();
         let (mut x, mut a) = (device.zeros::<u32>(len)?, device.zeros::<f32>(9 * 9)?);
         let (mut sorted, mut sums, mut total) = (device.zeros(len)?, device.zeros(len)?, device.zeros(1)?);

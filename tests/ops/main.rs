@@ -10,6 +10,7 @@ mod overflow;
 mod reductions;
 mod refusals;
 mod scans;
+mod small_devices;
 mod sorts;
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
@@ -22,5 +23,6 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         graphs::CASES,
         refusals::CASES,
         faults::CASES,
+        small_devices::CASES,
     ])
 }

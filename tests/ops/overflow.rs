@@ -64,7 +64,7 @@ fn a_sum_that_stays_on_the_device_faults(device: &Device) -> Result<()> {
 
 fn a_running_sum_faults_exactly_if_an_output_overflows(device: &Device) -> Result<()> {
     let facts: [&dyn ToString; 3] = [&"overflows", &"`inclusive_sum_as`", &"`WrappingSum`"];
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         // The step is within a thread's run, at its end, and at either side of a tile's end.
         for (at, edge) in [(1, i32::MAX), (27, i32::MIN), (7167, i32::MAX), (7168, i32::MIN)] {
             let mut values = vec![0; at + 2];

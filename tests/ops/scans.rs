@@ -34,7 +34,7 @@ fn like_a_loop<T: Scalar>(stream: &Stream, lengths: &[usize]) -> Result<()> {
 }
 
 fn integer_sums(device: &Device) -> Result<()> {
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         like_a_loop::<i32>(stream, &lengths_around(&[28, TILE, 2 * TILE]))?;
         like_a_loop::<i8>(stream, &[TILE + 2, 3 * TILE - 1])?;
         like_a_loop::<u64>(stream, &lengths_around(&[TILE / 2]))
@@ -42,7 +42,7 @@ fn integer_sums(device: &Device) -> Result<()> {
 }
 
 fn more_tiles_than_a_window(device: &Device) -> Result<()> {
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         // The window of the largest elements is 16 tiles of 112.
         composes::<30>(stream, &[16 * 112 + 1, 35 * 112])?;
         if is_fast() {
@@ -73,7 +73,7 @@ fn float_sums_have_the_same_bits_everywhere(device: &Device) -> Result<()> {
             .zip(&exact[1..])
             .all(|(ours, exact)| (ours.to_f32() - exact).abs() <= 1e-3 * exact.abs().max(1.0))
     );
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         ensure_same(&scanned(stream, &singles)?, &expected.0)?;
         ensure_same(&scanned(stream, &halves)?, &expected.1)
     })
@@ -93,7 +93,7 @@ fn composes<const PADDING: usize>(stream: &Stream, lengths: &[usize]) -> Result<
 }
 
 fn own_operator(device: &Device) -> Result<()> {
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         composes::<1>(stream, &lengths_around(&[TILE / 2, TILE]))?;
         composes::<2>(stream, &lengths_around(&[TILE / 4]))
     })

@@ -28,7 +28,7 @@ fn longest(stream: &Stream) -> Option<usize> {
 }
 
 fn keys_of_32_bits(device: &Device) -> Result<()> {
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         let sizes: Vec<_> = [5632].into_iter().chain(longest(stream)).collect();
         lengths_around(&sizes).into_iter().try_for_each(|len| sorts(stream, random::<u32>(len), Ord::cmp))?;
         sorts(stream, [random::<i32>(999), vec![i32::MAX, i32::MIN, -1, 0]].concat(), Ord::cmp)?;
@@ -37,7 +37,7 @@ fn keys_of_32_bits(device: &Device) -> Result<()> {
 }
 
 fn other_widths(device: &Device) -> Result<()> {
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         sorts(stream, random::<i64>(4097), Ord::cmp)?;
         sorts(stream, random::<u64>(77), Ord::cmp)?;
         sorts(stream, random::<i8>(777), Ord::cmp)
@@ -45,7 +45,7 @@ fn other_widths(device: &Device) -> Result<()> {
 }
 
 fn floats_in_total_order(device: &Device) -> Result<()> {
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         let odd = [f64::NAN, -f64::NAN, 0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, 0.0, 1e-310, -1.0];
         sorts(stream, [random(2000), odd.map(|x| x as f32).to_vec()].concat(), f32::total_cmp)?;
         sorts(stream, [random(200), odd.to_vec()].concat(), f64::total_cmp)?;
@@ -72,7 +72,7 @@ fn sorts_pairs<K: Scalar, R: Ord>(stream: &Stream, sort: ops::Sort, keys: &[K], 
 }
 
 fn pairs_are_stable(device: &Device) -> Result<()> {
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         for len in [0, 1, 4095, 4097].into_iter().chain(longest(stream).map(|len| len + 1)) {
             let keys: Vec<_> = random::<i32>(len).into_iter().map(|key| key & !0x7cfc_fcfc).collect();
             sorts_pairs(stream, ops::Sort::new(), &keys, |key| key)?;
@@ -87,7 +87,7 @@ fn pairs_are_stable(device: &Device) -> Result<()> {
 }
 
 fn fewer_bits(device: &Device) -> Result<()> {
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         let keys = random::<u32>(1500);
         sorts_pairs(stream, ops::Sort::new().bits(0..3), &keys, |key| key % 8)?;
         sorts_pairs(stream, ops::Sort::new().bits(5..17), &keys, |key| key >> 5 & 0xfff)?;

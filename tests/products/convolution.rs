@@ -160,7 +160,7 @@ fn problems(stream: &Stream) -> Vec<Problem> {
 /// The entries are whole numbers within `range`, and the scale is a power of two, so that only the output is rounded.
 fn like_a_loop<X: ConvInput<F, Y>, F: Scalar, Y: Scalar>(device: &Device, range: i32, scale: f64) -> Result<()> {
     let mut random = Rng::with_seed(13);
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         problems(stream).into_iter().try_for_each(|problem @ Problem { layout, margin, input, .. }| {
             let (conv, output) = (problem.conv().scale(scale), problem.output_shape());
             let filter = conv.filter_shape()?;
@@ -255,7 +255,7 @@ fn same_bits_in_every_layout<T: Float + ConvInput<T, T>>(device: &Device) -> Res
         x[c * 12 + (at / 2 % 2 + tap / 3) * 4 + at % 2 + tap % 3].mul_add(w[(at / 4 * 5 + c) * 6 + tap], sum)
     };
     let expected: Vec<_> = (0..36).map(|at| (0..30).fold(T::ZERO, |sum, k| term(sum, at, [k / 5, k % 5]))).collect();
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         LAYOUTS.into_iter().try_for_each(|layout| {
             let (x, w) = (
                 stream.upload(&laid_out(&x, input, layout, T::ZERO))?,

@@ -87,7 +87,7 @@ fn problems(stream: &Stream) -> Vec<Problem> {
 /// The entries are whole numbers within `range`, so that no sum is rounded until it is stored.
 fn like_a_loop<A: MatmulInput<B, C>, B: Scalar, C: Scalar>(device: &Device, range: i32) -> Result<()> {
     let mut random = fastrand::Rng::with_seed(9);
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         problems(stream).into_iter().try_for_each(|problem @ Problem { sides: [m, k, n], batches, margin, .. }| {
             let mut numbers = |len| (0..batches * len).map(|_| random.i32(-range..range)).collect::<Vec<_>>();
             let a: Vec<A> = numbers(m * k).into_iter().map(Scalar::cast).collect();
@@ -140,7 +140,7 @@ fn floats_are_summed_in_order(device: &Device) -> Result<()> {
         let (a, b) = (fractions::<T>(2000, 4), fractions::<T>(1200, 5));
         let entry = |cell| problem.terms(cell).fold(T::ZERO, |sum, (left, right)| a[left].mul_add(b[right], sum));
         let expected: Vec<_> = (0..20 * 12).map(entry).collect();
-        in_both_guises(device, |stream| {
+        in_every_guise(device, |stream| {
             let mut c = stream.device().zeros(20 * 12)?;
             problem.matmul().run(stream, &stream.upload(&a)?, &stream.upload(&b)?, &mut c)?;
             ensure_same(&stream.download(&c)?, &expected)
@@ -151,7 +151,7 @@ fn floats_are_summed_in_order(device: &Device) -> Result<()> {
 }
 
 fn a_sum_that_underflows_is_plus_zero(device: &Device) -> Result<()> {
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         let (a, b, mut c) = (stream.upload(&[1e-30_f32])?, stream.upload(&[-1e-30])?, stream.upload(&[0.0_f32])?);
         Matmul::new(1, 1, 1).beta(-1).run(stream, &a, &b, &mut c)?;
         ensure_same(&[stream.download(&c)?[0].to_bits()], &[0])
@@ -159,7 +159,7 @@ fn a_sum_that_underflows_is_plus_zero(device: &Device) -> Result<()> {
 }
 
 fn a_zero_beta_ignores_c(device: &Device) -> Result<()> {
-    in_both_guises(device, |stream| {
+    in_every_guise(device, |stream| {
         let (a, mut c) = (stream.upload(&[2.0_f32; 16])?, stream.upload(&[f32::NAN; 16])?);
         Matmul::new(4, 4, 4).alpha(0.5).run(stream, &a, &a, &mut c)?;
         crate::support::checks::ensure_all(&stream.download(&c)?, 8.0)

@@ -1,12 +1,12 @@
 //! A product of integers is the true one, or a fault.
 
 use crate::support::checks::{ensure_all, ensure_same};
-use crate::support::ops::ensure_faults;
-use ambidex::ops::{Conv2d, Matmul};
+use crate::support::ops::{ensure_faults, in_every_guise};
+use ambidex::ops::{Conv2d, Layout, Matmul};
 use ambidex::prelude::*;
 use anyhow::Result;
 
-cases![a_matrix_product_is_true_or_a_fault, a_convolution_is_true_or_a_fault];
+cases![a_matrix_product_is_true_or_a_fault, a_convolution_is_true_or_a_fault, one_large_entry_is_seen_wherever_it_is];
 
 fn a_matrix_product_is_true_or_a_fault(device: &Device) -> Result<()> {
     let (stream, long) = (&device.stream()?, 1 << 17);
@@ -48,4 +48,23 @@ fn a_convolution_is_true_or_a_fault(device: &Device) -> Result<()> {
     // The sum is checked before it is scaled.
     let (lowest, conv) = (stream.upload(&vec![i8::MIN; 1 << 17])?, Conv2d::new([1, 1 << 17, 1, 1], [1, 1, 1]));
     ensure_faults(stream, conv.run(stream, &lowest, &lowest, &mut device.zeros::<i8>(1)?), &[&"overflows"])
+}
+
+/// A GPU's tiles look for the largest entries as they multiply, in each size of tile and each layout.
+fn one_large_entry_is_seen_wherever_it_is(device: &Device) -> Result<()> {
+    let mut random = fastrand::Rng::with_seed(5);
+    in_every_guise(device, |stream| {
+        for (layout, pixels) in [(Layout::Nchw, 12), (Layout::Nchw, 128), (Layout::Nhwc, 128)] {
+            let conv = Conv2d::new([1, 20, 1, pixels], [64, 1, 1]).layout(layout);
+            let mut y = stream.device().zeros::<i32>(64 * pixels)?;
+            for side in [0, 1, 0, 1, 0, 1] {
+                let mut sides = [vec![2; 20 * pixels], vec![2; 64 * 20]];
+                let at = random.usize(..sides[side].len());
+                sides[side][at] = i32::MIN + 100;
+                let call = conv.run(stream, &stream.upload(&sides[0])?, &stream.upload(&sides[1])?, &mut y);
+                ensure_faults(stream, call, &[&"overflows"])?;
+            }
+        }
+        Ok(())
+    })
 }

@@ -68,6 +68,11 @@ fn an_event_waits_only_for_the_work_before_it(device: &Device) -> Result<()> {
         let early = stream.record()?;
         stream.stall_for(stall)?;
         let late = stream.record()?;
+        // Intel's driver for CPUs sets a waiting thread to work on the whole queue.
+        let is_put_to_work = !device.info().kind().is_gpu() && device.info().vendor().starts_with("Intel");
+        while is_put_to_work && !early.is_complete()? {
+            std::thread::yield_now();
+        }
         early.synchronize()?;
         ensure!(early.is_complete()?, "an event is not complete after a wait for it");
         let overtook = !late.is_complete()?;

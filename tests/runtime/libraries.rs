@@ -13,8 +13,7 @@ cases![;
     versioned_libraries_load_and_a_missing_nvrtc_is_explained,
     each_variable_leads_to_nvrtc,
     a_wrong_override_is_an_error,
-    an_nvrtc_that_does_not_suit_is_noticed,
-    a_gpu_that_opencl_does_not_list_is_noticed,
+    an_nvrtc_that_does_not_suit_is_noticed, the_nvrtc_that_suits_is_chosen_among_pythons_too, a_card_without_a_compiler_is_passed_over, a_gpu_that_opencl_does_not_list_is_noticed,
     a_cached_kernel_does_not_load_nvrtc,
     an_unusable_cache_is_noticed,
     twin_cards_are_told_apart,
@@ -62,7 +61,7 @@ fn versioned_libraries_load_and_a_missing_nvrtc_is_explained() -> Result<()> {
     let without = printed(&machine.child(REPORTER)?.output()?)?;
     ensure!(!without.contains("prepare: done"), Skip("the system has an NVRTC, which cannot be hidden".into()));
     let folder = machine.path("lib").display().to_string();
-    let facts = |start| [start, "libnvrtc.so", &folder, "CUDA_HOME", "pip install nvidia-cuda-nvrtc"];
+    let facts = |start| [start, "libnvrtc.so", &folder, "CUDA_HOME", "pip install --upgrade 'nvidia-cuda-nvrtc=="];
     ensure_reports(&mut machine.child(REPORTER)?, &[&facts("prepare: "), &facts("problem")])
 }
 
@@ -94,7 +93,11 @@ fn a_wrong_override_is_an_error() -> Result<()> {
 fn an_nvrtc_that_does_not_suit_is_noticed() -> Result<()> {
     let machine = Machine::new()?;
     machine.install_nvrtc("lib")?;
-    for (card, dotted, cure) in [("30", "capability 3.0", "older"), ("990", "capability 99.0", "newer")] {
+    for (card, dotted, cure) in [
+        ("30", "capability 3.0", "use OpenCL"),
+        ("35", "capability 3.5", "nvrtc-cu11"),
+        ("990", "capability 99.0", "--upgrade"),
+    ] {
         let lines = [&["prepare: ", dotted, cure][..], &["problem", "cuda:1", dotted, cure]];
         ensure_reports(machine.child(REPORTER)?.env("AMBIDEX_TEST_MOCK_CARD", card), &lines)?;
     }
@@ -102,6 +105,39 @@ fn an_nvrtc_that_does_not_suit_is_noticed() -> Result<()> {
         machine.child(REPORTER)?.env("AMBIDEX_TEST_MOCK_CUDA", "10020"),
         &[&["problem", "too new", "CUDA 10"]],
     )
+}
+
+fn the_nvrtc_that_suits_is_chosen_among_pythons_too() -> Result<()> {
+    let machine = Machine::new()?;
+    // Neither is a library. One is too new for the driver, and the other is tried first and does not load.
+    for name in ["lib/libnvrtc.so.100", "lib/libnvrtc.so.13.99"] {
+        fs::write(machine.path(name), "")?;
+    }
+    machine.install_nvrtc("env/lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib")?;
+    let places = [("VIRTUAL_ENV", "env"), ("PATH", "env/bin"), ("PYTHONPATH", "env/lib/python3.12/site-packages")];
+    for (variable, place) in places {
+        // No NVRTC lists this card, but each has an earlier one of its generation.
+        let mut child = machine.child(REPORTER)?;
+        ensure_reports(
+            child.env(variable, machine.path(place)).env("AMBIDEX_TEST_MOCK_CARD", "91"),
+            &[&["prepare: done"]],
+        )?;
+    }
+    Ok(())
+}
+
+fn a_card_without_a_compiler_is_passed_over() -> Result<()> {
+    if is_child() {
+        println!("the default is {}", Device::open_default()?.info().id());
+        return Ok(());
+    }
+    let machine = Machine::new()?;
+    machine.install_nvrtc("lib")?;
+    let mut child = machine.child("libraries::a_card_without_a_compiler_is_passed_over")?;
+    ensure_reports(child.env("AMBIDEX_LOG", "placement"), &[&["the default is cuda:0"]])?;
+    let has_opencl = ambidex::devices().iter().any(|info| info.id() == "opencl:0");
+    let default = if has_opencl { "the default is opencl:0" } else { "the default is cuda:0" };
+    ensure_reports(child.env("AMBIDEX_TEST_MOCK_CARD", "30"), &[&[default], &["cuda:0", "pass over", "capability 3.0"]])
 }
 
 fn a_gpu_that_opencl_does_not_list_is_noticed() -> Result<()> {

@@ -20,24 +20,35 @@ fn check(file: &str, target: Target) {
 fn cuda_on_hopper() {
     check(
         "hopper.cu",
-        Target { dialect: Dialect::Cuda, features: Features::of_nvidia(90) | Features::RECORD_IN_HEADER },
+        Target {
+            dialect: Dialect::Cuda,
+            features: Features::of_nvidia(90) | Features::EXACT_F32 | Features::RECORD_IN_HEADER,
+        },
     );
 }
 
 #[test]
 fn cuda_on_pascal() {
-    check("pascal.cu", Target { dialect: Dialect::Cuda, features: Features::of_nvidia(61) });
+    check("pascal.cu", Target { dialect: Dialect::Cuda, features: Features::of_nvidia(61) | Features::EXACT_F32 });
 }
 
 #[test]
 fn opencl_on_ampere() {
     check(
         "ampere.cl",
-        Target { dialect: Dialect::OpenCl, features: Features::of_nvidia(80) | Features::RECORD_IN_HEADER },
+        Target {
+            dialect: Dialect::OpenCl,
+            features: Features::of_nvidia(80) | Features::EXACT_F32 | Features::RECORD_IN_HEADER,
+        },
     );
 }
 
 #[test]
 fn opencl_on_any_device() {
     check("portable.cl", Target::common(Dialect::OpenCl));
+}
+
+#[test]
+fn opencl_with_emulated_floats() {
+    check("emulated.cl", Target { dialect: Dialect::OpenCl, features: Features::empty() });
 }

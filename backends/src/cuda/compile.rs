@@ -1,16 +1,15 @@
 //! Compiles with NVRTC, which needs no driver and no GPU.
 
 use super::{
-    nvrtc::{self, nvrtcProgram, nvrtcResult},
+    nvrtc::{Nvrtc, nvrtcProgram, nvrtcResult},
     signature,
+    toolchain::{Card, Toolchain},
 };
 use crate::{BackendError, BackendResult, CompileOptions, ErrorKind, Signature, loaded::c_string};
 use std::{
     ffi::{CStr, CString, c_char},
     ptr::{null, null_mut},
 };
-
-const EXACT_FLAGS: [&str; 4] = ["--fmad=false", "--prec-div=true", "--prec-sqrt=true", "--ftz=false"];
 
 /// Machine code, because a driver refuses PTX from an NVRTC newer than itself.
 pub struct Cubin {
@@ -27,7 +26,14 @@ pub(super) fn flags(sm: u32, options: &CompileOptions) -> Vec<String> {
     match (options.raw, options.fast_math) {
         (true, _) => {}
         (false, true) => flags.extend(["-w", "--use_fast_math"]),
-        (false, false) => flags.extend(["-w"].into_iter().chain(EXACT_FLAGS)),
+        (false, false) => {
+            flags.extend(["-w", "--fmad=false"]);
+            flags.extend(match options.rough_division {
+                true => ["--prec-div=false", "--prec-sqrt=false"],
+                false => ["--prec-div=true", "--prec-sqrt=true"],
+            });
+            flags.push(if options.flush_subnormals { "--ftz=true" } else { "--ftz=false" });
+        }
     }
     flags.into_iter().map(str::to_owned).chain(options.flags.iter().cloned()).collect()
 }
@@ -40,12 +46,15 @@ pub fn compile_cubin(source: &str, sm: u32, fast_math: bool) -> BackendResult<Ve
 impl Cubin {
     /// Compiles for compute capability `sm`.
     pub fn compile(source: &str, sm: u32, options: &CompileOptions) -> BackendResult<Self> {
-        nvrtc::load_for(sm)?;
-        let program = NvrtcProgram::new(source, &options.headers)?;
+        let Toolchain { nvrtc, sm } = Card::new(sm).toolchain()?;
+        let program = NvrtcProgram::new(nvrtc, source, &options.headers)?;
         let instance = options.instance.as_deref().map(c_string).transpose()?;
         if let Some(instance) = &instance {
             // SAFETY: the program is live, and copies the string.
-            check(unsafe { nvrtc::nvrtcAddNameExpression(program.0, instance.as_ptr()) }, "nvrtcAddNameExpression")?;
+            nvrtc.check(
+                unsafe { (nvrtc.nvrtcAddNameExpression)(program.raw, instance.as_ptr()) },
+                "nvrtcAddNameExpression",
+            )?;
         }
         let bytes = program.compile(sm, options)?;
         Ok(Self { bytes, instance: instance.map(|instance| program.lower(&instance)).transpose()? })
@@ -63,32 +72,36 @@ impl Cubin {
     }
 }
 
-struct NvrtcProgram(nvrtcProgram);
+struct NvrtcProgram {
+    nvrtc: &'static Nvrtc,
+    raw: nvrtcProgram,
+}
 
 impl NvrtcProgram {
-    fn new(source: &str, headers: &[(String, String)]) -> BackendResult<Self> {
+    fn new(nvrtc: &'static Nvrtc, source: &str, headers: &[(String, String)]) -> BackendResult<Self> {
         let source = c_string(source)?;
         let names = Strings::new(headers.iter().map(|(name, _)| name))?;
         let texts = Strings::new(headers.iter().map(|(_, text)| text))?;
         let (mut program, name) = (null_mut(), c"kernel.cu".as_ptr());
-        // SAFETY: NVRTC is loaded, the lists are equally long, and it copies every string.
+        // SAFETY: the lists are equally long, and it copies every string.
         let status = unsafe {
-            nvrtc::nvrtcCreateProgram(&mut program, source.as_ptr(), name, names.count(), texts.list(), names.list())
+            (nvrtc.nvrtcCreateProgram)(&mut program, source.as_ptr(), name, names.count(), texts.list(), names.list())
         };
-        check(status, "nvrtcCreateProgram").map(|()| Self(program))
+        nvrtc.check(status, "nvrtcCreateProgram").map(|()| Self { nvrtc, raw: program })
     }
 
     fn compile(&self, sm: u32, options: &CompileOptions) -> BackendResult<Vec<u8>> {
         let flags = Strings::new(flags(sm, options).iter())?;
         // SAFETY: the program is live, the flags outlive the call, and each getter goes with its own size.
         let cubin = unsafe {
-            let status = nvrtc::nvrtcCompileProgram(self.0, flags.count(), flags.list());
-            if let Err(error) = check(status, "nvrtcCompileProgram") {
-                let log = self.output(nvrtc::nvrtcGetProgramLogSize, nvrtc::nvrtcGetProgramLog).unwrap_or_default();
+            let status = (self.nvrtc.nvrtcCompileProgram)(self.raw, flags.count(), flags.list());
+            if let Err(error) = self.nvrtc.check(status, "nvrtcCompileProgram") {
+                let log =
+                    self.output(self.nvrtc.nvrtcGetProgramLogSize, self.nvrtc.nvrtcGetProgramLog).unwrap_or_default();
                 let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
                 return Err(BackendError::new(ErrorKind::Compile, format!("{log}{error} for sm_{sm}")));
             }
-            self.output(nvrtc::nvrtcGetCUBINSize, nvrtc::nvrtcGetCUBIN)?
+            self.output(self.nvrtc.nvrtcGetCUBINSize, self.nvrtc.nvrtcGetCUBIN)?
         };
         if cubin.is_empty() {
             return Err(BackendError::new(ErrorKind::Compile, "error: with these options NVRTC makes no machine code"));
@@ -101,7 +114,10 @@ impl NvrtcProgram {
         let mut symbol = null();
         // SAFETY: the program is live, and owns the string that it points to.
         let symbol = unsafe {
-            check(nvrtc::nvrtcGetLoweredName(self.0, instance.as_ptr(), &mut symbol), "nvrtcGetLoweredName")?;
+            self.nvrtc.check(
+                (self.nvrtc.nvrtcGetLoweredName)(self.raw, instance.as_ptr(), &mut symbol),
+                "nvrtcGetLoweredName",
+            )?;
             CStr::from_ptr(symbol).to_string_lossy().into_owned()
         };
         Ok(Signature { name: instance.to_string_lossy().into_owned(), symbol, ..Signature::default() })
@@ -112,16 +128,16 @@ impl NvrtcProgram {
     /// `get` writes as many bytes as `size` reports.
     unsafe fn output(
         &self,
-        size: unsafe fn(nvrtcProgram, *mut usize) -> nvrtcResult,
-        get: unsafe fn(nvrtcProgram, *mut c_char) -> nvrtcResult,
+        size: unsafe extern "C" fn(nvrtcProgram, *mut usize) -> nvrtcResult,
+        get: unsafe extern "C" fn(nvrtcProgram, *mut c_char) -> nvrtcResult,
     ) -> BackendResult<Vec<u8>> {
         let mut len = 0;
         // SAFETY: the program is live.
-        check(unsafe { size(self.0, &mut len) }, "measuring NVRTC's output")?;
+        self.nvrtc.check(unsafe { size(self.raw, &mut len) }, "measuring NVRTC's output")?;
         let mut bytes = vec![0_u8; len];
         if len > 0 {
             // SAFETY: the buffer has the reported size.
-            check(unsafe { get(self.0, bytes.as_mut_ptr().cast()) }, "reading NVRTC's output")?;
+            self.nvrtc.check(unsafe { get(self.raw, bytes.as_mut_ptr().cast()) }, "reading NVRTC's output")?;
         }
         Ok(bytes)
     }
@@ -130,7 +146,7 @@ impl NvrtcProgram {
 impl Drop for NvrtcProgram {
     fn drop(&mut self) {
         // SAFETY: the program is live, and this is its last use.
-        unsafe { nvrtc::nvrtcDestroyProgram(&mut self.0) };
+        unsafe { (self.nvrtc.nvrtcDestroyProgram)(&mut self.raw) };
     }
 }
 
@@ -155,11 +171,13 @@ impl Strings {
     }
 }
 
-fn check(status: nvrtcResult, action: &str) -> BackendResult<()> {
-    if status == nvrtcResult::NVRTC_SUCCESS {
-        return Ok(());
+impl Nvrtc {
+    fn check(&self, status: nvrtcResult, action: &str) -> BackendResult<()> {
+        if status == nvrtcResult::NVRTC_SUCCESS {
+            return Ok(());
+        }
+        // SAFETY: NVRTC gives a static string for every status, known or not.
+        let name = unsafe { CStr::from_ptr((self.nvrtcGetErrorString)(status)) }.to_string_lossy();
+        Err(BackendError::new(ErrorKind::Other, format!("{action} failed: {name}")))
     }
-    // SAFETY: NVRTC gives a static string for every status, known or not.
-    let name = unsafe { CStr::from_ptr(nvrtc::nvrtcGetErrorString(status)) }.to_string_lossy();
-    Err(BackendError::new(ErrorKind::Other, format!("{action} failed: {name}")))
 }

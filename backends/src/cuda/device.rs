@@ -59,11 +59,11 @@ fn describe(number: usize, device: CUdevice) -> BackendResult<DeviceInfo> {
     };
     // The launch limits have been the same on every card since compute capability 3.0.
     let pinned_bytes = crate::host::total_memory();
-    let shared_bytes = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as usize;
+    // A card or a driver from before the larger size could be asked for gives it as 0, or not at all.
+    let on_request = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN).unwrap_or(0);
+    let shared_bytes = on_request.max(attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?);
     let limits = Limits { memory_bytes: memory, buffer_bytes: memory, pinned_bytes, shared_bytes, ..Limits::default() };
-    let compute_capability = Some(compute_capability(device)?);
-    let capabilities =
-        Capabilities { f64: true, atomics_64: true, exact_f32: true, ..Capabilities::of_nvidia(compute_capability) };
+    let capabilities = Capabilities::complete(Some(compute_capability(device)?));
     Ok(DeviceInfo::new(format!("cuda:{number}"), name, kind, KernelForm::CudaC)
         .with_identity(identity::of(device))
         .with_limits(limits)

@@ -1,7 +1,7 @@
 //! Checks that the driver, NVRTC and the cards suit each other.
 
-use super::{compile_cubin, identity, library, nvrtc};
-use crate::{BackendDiagnosis, BackendResult, LoadedLibrary};
+use super::{compile_cubin, identity, library, nvrtc::Nvrtc, search, toolchain};
+use crate::{BackendDiagnosis, LoadedLibrary};
 
 pub(crate) fn inspect(found: &mut BackendDiagnosis) {
     if let Some(path) = library::driver_file() {
@@ -14,22 +14,24 @@ pub(crate) fn inspect(found: &mut BackendDiagnosis) {
                 .push(format!("CUDA_VISIBLE_DEVICES is `{visible}`, and hides every GPU that it does not name"));
         }
     }
-    if let Err(error) = inspect_nvrtc(found) {
-        found.problems.push(error.to_string());
-    }
+    inspect_nvrtc(found);
 }
 
-fn inspect_nvrtc(found: &mut BackendDiagnosis) -> BackendResult<()> {
-    let (major, minor) = nvrtc::version()?;
-    let (version, path) = (Some(format!("{major}.{minor}")), Some(nvrtc::file()?.to_owned()));
-    found.libraries.push(LoadedLibrary { name: "NVRTC".into(), version, path });
-
-    // A cubin loads on any driver of its compiler's major version, or of a later one.
-    if let Some((driver, _)) = identity::api_version().filter(|&(driver, _)| driver < major) {
-        found.problems.push(format!(
-            "NVRTC {major}.{minor} is too new for a driver of CUDA {driver}. Update the driver, or run `pip install \
-             nvidia-cuda-nvrtc-cu{driver}` and set AMBIDEX_NVRTC to its library"
-        ));
+fn inspect_nvrtc(found: &mut BackendDiagnosis) {
+    for file in toolchain::all() {
+        match Nvrtc::load(file).map(Nvrtc::version) {
+            Ok((major, minor)) => {
+                let (version, path) = (Some(format!("{major}.{minor}")), Some(file.clone()));
+                found.libraries.push(LoadedLibrary { name: "NVRTC".into(), version, path });
+            }
+            Err(reason) => found.problems.push(reason),
+        }
+    }
+    // With a card, the error below says what to install for it.
+    if found.devices.is_empty() && toolchain::all().next().is_none() {
+        found
+            .problems
+            .push(format!("{}. It is in the CUDA toolkit, and in PyPI's nvidia-cuda-nvrtc", search::absence()));
     }
     // Only a compile shows that NVRTC has its builtins library.
     for device in &found.devices {
@@ -37,5 +39,4 @@ fn inspect_nvrtc(found: &mut BackendDiagnosis) -> BackendResult<()> {
             found.problems.push(format!("no kernel compiles for {device}: {}", error.to_string().replace('\n', " ")));
         }
     }
-    Ok(())
 }

@@ -14,7 +14,7 @@ const DRIVER_SYMBOLS: &str = "cuCtxGetCurrent cuCtxSetCurrent cuDeviceGet cuDevi
     cuMemsetD32Async cuMemsetD8Async cuModuleGetFunction cuModuleLoadData cuModuleUnload cuStreamCreate \
     cuStreamDestroy_v2 cuStreamSynchronize cuStreamWaitEvent cuDriverGetVersion cuMemGetInfo_v2 \
     cuCtxGetDevice cuFuncSetAttribute cuModuleGetGlobal_v2 cuMemcpy3DAsync_v2 cuMemcpyPeerAsync \
-    cuDeviceCanAccessPeer cuCtxEnablePeerAccess cuStreamGetCtx";
+    cuDeviceCanAccessPeer cuCtxEnablePeerAccess cuStreamGetCtx cuStreamQuery";
 
 // SAFETY: loading NVIDIA's library runs only its initializers.
 static PRESENT: LazyLock<bool> = LazyLock::new(|| unsafe { driver::is_culib_present() });

@@ -19,13 +19,12 @@ mod rows;
 mod search;
 mod signature;
 mod stream;
+mod toolchain;
 
 #[doc(hidden)]
 pub use compile::{Cubin, compile_cubin};
 pub(crate) use device::{devices, open};
 pub(crate) use inspect::inspect;
-#[doc(hidden)]
-pub use nvrtc::nvrtc_identity;
 
 use crate::{
     Address, Argument, Backend, BackendError, BackendResult, CompileOptions, DeviceInfo, Dispatch, ErrorKind,
@@ -44,6 +43,18 @@ struct Cuda {
 }
 
 impl Cuda {
+    /// Enqueues a command with the context bound. Windows holds commands back in batches until it is asked about them.
+    #[inline]
+    fn enqueue(&self, stream: StreamHandle, enqueue: impl FnOnce() -> BackendResult<()>) -> BackendResult<()> {
+        self.context.bind()?;
+        enqueue()?;
+        if cfg!(windows) {
+            // SAFETY: the stream has just taken a command. A failure is left for the next wait to report.
+            unsafe { cudarc::driver::sys::cuStreamQuery(stream.as_ptr()) };
+        }
+        Ok(())
+    }
+
     /// Runs a release with the context bound. Nobody can act on its failure, so that is only logged.
     fn release(&self, release: impl FnOnce() -> BackendResult<()>) {
         log_failure(self.context.bind().and_then(|()| release()));
@@ -102,27 +113,29 @@ unsafe impl Backend for Cuda {
     }
 
     unsafe fn upload(&self, stream: StreamHandle, from: *const u8, to: Address, bytes: usize) -> BackendResult<()> {
-        self.context.bind()?;
         // SAFETY: the caller keeps both ranges valid until the copy has run.
-        unsafe { call!(cuMemcpyHtoDAsync_v2(pointer(to), from.cast(), bytes, stream.as_ptr())) }
+        self.enqueue(stream, || unsafe {
+            call!(cuMemcpyHtoDAsync_v2(pointer(to), from.cast(), bytes, stream.as_ptr()))
+        })
     }
 
     unsafe fn download(&self, stream: StreamHandle, from: Address, to: *mut u8, bytes: usize) -> BackendResult<()> {
-        self.context.bind()?;
         // SAFETY: the caller keeps both ranges valid until the copy has run.
-        unsafe { call!(cuMemcpyDtoHAsync_v2(to.cast(), pointer(from), bytes, stream.as_ptr())) }
+        self.enqueue(stream, || unsafe {
+            call!(cuMemcpyDtoHAsync_v2(to.cast(), pointer(from), bytes, stream.as_ptr()))
+        })
     }
 
     unsafe fn copy(&self, stream: StreamHandle, from: Address, to: Address, bytes: usize) -> BackendResult<()> {
-        self.context.bind()?;
         // SAFETY: the caller keeps both ranges valid until the copy has run.
-        unsafe { call!(cuMemcpyDtoDAsync_v2(pointer(to), pointer(from), bytes, stream.as_ptr())) }
+        self.enqueue(stream, || unsafe {
+            call!(cuMemcpyDtoDAsync_v2(pointer(to), pointer(from), bytes, stream.as_ptr()))
+        })
     }
 
     unsafe fn copy_rows(&self, stream: StreamHandle, rows: Rows) -> BackendResult<()> {
-        self.context.bind()?;
         // SAFETY: the caller keeps both sides valid, and the driver copies the description at once.
-        unsafe { call!(cuMemcpy3DAsync_v2(&rows::describe(rows), stream.as_ptr())) }
+        self.enqueue(stream, || unsafe { call!(cuMemcpy3DAsync_v2(&rows::describe(rows), stream.as_ptr())) })
     }
 
     fn reaches(&self, peer: &dyn Backend) -> bool {
@@ -140,16 +153,16 @@ unsafe impl Backend for Cuda {
         let Some(RawDevice::Cuda { context, .. }) = peer.raw() else {
             return Err(refusal("the peer has no CUDA context"));
         };
-        self.context.bind()?;
         let (to, from, own) = (pointer(to), pointer(from), self.context.raw);
         // SAFETY: the caller keeps both ranges valid until the copy has run, and the peer keeps its context.
-        unsafe { call!(cuMemcpyPeerAsync(to, own, from, context.cast(), bytes, stream.as_ptr())) }
+        self.enqueue(stream, || unsafe {
+            call!(cuMemcpyPeerAsync(to, own, from, context.cast(), bytes, stream.as_ptr()))
+        })
     }
 
     unsafe fn fill(&self, stream: StreamHandle, to: Address, bytes: usize, pattern: Pattern) -> BackendResult<()> {
-        self.context.bind()?;
         // SAFETY: the contracts are the same.
-        unsafe { memory::fill(stream, to, bytes, pattern) }
+        self.enqueue(stream, || unsafe { memory::fill(stream, to, bytes, pattern) })
     }
 
     fn compile(&self, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
@@ -164,7 +177,7 @@ unsafe impl Backend for Cuda {
     }
 
     fn compiler_identity(&self) -> Option<String> {
-        nvrtc_identity().ok().map(str::to_owned)
+        toolchain::Card::new(self.compute_capability).compiler_identity()
     }
 
     fn view_alignment(&self) -> Option<usize> {
@@ -212,9 +225,8 @@ unsafe impl Backend for Cuda {
         dispatch: Dispatch,
         arguments: &[Argument<'_>],
     ) -> BackendResult<()> {
-        self.context.bind()?;
         // SAFETY: the contracts are the same.
-        unsafe { launch::enqueue(stream, function, dispatch, arguments) }
+        self.enqueue(stream, || unsafe { launch::enqueue(stream, function, dispatch, arguments) })
     }
 
     unsafe fn launch_native(&self, _: StreamHandle, _: usize, _: NativeKernel) -> BackendResult<()> {
@@ -228,9 +240,8 @@ unsafe impl Backend for Cuda {
     }
 
     unsafe fn launch_graph(&self, stream: StreamHandle, graph: GraphHandle) -> BackendResult<()> {
-        self.context.bind()?;
         // SAFETY: both are live, and the caller vouches for the commands.
-        unsafe { call!(cuGraphLaunch(graph.as_ptr(), stream.as_ptr())) }
+        self.enqueue(stream, || unsafe { call!(cuGraphLaunch(graph.as_ptr(), stream.as_ptr())) })
     }
 
     unsafe fn destroy_graph(&self, graph: GraphHandle) {

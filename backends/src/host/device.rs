@@ -24,13 +24,13 @@ fn describe() -> DeviceInfo {
     let private_bytes = memory / cores() / 4;
     let limits =
         Limits { memory_bytes: memory, buffer_bytes: memory, pinned_bytes: memory, private_bytes, ..Limits::default() };
-    let capabilities = Capabilities { f64: true, atomics_64: true, exact_f32: true, ..Capabilities::of_nvidia(None) };
+
     let name = format!("{}-core {}", cores(), std::env::consts::ARCH);
     DeviceInfo::new("host", name, DeviceKind::Cpu, KernelForm::Native)
         .with_identity(identity())
         .with_free_memory(free_memory())
         .with_limits(limits)
-        .with_capabilities(capabilities)
+        .with_capabilities(Capabilities::complete(None))
 }
 
 /// No clock is given: systems report the rate of the moment, not the highest.

@@ -5,16 +5,9 @@ use super::{
     error::{call, check, create, log_failure},
     query::{self, Query, query},
 };
-use crate::{
-    Backend, BackendError, BackendResult, Capabilities, DeviceInfo, DeviceKind, ErrorKind, KernelForm, Limits,
-};
+use crate::{Backend, BackendError, BackendResult, DeviceInfo, DeviceKind, ErrorKind, KernelForm};
 use ocl::ffi::{self, c_void, cl_command_queue, cl_context, cl_device_id, cl_int, cl_platform_id};
 use std::{ptr::null_mut, sync::LazyLock};
-
-/// NVIDIA's driver reports 48 KiB of local memory, but gives a kernel nearly all that the hardware has.
-const HOPPER_SHARED_BYTES: usize = 226 << 10;
-const COMPUTE_CAPABILITY_MAJOR_NV: u32 = 0x4000;
-const COMPUTE_CAPABILITY_MINOR_NV: u32 = 0x4001;
 
 /// Found once: some drivers report no devices to a thread that asks while another is initializing them.
 static DEVICES: LazyLock<BackendResult<Discovery>> = LazyLock::new(discover);
@@ -38,7 +31,7 @@ pub(super) fn left_out() -> &'static [BackendError] {
 }
 
 pub(super) fn platforms() -> BackendResult<Vec<cl_platform_id>> {
-    #[cfg(all(feature = "opencl-dynamic", target_os = "linux"))]
+    #[cfg(forwards_opencl)]
     super::dynamic::loader()?;
     // SAFETY: `objects` gives a list with as much room as it says.
     let list = || objects(|room, list, count| unsafe { ffi::clGetPlatformIDs(room, list, count) });
@@ -154,84 +147,19 @@ impl ClDevice {
 
     fn describe(self, number: usize, kind: DeviceKind) -> BackendResult<DeviceInfo> {
         let name = query::text(self.property(ffi::CL_DEVICE_NAME))?;
-        let version = query::text(self.property(ffi::CL_DEVICE_VERSION))?;
-        if version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1") {
-            return Err(BackendError::new(ErrorKind::Unavailable, format!("{name} has {version}, and 1.2 is needed")));
+        if let Some(reason) = self.defect(&name)? {
+            return Err(BackendError::new(ErrorKind::Unavailable, format!("{name} {reason}")));
         }
         let info = DeviceInfo::new(format!("opencl:{number}"), name, kind, KernelForm::OpenClC)
             .with_limits(self.limits(kind)?)
-            .with_capabilities(self.capabilities()?);
+            .with_capabilities(self.capabilities());
         Ok(info.with_identity(self.identity()))
-    }
-
-    fn limits(self, kind: DeviceKind) -> BackendResult<Limits> {
-        let size = |name| query::value::<usize>(self.property(name));
-        let group_size: Vec<usize> = query::list(self.property(ffi::CL_DEVICE_MAX_WORK_ITEM_SIZES))?;
-        Ok(Limits {
-            memory_bytes: size(ffi::CL_DEVICE_GLOBAL_MEM_SIZE)?,
-            buffer_bytes: size(ffi::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
-            pinned_bytes: crate::host::total_memory(),
-            group_threads: size(ffi::CL_DEVICE_MAX_WORK_GROUP_SIZE)?,
-            group_size: std::array::from_fn(|axis| group_size.get(axis).copied().unwrap_or(1)),
-            // OpenCL states no limit on a launch, but NVIDIA has CUDA's and other drivers count threads in 32 bits.
-            launch_groups: Limits::default().launch_groups,
-            launch_threads: i32::MAX as usize,
-            shared_bytes: match self.capabilities()?.compute_capability {
-                Some(90) => HOPPER_SHARED_BYTES,
-                _ => size(ffi::CL_DEVICE_LOCAL_MEM_SIZE)?,
-            },
-            // A CPU's driver keeps a whole group on the stack of one of its threads, and needs some of that itself.
-            private_bytes: if kind == DeviceKind::Cpu { thread_stack_bytes() / 4 * 3 } else { usize::MAX },
-            argument_bytes: size(ffi::CL_DEVICE_MAX_PARAMETER_SIZE)?,
-        })
-    }
-
-    fn capabilities(self) -> BackendResult<Capabilities> {
-        const EXACT: u64 = ffi::CL_FP_DENORM
-            | ffi::CL_FP_INF_NAN
-            | ffi::CL_FP_ROUND_TO_NEAREST
-            | ffi::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-        let has = |extension| self.has(extension);
-        let compute_capability = || {
-            let part = |name| query::value::<u32>(self.property(name)).ok();
-            Some(part(COMPUTE_CAPABILITY_MAJOR_NV)? * 10 + part(COMPUTE_CAPABILITY_MINOR_NV)?)
-        };
-        Ok(Capabilities {
-            f64: has("cl_khr_fp64"),
-            atomics_64: has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
-            exact_f32: self.f32_config() & EXACT == EXACT,
-            ..Capabilities::of_nvidia(has("cl_nv_device_attribute_query").then(compute_capability).flatten())
-        })
     }
 
     pub(super) fn has(self, extension: &str) -> bool {
         let extensions = query::text(self.property(ffi::CL_DEVICE_EXTENSIONS)).unwrap_or_default();
         extensions.split_whitespace().any(|name| name == extension)
     }
-
-    pub(super) fn f32_config(self) -> u64 {
-        query::value(self.property(ffi::CL_DEVICE_SINGLE_FP_CONFIG)).unwrap_or(0)
-    }
-}
-
-/// What a thread gets that asks for no size. With glibc that follows `ulimit -s`.
-#[cfg(unix)]
-fn thread_stack_bytes() -> usize {
-    let (mut attributes, mut bytes) = (std::mem::MaybeUninit::uninit(), 0);
-    // SAFETY: the attributes are used only between their initialization and their end.
-    unsafe {
-        if libc::pthread_attr_init(attributes.as_mut_ptr()) == 0 {
-            libc::pthread_attr_getstacksize(attributes.as_ptr(), &mut bytes);
-            libc::pthread_attr_destroy(attributes.as_mut_ptr());
-        }
-    }
-    bytes
-}
-
-/// The linker's default.
-#[cfg(not(unix))]
-fn thread_stack_bytes() -> usize {
-    1 << 20
 }
 
 /// A context, and the device in it that is used.

@@ -1,4 +1,4 @@
-//! The functions of OpenCL 1.2, passed on to a loader that is opened at run time.
+//! The functions of OpenCL, passed on to a loader that is opened at run time.
 //!
 //! `ocl` links them by name, and the build script gives the linker an empty library to find them in. So they must all be
 //! defined here, also those that only an application's own use of `ocl` needs.
@@ -9,13 +9,17 @@ use ocl::ffi::{CL_PLATFORM_NOT_FOUND_KHR, c_void};
 use std::sync::LazyLock;
 
 /// The name without a version may be another loader, which sees no GPU.
-const LOADER: &str = "libOpenCL.so.1";
+const LOADER: &str = if cfg!(windows) { "OpenCL.dll" } else { "libOpenCL.so.1" };
+const ADVICE: &str = match cfg!(windows) {
+    true => "Install your GPU's driver, which brings it",
+    false => "Install one (Debian: ocl-icd-libopencl1), and a driver",
+};
 
 pub(super) fn loader() -> BackendResult<&'static Library> {
     // SAFETY: loading the OpenCL loader runs only its initializers.
     static LOADED: LazyLock<Result<&Library, String>> = LazyLock::new(|| unsafe { loaded::load(LOADER.as_ref()) });
     LOADED.clone().map_err(|reason| {
-        let message = format!("no OpenCL loader: {reason}. Install one (Debian: ocl-icd-libopencl1), and a driver");
+        let message = format!("no OpenCL loader: {reason}. {ADVICE}");
         BackendError::new(ErrorKind::Unavailable, message)
     })
 }
@@ -43,6 +47,13 @@ macro_rules! forward {
         forward!(@ $result, $absent, $name, [$($named)* (argument: $next)] $($type)*);
     };
     (@ $result:ty, $absent:expr, $name:ident, [$(($argument:ident: $type:ident))*]) => {
+        // Where the linker is Microsoft's, a call into a DLL goes through a pointer of this name.
+        #[cfg(target_env = "msvc")]
+        const _: () = {
+            #[unsafe(export_name = concat!("__imp_", stringify!($name)))]
+            static IMPORT: unsafe extern "system" fn($($type),*) -> $result = $name;
+        };
+
         #[unsafe(no_mangle)]
         unsafe extern "system" fn $name($($argument: $type),*) -> $result {
             type Function = unsafe extern "system" fn($($type),*) -> $result;
@@ -83,7 +94,15 @@ forward! {
     clEnqueueWaitForEvents(P U P) clEnqueueBarrierWithWaitList(P U P P) clEnqueueBarrier(P) clGetGLObjectInfo(P P P)
     clGetGLTextureInfo(P U N P P) clEnqueueAcquireGLObjects(P U P U P P) clEnqueueReleaseGLObjects(P U P U P P)
     clUnloadPlatformCompiler(P)
+    clGetPipeInfo(P U N P P) clSetKernelArgSVMPointer(P U P) clSetKernelExecInfo(P U N P)
+    clEnqueueSVMFree(P U P P P U P P) clEnqueueSVMMemcpy(P U P P N U P P) clEnqueueSVMMemFill(P P P N N U P P)
+    clEnqueueSVMMap(P U B P N U P P) clEnqueueSVMUnmap(P P U P P) clEnqueueSVMMigrateMem(P U P P B U P P)
+    clSetDefaultDeviceCommandQueue(P P P) clGetDeviceAndHostTimer(P P P) clGetHostTimer(P P)
+    clGetKernelSubGroupInfo(P P U N P N P P) clSetProgramReleaseCallback(P P P)
+    clSetProgramSpecializationConstant(P U N P) clSetContextDestructorCallback(P P P)
 }
+
+forward! { (), (); clSVMFree(P P) }
 
 forward! {
     P, std::ptr::null_mut();
@@ -96,4 +115,7 @@ forward! {
     clGetExtensionFunctionAddressForPlatform(P P) clCreateFromGLBuffer(P B U P) clCreateFromGLTexture(P B U U U P)
     clCreateFromGLRenderbuffer(P B U P) clCreateFromGLTexture2D(P B U U U P) clCreateFromGLTexture3D(P B U U U P)
     clGetExtensionFunctionAddress(P)
+    clCreateCommandQueueWithProperties(P P P P) clCreatePipe(P B U U P P) clSVMAlloc(P B N U)
+    clCreateSamplerWithProperties(P P P) clCreateProgramWithIL(P P N P) clCloneKernel(P P)
+    clCreateBufferWithProperties(P P B N P P) clCreateImageWithProperties(P P B P P P P)
 }

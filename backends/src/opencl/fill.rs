@@ -22,9 +22,29 @@ pub(super) unsafe fn fill(stream: StreamHandle, to: Address, bytes: usize, patte
     // Drivers store one pattern at a time, so a narrow one is widened as far as the range's alignment allows.
     let width = 1 << (to.offset | bytes | size_of::<u32>()).trailing_zeros();
     let (queue, word, end) = (stream.as_ptr(), pattern.word(), to.offset + bytes);
-    // SAFETY: each range below is valid and fits the width. The driver copies the pattern before it returns.
-    let enqueue = |buffer: cl_mem, offset: usize, bytes: usize, event: *mut cl_event| unsafe {
-        call!(clEnqueueFillBuffer(queue, buffer, (&raw const word).cast(), width, offset, bytes, 0, null(), event))
+    let enqueue = |buffer: cl_mem, offset: usize, bytes: usize, wanted: *mut cl_event| {
+        // Apple's driver fills unreliably unless it is asked for an event.
+        let mut unwanted = null_mut();
+        let event = if cfg!(target_os = "macos") && wanted.is_null() { &raw mut unwanted } else { wanted };
+        // SAFETY: each range below is valid and fits the width. The driver copies the pattern before it returns, and
+        // defers the event's release.
+        unsafe {
+            call!(clEnqueueFillBuffer(
+                queue,
+                buffer,
+                (&raw const word).cast(),
+                width,
+                offset,
+                bytes,
+                0,
+                null(),
+                event
+            ))?;
+            if !unwanted.is_null() {
+                log_failure(call!(clReleaseEvent(unwanted)));
+            }
+        }
+        BackendResult::Ok(())
     };
     if end / width <= REACH {
         return enqueue(to.memory.as_ptr(), to.offset, bytes, event_slot());

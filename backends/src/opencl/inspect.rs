@@ -9,15 +9,19 @@ use std::{
 };
 
 pub(crate) fn inspect(found: &mut BackendDiagnosis) {
-    #[cfg(not(all(feature = "opencl-dynamic", target_os = "linux")))]
+    #[cfg(not(forwards_opencl))]
     let entry = Some(ffi::clGetPlatformIDs as *const _);
-    #[cfg(all(feature = "opencl-dynamic", target_os = "linux"))]
+    #[cfg(forwards_opencl)]
     let entry = super::dynamic::symbol("clGetPlatformIDs");
     let loader = |entry| LoadedLibrary { name: "OpenCL loader".into(), version: None, path: loaded::file_of(entry) };
     found.libraries.extend(entry.map(loader));
     found.libraries.extend(device::platforms().into_iter().flatten().map(driver));
     found.problems.extend(device::left_out().iter().map(|reason| format!("a device is left out: {reason}")));
 
+    // Windows lists its drivers in the registry, and macOS has only its own.
+    if !cfg!(target_os = "linux") {
+        return;
+    }
     let registrations = fs::read_dir(vendors()).into_iter().flatten().flatten();
     found.problems.extend(registrations.filter_map(|file| broken_registration(&file.path())));
     if !found.devices.iter().any(|device| device.compute_capability().is_some()) {

@@ -3,9 +3,10 @@
 //! Calls go through `ocl::ffi`: the layers above it panic on a status they do not know, and stall for seconds when
 //! the loader finds no driver.
 
+mod abilities;
 mod addressable;
 mod device;
-#[cfg(all(feature = "opencl-dynamic", target_os = "linux"))]
+#[cfg(forwards_opencl)]
 mod dynamic;
 #[cfg(unix)]
 mod environment;
@@ -57,7 +58,7 @@ struct OpenCl {
 
 impl OpenCl {
     /// Follows every copy, fill and launch, which a driver may otherwise hold until the next wait. NVIDIA's starts them
-    /// by itself, and takes 1 µs over a flush.
+    /// by itself, but for Windows's batches, and takes 1 µs over a flush.
     ///
     /// The command is already enqueued, so a failure here is left for that wait to report.
     ///
@@ -66,7 +67,7 @@ impl OpenCl {
     /// The queue is live.
     #[inline]
     unsafe fn start(&self, stream: StreamHandle) {
-        if self.info.capabilities().compute_capability.is_none() {
+        if cfg!(windows) || self.info.capabilities().compute_capability.is_none() {
             // SAFETY: the queue is live.
             log_failure(unsafe { call!(clFlush(stream.as_ptr())) });
         }
@@ -137,7 +138,7 @@ unsafe impl Backend for OpenCl {
 
     unsafe fn synchronize(&self, stream: StreamHandle) -> BackendResult<()> {
         // SAFETY: the queue is live.
-        check_wait(unsafe { ffi::clFinish(stream.as_ptr()) }, "clFinish")
+        check_wait(unsafe { ffi::clFinish(stream.as_ptr()) }, "clFinish").map(|()| stream::flush_printed_text())
     }
 
     unsafe fn upload(&self, stream: StreamHandle, from: *const u8, to: Address, bytes: usize) -> BackendResult<()> {
@@ -297,6 +298,7 @@ unsafe impl Backend for OpenCl {
     unsafe fn wait_on_host(&self, event: EventHandle) -> BackendResult<()> {
         // SAFETY: the event is live.
         check_wait(unsafe { ffi::clWaitForEvents(1, &event.as_ptr()) }, "clWaitForEvents")
+            .map(|()| stream::flush_printed_text())
     }
 
     unsafe fn elapsed(&self, start: EventHandle, end: EventHandle) -> BackendResult<Duration> {

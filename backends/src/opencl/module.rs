@@ -17,7 +17,10 @@ use std::{
     ptr::null_mut,
 };
 
-const PTX_TRIAL: &str = r#"__kernel void trial(__global uint* out) {
+const PTX_TRIAL: &str = r#"__kernel void trial(__global uint* out) { asm volatile("membar.gl;" ::: "memory"); }"#;
+
+/// The shuffles that came with compute capability 7.0.
+const SHUFFLE_TRIAL: &str = r#"__kernel void trial(__global uint* out) {
     uint lane;
     asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
     asm volatile("shfl.sync.bfly.b32 %0, %0, 1, 31, -1;" : "+r"(lane));
@@ -81,11 +84,13 @@ pub(super) fn flags(context: &ClContext, options: &CompileOptions) -> Vec<String
         vec![ARGUMENT_INFO]
     } else if options.fast_math {
         vec!["-w", "-cl-mad-enable"]
-    } else if context.device.f32_config() & ffi::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0 {
+    } else if !options.rough_division && context.device.f32_config() & ffi::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0 {
         vec!["-w", "-cl-fp32-correctly-rounded-divide-sqrt"]
     } else {
         vec!["-w"]
     };
+    flags.extend(options.flush_subnormals.then_some("-cl-denorms-are-zero"));
+    flags.extend(options.device_fence.then(|| context.device.flag_for_device_fence()).flatten());
     flags.extend(options.unoptimized.then_some("-cl-opt-disable"));
     let quoted = |flag: &String| if flag.contains(' ') { format!("\"{flag}\"") } else { flag.clone() };
     flags.into_iter().map(str::to_owned).chain(options.flags.iter().map(quoted)).collect()
@@ -137,7 +142,9 @@ fn build_source(context: &ClContext, source: &CStr, flags: &[String]) -> Backend
 pub(super) fn accepted_ptx(context: &ClContext, capability: u32) -> Option<u32> {
     // SAFETY: the module was just made, and has no other user.
     let builds = |trial| compile(context, trial, &CompileOptions::default()).map(|it| unsafe { unload(it) }).is_ok();
-    builds(PTX_TRIAL).then(|| if capability < 80 || builds(TENSOR_TRIAL) { capability } else { 75 })
+    let generations = [(80, TENSOR_TRIAL, u32::MAX), (70, SHUFFLE_TRIAL, 75), (0, PTX_TRIAL, 61)];
+    let newest = generations.into_iter().find(|&(first, trial, _)| first <= capability && builds(trial));
+    newest.map(|(.., last)| capability.min(last))
 }
 
 /// # Safety

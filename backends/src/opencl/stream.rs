@@ -63,7 +63,7 @@ pub(super) unsafe fn poll(event: EventHandle) -> BackendResult<bool> {
     // The states count down to zero, which is complete. Below that is the error that ended the command.
     match query::value::<i32>(status)? {
         1.. => Ok(false),
-        status => check_wait(status, "a command").map(|()| true),
+        status => check_wait(status, "a command").map(|()| flush_printed_text()).map(|()| true),
     }
 }
 
@@ -75,5 +75,34 @@ pub(super) unsafe fn poll(event: EventHandle) -> BackendResult<bool> {
 pub(super) unsafe fn time(event: EventHandle, which: u32) -> BackendResult<Duration> {
     // SAFETY: the event is live.
     let time = unsafe { query!(clGetEventProfilingInfo(event.as_ptr(), which)) };
-    query::value(time).map(Duration::from_nanos)
+    query::value(time).map(from_ticks)
 }
+
+#[cfg(not(target_os = "macos"))]
+fn from_ticks(nanoseconds: u64) -> Duration {
+    Duration::from_nanos(nanoseconds)
+}
+
+/// Apple's driver counts in Mach's ticks, which are nanoseconds only on Intel's processors.
+#[cfg(target_os = "macos")]
+fn from_ticks(ticks: u64) -> Duration {
+    let mut tick = mach2::mach_time::mach_timebase_info { numer: 1, denom: 1 };
+    // SAFETY: it writes one such record.
+    unsafe { mach2::mach_time::mach_timebase_info(&mut tick) };
+    Duration::from_nanos(ticks) * tick.numer / tick.denom
+}
+
+/// Follows each wait. Intel's and Mesa's drivers leave a kernel's text in C's buffer, unless it goes to a terminal.
+#[cfg(unix)]
+pub(super) fn flush_printed_text() {
+    unsafe extern "C" {
+        #[cfg_attr(any(target_os = "macos", target_os = "freebsd"), link_name = "__stdoutp")]
+        static stdout: *mut libc::FILE;
+    }
+    // SAFETY: it is C's own stream, which locks itself. To flush every stream could wait for a thread that is reading.
+    unsafe { libc::fflush(stdout) };
+}
+
+/// There each driver has a C library of its own.
+#[cfg(not(unix))]
+pub(super) fn flush_printed_text() {}

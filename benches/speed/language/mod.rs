@@ -3,7 +3,7 @@
 mod histogram;
 pub mod nbody;
 mod stencil;
-mod triad;
+pub mod triad;
 
 pub use triad::on_host;
 
@@ -41,7 +41,7 @@ macro_rules! c_kernel {
 use c_kernel;
 
 /// Floats from 0 to 1.
-fn random_floats(len: usize) -> Vec<f32> {
+pub fn random_floats(len: usize) -> Vec<f32> {
     crate::random_words(len).into_iter().map(|word| (word >> 8) as f32 / (1 << 24) as f32).collect()
 }
 

@@ -7,16 +7,16 @@ use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-const LEN: usize = 1 << 26;
-const SCALE: f32 = 1.5;
+pub const LEN: usize = 1 << 26;
+pub const SCALE: f32 = 1.5;
 
 #[kernel]
-fn triad(thread: Thread, a: &mut [f32], b: &[f32], c: &[f32], scale: f32) {
+pub fn triad(thread: Thread, a: &mut [f32], b: &[f32], c: &[f32], scale: f32) {
     let i = thread.index();
     a[i] = b[i] + scale * c[i];
 }
 
-fn is_triad(a: &[f32], b: &[f32], c: &[f32]) -> bool {
+pub fn is_triad(a: &[f32], b: &[f32], c: &[f32]) -> bool {
     a.iter().zip(b).zip(c).all(|((a, b), c)| *a == b + SCALE * c)
 }
 

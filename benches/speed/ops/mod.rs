@@ -54,12 +54,25 @@ trait Problem {
     }
 }
 
+/// The product on one device, with that on another as its baseline.
+pub fn matmul_f32_on_two(bench: &Bench, [ours, baseline]: [&Device; 2]) -> Result<Times> {
+    let (problem, operations) = sized::<Product<f32>>(bench);
+    bench.alternate(sides::ours(&problem, ours, operations)?, sides::ours(&problem, baseline, operations)?)
+}
+
+/// A CPU would take many minutes at the full size.
+fn is_full(bench: &Bench) -> bool {
+    !bench.quick && bench.device.info().kind().is_gpu()
+}
+
+/// The problem, and the operations in a turn.
+fn sized<P: Problem>(bench: &Bench) -> (P, usize) {
+    if is_full(bench) { (P::new(P::SIZE), P::OPERATIONS) } else { (P::new(P::small()), 1) }
+}
+
 /// Where there is no baseline, our side still runs and is checked.
 fn compare<P: Problem>(bench: &Bench) -> Result<Times> {
-    // No other device has a baseline, and a CPU would take many minutes at the full size.
-    let full = !bench.quick && bench.device.info().kind().is_gpu();
-    let (size, operations) = if full { (P::SIZE, P::OPERATIONS) } else { (P::small(), 1) };
-    let problem = P::new(size);
+    let ((problem, operations), full) = (sized::<P>(bench), is_full(bench));
     let ours = sides::ours(&problem, &bench.device, operations)?;
     let alone = |ours, missing: &Skipped| {
         let time = timing::alone(if full { 15 } else { 1 }, ours)?;

@@ -4,6 +4,7 @@ use super::operand::TensorOperand;
 use super::patches::Patches;
 use super::tensor::{ANY_LANES, Image, Tensor};
 use super::{Conv2d, Layout};
+use crate::fallback::if_it_fits;
 use crate::prelude::*;
 use crate::product::overflow::{self, Scaling};
 use crate::product::plans::{PlainFlat, PlainSmall, PlainTall, TensorPlans, has_tensor_cores};
@@ -23,6 +24,8 @@ pub struct Convolution<'a, X: Numbers> {
     pub output: (&'a mut Slice<X::Output>, Tensor),
     pub biases: &'a Slice<X::Bias>,
     pub epilogue: X::Epilogue,
+    /// The inputs' largest magnitudes, if the kernel that ran has measured them.
+    pub largest: Option<Buffer<u32>>,
 }
 
 /// The numbers with the filter on the left.
@@ -48,14 +51,30 @@ impl<X: Numbers> Convolution<'_, X> {
         let (size, left) = (self.size(), (self.input.slice(), input));
         let (right, output) =
             (self.filter.as_dense(self.conv.groups), (&mut *self.output.0, self.output.1.as_matrix()));
-        Product { size, left, right, output, biases: self.biases, epilogue: self.epilogue }
+        Product {
+            size,
+            left,
+            right,
+            output,
+            biases: self.biases,
+            epilogue: self.epilogue,
+            largest: self.largest.as_deref_mut(),
+        }
     }
 
     /// With a row for each filter, so that they are of pixels. It is for NCHW.
     fn by_filters<R>(&mut self, input: R) -> Product<'_, Swapped<X>, Dense<true>, R, Image<false, true, 1>> {
         let size = Size { rows: self.size().columns, columns: self.size().rows, ..self.size() };
         let (left, output) = (self.filter.as_dense(self.conv.groups), (&mut *self.output.0, self.output.1.as_matrix()));
-        Product { size, left, right: (self.input.slice(), input), output, biases: self.biases, epilogue: self.epilogue }
+        Product {
+            size,
+            left,
+            right: (self.input.slice(), input),
+            output,
+            biases: self.biases,
+            epilogue: self.epilogue,
+            largest: self.largest.as_deref_mut(),
+        }
     }
 
     fn with_channel_pieces<const PIECE: usize>(&mut self, stream: &Stream) -> Result<Patches> {
@@ -75,30 +94,39 @@ impl<X: Numbers> Convolution<'_, X> {
 
     /// Whether the input is the right side as it stands, in whole pieces of pixels.
     fn is_planar_matrix(&self, piece: usize) -> bool {
-        let Tensor { size: [height, width], channels, .. } = self.input.tensor;
-        self.is_pointwise() && (self.input.given.offset() | (height * width) | channels).is_multiple_of(piece)
+        let Tensor { size: [height, width], channels, lanes, .. } = self.input.tensor;
+        self.is_pointwise()
+            && lanes == 1
+            && (self.input.given.offset() | (height * width) | channels).is_multiple_of(piece)
     }
 
-    /// For integer sums. A bias that is a float is added after they have been converted.
-    pub fn check_overflow(&self, stream: &Stream) -> Result<()> {
-        let (size, biases) = (self.size(), self.biases.cast::<i32>()?);
+    /// For integer sums, once it has run. A bias that is a float is added after they have been converted.
+    pub fn check_overflow(&mut self, stream: &Stream) -> Result<()> {
+        let (size, biases, measured) = (self.size(), self.biases.cast::<i32>()?, self.largest.take());
         let addends = biases.slice(..if is_float::<X::Bias>() { 0 } else { biases.len() })?;
         if !overflow::is_possible::<X::A, X::B>(size.depth, 1, &addends) {
             return Ok(());
         }
-        let mut filter = TensorOperand::new(self.filter.given, self.filter.tensor);
-        filter.densify::<1>(stream)?;
-        let (left, right) = ((self.input.slice(), self.patches()), filter.as_dense(self.conv.groups));
+        let (left, right) = ((self.input.slice(), self.patches()), self.filter.as_dense(self.conv.groups));
         let scaling = Scaling { alpha: 1, beta: 1, strides: [size.columns as usize, 0] };
-        overflow::check(stream, size, left, right, (&addends, scaling))
+        overflow::check(stream, size, left, right, (&addends, scaling), measured)
     }
 
-    pub fn on_plain_cores<const PIECE: usize>(mut self, stream: &Stream) -> Result<()> {
+    pub fn on_plain_cores<const PIECE: usize>(&mut self, stream: &Stream) -> Result<()> {
         let (is_narrow, is_gpu) = (self.output.1.channels < FEWEST_FOR_TILES, stream.device().info().kind().is_gpu());
-        if is_narrow || !is_gpu {
-            self.filter.densify::<1>(stream)?;
-            let product = self.by_pixels::<_, ANY_LANES>(self.patches());
-            return if is_narrow { entries::run(stream, product) } else { strips::run(stream, product) };
+        if let Some(outcome) = (is_gpu && !is_narrow).then(|| self.in_plain_tiles::<PIECE>(stream)).and_then(if_it_fits)
+        {
+            return outcome;
+        }
+        self.largest = None;
+        self.filter.densify::<1>(stream)?;
+        let product = self.by_pixels::<_, ANY_LANES>(self.patches());
+        if is_narrow { entries::run(stream, product) } else { strips::run(stream, product) }
+    }
+
+    fn in_plain_tiles<const PIECE: usize>(&mut self, stream: &Stream) -> Result<()> {
+        if const { overflow::tiles_measure::<X::A>() } && !self.conv.wraps {
+            self.largest = Some(stream.device().zeros(2)?);
         }
         // Bytes and `f16` mostly go to tensor cores, and here are not worth a kernel for each layout.
         if const { size_of::<X::A>() >= 4 } && self.conv.layout == Layout::Nchw {
@@ -131,7 +159,7 @@ impl<X: Numbers> Convolution<'_, X> {
     }
 
     /// For bytes in blocks of four, which are copied a block at a time. That is slow enough to be worth a wider tile.
-    fn in_words<Small: Plan<X>, const PIECE: usize, const RUN: usize>(mut self, stream: &Stream) -> Result<()>
+    fn in_words<Small: Plan<X>, const PIECE: usize, const RUN: usize>(&mut self, stream: &Stream) -> Result<()>
     where
         TensorCores: Cores<X>,
     {
@@ -147,19 +175,25 @@ impl<X: Numbers> Convolution<'_, X> {
 
     /// `RUN` elements of the output take 16 bytes. It falls back on plain cores where there are none.
     pub fn on_tensor_cores<P: TensorPlans<X> + TensorPlans<Swapped<X>>, const PIECE: usize, const RUN: usize>(
-        mut self,
+        &mut self,
         stream: &Stream,
     ) -> Result<()>
     where
         TensorCores: Cores<X>,
     {
-        if !has_tensor_cores::<X>(stream) || self.output.1.channels < FEWEST_FOR_TILES {
-            return if const { PIECE < 4 } {
-                self.on_plain_cores::<PIECE>(stream)
-            } else {
-                self.on_plain_cores::<4>(stream)
-            };
-        }
+        let may_suit = has_tensor_cores::<X>(stream) && self.output.1.channels >= FEWEST_FOR_TILES;
+        may_suit.then(|| self.in_tensor_tiles::<P, PIECE, RUN>(stream)).and_then(if_it_fits).unwrap_or_else(|| {
+            if const { PIECE < 4 } { self.on_plain_cores::<PIECE>(stream) } else { self.on_plain_cores::<4>(stream) }
+        })
+    }
+
+    fn in_tensor_tiles<P: TensorPlans<X> + TensorPlans<Swapped<X>>, const PIECE: usize, const RUN: usize>(
+        &mut self,
+        stream: &Stream,
+    ) -> Result<()>
+    where
+        TensorCores: Cores<X>,
+    {
         type Small<P, X> = <P as TensorPlans<X>>::Small;
         type Square<P, X> = <P as TensorPlans<X>>::Square;
         let (layout, has_words) =

@@ -22,7 +22,7 @@ impl<'a, T: Scalar> TensorOperand<'a, T> {
     }
 
     pub fn has_channel_pieces(&self, piece: usize) -> bool {
-        self.given.offset().is_multiple_of(piece) && self.tensor.has_channel_pieces(piece)
+        self.slice().offset().is_multiple_of(piece) && self.tensor.has_channel_pieces(piece)
     }
 
     /// Copies it to NHWC with whole pieces of channels, unless it `is_fit`.
@@ -31,7 +31,7 @@ impl<'a, T: Scalar> TensorOperand<'a, T> {
             let tensor = self.tensor.channels_last(PIECE);
             // SAFETY: the launch writes each element.
             let mut copy = unsafe { stream.device().uninit(tensor.len()) }?;
-            relay::<T, PIECE>(stream, self.given, self.tensor, &mut copy, tensor)?;
+            relay::<T, PIECE>(stream, self.slice(), self.tensor, &mut copy, tensor)?;
             (self.copy, self.tensor) = (Some(copy), tensor);
         }
         Ok(())
@@ -39,7 +39,7 @@ impl<'a, T: Scalar> TensorOperand<'a, T> {
 
     /// For a filter: makes it a dense matrix, in the order of the patches.
     pub fn densify<const PIECE: usize>(&mut self, stream: &Stream) -> Result<()> {
-        let is_aligned = (self.given.offset() | self.tensor.channels).is_multiple_of(PIECE);
+        let is_aligned = (self.slice().offset() | self.tensor.channels).is_multiple_of(PIECE);
         self.relay_unless::<PIECE>(stream, is_aligned && self.tensor.is_channels_last())
     }
 

@@ -76,6 +76,7 @@ fn job<'a, S: Sum, E: Sum, X: Scalar, F: Scalar, Y: Scalar, Z: Scalar>(
         output: (y, output),
         biases,
         epilogue,
+        largest: None,
     })
 }
 
@@ -115,11 +116,9 @@ macro_rules! inputs {
                 biases: &Slice<$bias>,
                 y: &mut Slice<$y>,
             ) -> Result<()> {
-                let job = job::<$sum, $bias, _, _, _, _>(conv, inputs, biases, y)?;
-                if const { !is_float::<$sum>() } && !conv.wraps {
-                    job.check_overflow(stream)?;
-                }
-                job.$run::<$($how),*>(stream)
+                let mut job = job::<$sum, $bias, _, _, _, _>(conv, inputs, biases, y)?;
+                job.$run::<$($how),*>(stream)?;
+                if const { !is_float::<$sum>() } && !conv.wraps { job.check_overflow(stream) } else { Ok(()) }
             }
         }
     )*};

@@ -1,6 +1,7 @@
 //! Runs the product of two dense matrices on the kernel that suits the device.
 
 use super::operand::MatrixOperand;
+use crate::fallback::if_it_fits;
 use crate::prelude::*;
 use crate::product::overflow::{self, Scaling};
 use crate::product::plans::{PlainLarge, PlainSmall, PlainTall, TensorPlans, has_tensor_cores};
@@ -38,12 +39,13 @@ pub struct Sides<'a, X: Numbers> {
 /// Binds `$product` with the layout that each side turns out to have, unless both are known to be along the depth.
 macro_rules! with_product {
     ($product:ident of $sides:ident on $stream:ident, $only_depth:expr => $run:expr) => {{
-        let (Sides { size, left, right, c, epilogue }, biases) = ($sides, &*$stream.device().zeros(0)?);
-        let output = (c, Dense::<true>::packed(size.rows as usize, size.columns as usize));
+        let Sides { size, ref left, ref right, ref mut c, epilogue } = *$sides;
+        let biases = &*$stream.device().zeros(0)?;
+        let output = (&mut **c, Dense::<true>::packed(size.rows as usize, size.columns as usize));
         macro_rules! run {
             ($left:literal, $right:literal) => {{
                 let (left, right) = (left.with_layout::<$left>(), right.with_layout::<$right>());
-                let $product = Product::<X, _, _, _> { size, left, right, output, biases, epilogue };
+                let $product = Product::<X, _, _, _> { size, left, right, output, biases, epilogue, largest: None };
                 $run
             }};
         }
@@ -61,9 +63,9 @@ macro_rules! with_product {
 }
 
 impl<X: Numbers> Sides<'_, X> {
-    fn aligned<const PIECE: usize>(self, stream: &Stream, needs_depth: bool) -> Result<Self> {
-        let left = self.left.aligned::<PIECE>(stream, self.size.batches, needs_depth)?;
-        Ok(Self { left, right: self.right.aligned::<PIECE>(stream, self.size.batches, needs_depth)?, ..self })
+    fn align<const PIECE: usize>(&mut self, stream: &Stream, needs_depth: bool) -> Result<()> {
+        self.left.align::<PIECE>(stream, self.size.batches, needs_depth)?;
+        self.right.align::<PIECE>(stream, self.size.batches, needs_depth)
     }
 
     /// For integers.
@@ -80,16 +82,21 @@ impl<X: Numbers> Sides<'_, X> {
             self.left.either_way(),
             self.right.either_way(),
             (&addends, Scaling { alpha, beta, strides }),
+            None,
         )
     }
 
-    pub fn on_plain_cores<const PIECE: usize>(self, stream: &Stream) -> Result<()> {
-        if !stream.device().info().kind().is_gpu() {
-            return with_product!(product of self on stream, false => strips::run(stream, product));
-        }
+    pub fn on_plain_cores<const PIECE: usize>(&mut self, stream: &Stream) -> Result<()> {
+        let in_tiles = stream.device().info().kind().is_gpu().then(|| self.in_plain_tiles::<PIECE>(stream));
+        in_tiles
+            .and_then(if_it_fits)
+            .unwrap_or_else(|| with_product!(product of self on stream, false => strips::run(stream, product)))
+    }
+
+    fn in_plain_tiles<const PIECE: usize>(&mut self, stream: &Stream) -> Result<()> {
         // Bytes and `f16` mostly go to tensor cores, and here are not worth a kernel for each layout and size.
-        let sides = self.aligned::<PIECE>(stream, size_of::<X::A>() < 4)?;
-        with_product!(product of sides on stream, size_of::<X::A>() < 4 => {
+        self.align::<PIECE>(stream, size_of::<X::A>() < 4)?;
+        with_product!(product of self on stream, size_of::<X::A>() < 4 => {
             if const { size_of::<X::A>() == 4 } && <PlainLarge as Plan<X>>::suits(stream, product.size) {
                 PlainLarge::launch::<PIECE, PIECE, 4>(stream, product)
             } else if <PlainTall as Plan<X>>::suits(stream, product.size) {
@@ -101,17 +108,17 @@ impl<X: Numbers> Sides<'_, X> {
     }
 
     /// Falls back on plain cores where there are none.
-    pub fn on_tensor_cores<P: TensorPlans<X>, const PIECE: usize>(self, stream: &Stream) -> Result<()> {
-        if !has_tensor_cores::<X>(stream) {
-            return if const { PIECE < 4 } {
-                self.on_plain_cores::<PIECE>(stream)
-            } else {
-                self.on_plain_cores::<4>(stream)
-            };
-        }
+    pub fn on_tensor_cores<P: TensorPlans<X>, const PIECE: usize>(&mut self, stream: &Stream) -> Result<()> {
+        let in_tiles = has_tensor_cores::<X>(stream).then(|| self.in_tensor_tiles::<P, PIECE>(stream));
+        in_tiles.and_then(if_it_fits).unwrap_or_else(|| {
+            if const { PIECE < 4 } { self.on_plain_cores::<PIECE>(stream) } else { self.on_plain_cores::<4>(stream) }
+        })
+    }
+
+    fn in_tensor_tiles<P: TensorPlans<X>, const PIECE: usize>(&mut self, stream: &Stream) -> Result<()> {
         // Tensor cores cannot turn a matrix of bytes as they load it.
-        let sides = self.aligned::<PIECE>(stream, size_of::<X::A>() == 1)?;
-        with_product!(product of sides on stream, size_of::<X::A>() == 1 => {
+        self.align::<PIECE>(stream, size_of::<X::A>() == 1)?;
+        with_product!(product of self on stream, size_of::<X::A>() == 1 => {
             if P::Large::suits(stream, product.size) {
                 // Only columns that lie along the depth can be put in the order that gives a thread longer runs.
                 if const { size_of::<X::A>() == 1 } && product.has_whole_runs(4) {

@@ -145,7 +145,7 @@ mod sealed {
                 // So that it is compiled only where it is called.
                 #[inline]
                 fn enqueue(matmul: &Matmul, stream: &Stream, a: &Slice<$a>, b: &Slice<$b>, c: &mut Slice<$c>) -> Result<()> {
-                    let sides = matmul.sides::<$a, $b, $c, $c>(a, b, c)?;
+                    let mut sides = matmul.sides::<$a, $b, $c, $c>(a, b, c)?;
                     if const { !is_float::<$c>() } && !matmul.wraps {
                         sides.check_overflow(stream, [matmul.alpha as i32, matmul.beta as i32])?;
                     }

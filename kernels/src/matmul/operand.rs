@@ -31,9 +31,11 @@ impl<'a, T: Scalar> MatrixOperand<'a, T> {
     }
 
     /// Copies it unless its pieces are aligned, as a GPU needs them to be to fetch them quickly.
-    pub fn aligned<const PIECE: usize>(self, stream: &Stream, batches: u32, needs_depth: bool) -> Result<Self> {
-        if (self.given.offset() | self.stride).is_multiple_of(PIECE) && (self.is_along_depth || !needs_depth) {
-            return Ok(self);
+    pub fn align<const PIECE: usize>(&mut self, stream: &Stream, batches: u32, needs_depth: bool) -> Result<()> {
+        if (self.with_layout::<true>().0.offset() | self.stride).is_multiple_of(PIECE)
+            && (self.is_along_depth || !needs_depth)
+        {
+            return Ok(());
         }
         let (pieces, batches) = (self.depth.div_ceil(PIECE), batches as usize);
         // SAFETY: the launch writes each element.
@@ -45,7 +47,8 @@ impl<'a, T: Scalar> MatrixOperand<'a, T> {
             let (x, layout) = self.with_layout::<false>();
             stream.launch([self.lines, pieces, batches], lay_along_depth::<T, _, PIECE>(x, layout, &mut copy))?;
         }
-        Ok(Self { copy: Some(copy), is_along_depth: true, stride: pieces * PIECE, ..self })
+        (self.copy, self.is_along_depth, self.stride) = (Some(copy), true, pieces * PIECE);
+        Ok(())
     }
 }
 

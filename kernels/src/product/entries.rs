@@ -9,7 +9,7 @@ pub fn run<X: Numbers, L: MatrixLayout, R: MatrixLayout, D: MatrixLayout>(
     stream: &Stream,
     product: Product<X, L, R, D>,
 ) -> Result<()> {
-    let Product { size, left: (a, left), right: (b, right), output: (output, layout), biases, epilogue } = product;
+    let Product { size, left: (a, left), right: (b, right), output: (output, layout), biases, epilogue, .. } = product;
     let launch = multiply_entries::<X, L, R, D>(size.depth, a, left, b, right, output, layout, biases, epilogue);
     stream.launch([size.rows, size.columns, size.batches].map(|side| side as usize), launch)
 }

@@ -33,6 +33,8 @@ pub struct Product<'a, X: Numbers, L, R, D> {
     /// One for each channel of the output, or none.
     pub biases: &'a Slice<X::Bias>,
     pub epilogue: X::Epilogue,
+    /// Where tiles of `i32` leave each side's largest magnitude, if that is wanted.
+    pub largest: Option<&'a mut Slice<u32>>,
 }
 
 impl<X: Numbers, L, R, D: MatrixLayout> Product<'_, X, L, R, D> {

@@ -1,14 +1,15 @@
 //! Faults if an entry of an integer product would not fit an `i32`.
 //!
-//! The products themselves wrap, and so give the true value wherever that fits. This check runs before one whose types
+//! The products themselves wrap, and so give the true value wherever that fits. This check runs beside one whose types
 //! and depth do not prove that it will. It bounds each entry by the inputs' largest magnitudes, and works out exactly
 //! only those that the bound does not clear.
 
+use super::cores::Window;
 use super::layout::{MatrixLayout, Size, entry};
 use crate::operators::Max;
 use crate::prelude::*;
 use crate::reduce::exact::{AddDigits, Digits, Term, narrowed};
-use crate::reduce::{Convert, Operator, Same, tree};
+use crate::reduce::{Convert, Operator, Same, is_float, tree};
 
 const LIMIT: u64 = i32::MAX as u64;
 
@@ -62,17 +63,52 @@ fn measure<T: Scalar>(stream: &Stream, x: &Slice<T>, largest: &mut Slice<u32>) -
     tree::run::<T, u32, u32, _, Magnitude, Same>("max", stream, [x, x], largest, Max)
 }
 
+/// Whether a GPU's tiles can find the largest magnitudes as they go. For `i32` that is free, as the multiplications leave
+/// half of the instructions' turns unused, where a pass of its own would add a third to the time.
+pub const fn tiles_measure<A: Scalar>() -> bool {
+    !is_float::<A>() && size_of::<A>() == 4
+}
+
+/// The largest magnitude in this thread's share of a stage, whose size is along M or N and along K.
+#[device]
+pub fn largest_in_stage<T: Scalar>(thread: Thread, tile: &[T], window: Window, size: [usize; 2], group: usize) -> u32 {
+    let (pieces_in_a_row, mut largest) = (if window.depth == 1 { size[1] } else { size[0] } / 4, 0);
+    #[unroll]
+    for round in 0..size[0] * size[1] / 4 / group {
+        let piece = round * group + thread.local_index();
+        let row = window.rows[0] + piece / pieces_in_a_row * window.line.max(window.depth);
+        #[unroll]
+        for entry in tile.load_wide::<4>(row + piece % pieces_in_a_row * 4) {
+            largest = magnitude(entry).max(largest);
+        }
+    }
+    largest
+}
+
+/// Few threads have a new record, so few write.
+#[device]
+pub fn report_largest(largest: &[Atomic<u32>], own: [u32; 2]) {
+    #[unroll]
+    for side in 0..2 {
+        if own[side] > largest[side].load() {
+            largest[side].fetch_max(own[side]);
+        }
+    }
+}
+
+/// `measured` has the two largest magnitudes, in either order, if the product has found them.
 pub fn check<A: Scalar, B: Scalar, L: MatrixLayout, R: MatrixLayout>(
     stream: &Stream,
     size: Size,
     (a, left): (&Slice<A>, L),
     (b, right): (&Slice<B>, R),
     (addends, scaling): (&Slice<i32>, Scaling),
+    measured: Option<Buffer<u32>>,
 ) -> Result<()> {
     // The inputs are read only if their types leave the addends little room.
-    let is_measured = bound_of_types::<A, B>(size.depth, scaling.alpha) > LIMIT / 2;
-    let mut largest = stream.device().zeros(if is_measured { 2 } else { 0 })?;
-    if is_measured {
+    let must_measure = measured.is_none() && bound_of_types::<A, B>(size.depth, scaling.alpha) > LIMIT / 2;
+    let mut largest = measured.map_or_else(|| stream.device().zeros(if must_measure { 2 } else { 0 }), Ok)?;
+    if must_measure {
         measure(stream, a, &mut largest.slice_mut(..1)?)?;
         measure(stream, b, &mut largest.slice_mut(1..)?)?;
     }

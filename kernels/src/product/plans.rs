@@ -6,6 +6,7 @@ use super::tiles::multiply_tiles;
 use super::tiling::{PLAIN, TENSOR, Tiling, tiling};
 use super::{MatrixLayout, Numbers, Product, Size};
 use crate::prelude::*;
+use crate::reduce::is_float;
 
 pub trait Plan<X: Numbers>: Tiling<X> {
     const SHARED_BYTES: usize;
@@ -23,7 +24,11 @@ pub trait Plan<X: Numbers>: Tiling<X> {
         let (down, across) = (rows.div_ceil(Self::ROWS), columns.div_ceil(Self::COLUMNS));
         let is_mostly_full = down * Self::ROWS * across * Self::COLUMNS / 4 * 3 <= rows * columns;
         let is_enough = 3 * down * across * batches >= 2 * info.compute_units().unwrap_or(1) as usize;
-        Self::SHARED_BYTES <= info.limits().shared_bytes && is_mostly_full && is_enough
+        // Each emulated multiply-add has a call beside it, and a large tile has thousands.
+        let has = info.capabilities();
+        let is_emulated = const { is_float::<X::Sum>() && size_of::<X::Sum>() == 4 }
+            && !(has.exact_f32 || has.subnormals || stream.device().fast_math());
+        Self::SHARED_BYTES <= info.limits().shared_bytes && is_mostly_full && is_enough && !is_emulated
     }
 }
 
@@ -42,12 +47,14 @@ macro_rules! plans {
                 product: Product<X, impl MatrixLayout, impl MatrixLayout, impl MatrixLayout>,
             ) -> Result<()> {
                 let is_whole = product.has_whole_runs(RUN);
-                let Product { size, left: (a, left), right: (b, right), output: (c, output), biases, epilogue } = product;
+                let Product { size, left: (a, left), right: (b, right), output: (c, output), biases, epilogue, largest } = product;
+                let none = &mut *stream.device().zeros(0)?;
                 let [rows, columns, group] = [<Self as Tiling<X>>::ROWS, <Self as Tiling<X>>::COLUMNS, <Self as Tiling<X>>::GROUP];
                 let tiles = (size.rows as usize).div_ceil(rows) * (size.columns as usize).div_ceil(columns);
                 let kernel =
                     multiply_tiles::<X, Self, _, _, _, LEFT, RIGHT, RUN, $m, $n, { $name::LEFT_LEN }, { $name::RIGHT_LEN }>;
-                let launch = kernel(size, a, Side(left), b, Side(right), c, Side(output), is_whole, biases, epilogue);
+                let (left, right, output, largest) = (Side(left), Side(right), Side(output), largest.unwrap_or(none));
+                let launch = kernel(size, a, left, b, right, c, output, is_whole, biases, epilogue, largest);
                 stream.launch([tiles * group, size.batches as usize], launch)
             }
         }

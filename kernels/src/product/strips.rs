@@ -1,15 +1,17 @@
-//! The product on a CPU. Each thread keeps a block of sums in vector registers, and nothing waits at a barrier.
+//! The product on a CPU, or on a GPU with no room for a tile. Each thread keeps a block of sums in vector registers, and nothing waits at a barrier.
 //!
 //! The right side is first laid out in *strips* of a few columns, so that a thread reads its strip from start to end.
 
 use super::layout::{MatrixLayout, Size, entry};
 use super::store::store_entry;
 use super::{Numbers, Product, Sum};
+use crate::fallback::if_it_fits;
 use crate::prelude::*;
 
 const ROWS: usize = 6;
 /// A group is this many blocks, one below the other, which share a strip.
-const GROUP: usize = 4;
+const GROUP_OF_A_CPU: usize = 4;
+const GROUP_OF_A_GPU: usize = 32;
 
 pub fn run<X: Numbers, L: MatrixLayout, R: MatrixLayout, D: MatrixLayout>(
     stream: &Stream,
@@ -26,14 +28,18 @@ fn run_with<X: Numbers, L: MatrixLayout, R: MatrixLayout, D: MatrixLayout, const
     stream: &Stream,
     product: Product<X, L, R, D>,
 ) -> Result<()> {
-    let Product { size, left: (a, left), right: (b, right), output: (output, layout), biases, epilogue } = product;
+    let Product { size, left: (a, left), right: (b, right), output: (output, layout), biases, epilogue, .. } = product;
     let [batches, rows, columns, depth] = [size.batches, size.rows, size.columns, size.depth].map(|side| side as usize);
     let count = columns.div_ceil(WIDTH);
     // SAFETY: the first launch writes each element.
     let mut strips = unsafe { stream.device().uninit(batches * count * depth) }?;
     stream.launch([depth, count, batches], lay_strips::<X::B, X::Sum, R, WIDTH>(b, right, &mut strips))?;
-    let launch = multiply_strips::<X, L, D, WIDTH>(size, a, left, &strips, output, layout, biases, epilogue);
-    stream.launch(Grid::cover([rows.div_ceil(ROWS), count, batches]), launch)
+    let mut in_groups_of = |group: usize| {
+        let launch = multiply_strips::<X, L, D, WIDTH>(size, a, left, &strips, output, layout, biases, epilogue);
+        stream.launch(Grid::groups([rows.div_ceil(ROWS * group), count, batches], group), launch)
+    };
+    let group = if stream.device().info().kind().is_gpu() { GROUP_OF_A_GPU } else { GROUP_OF_A_CPU };
+    if_it_fits(in_groups_of(group)).unwrap_or_else(|| in_groups_of(1))
 }
 
 #[kernel]
@@ -50,7 +56,7 @@ fn lay_strips<B: Scalar, S: Sum, R: MatrixLayout, const WIDTH: usize>(
     }
 }
 
-#[kernel(group = GROUP)]
+#[kernel]
 fn multiply_strips<X: Numbers, L: MatrixLayout, D: MatrixLayout, const WIDTH: usize>(
     thread: Thread,
     size: Size,
@@ -62,7 +68,9 @@ fn multiply_strips<X: Numbers, L: MatrixLayout, D: MatrixLayout, const WIDTH: us
     biases: &[X::Bias],
     epilogue: X::Epilogue,
 ) {
-    let (top, batch, depth) = ((thread.x() * ROWS) as u32, thread.z() as u32, size.depth as usize);
+    // A kernel that looks at its group gets the size that the launch gives.
+    let block = thread.group_x() * thread.group_size_x() + thread.local_x();
+    let (top, batch, depth) = ((block * ROWS) as u32, thread.z() as u32, size.depth as usize);
     if top >= size.rows {
         return;
     }

@@ -53,7 +53,7 @@ macro_rules! sweeps {
                 stream: &Stream,
                 product: Product<X, impl MatrixLayout, impl MatrixLayout, impl MatrixLayout>,
             ) -> Result<()> {
-                let Product { size, left: (a, left), right: (b, right), output: (c, output), biases, epilogue } = product;
+                let Product { size, left: (a, left), right: (b, right), output: (c, output), biases, epilogue, .. } = product;
                 let [rows, columns, group] = [<Self as Tiling<X>>::ROWS, <Self as Tiling<X>>::COLUMNS, <Self as Tiling<X>>::GROUP];
                 let (across, batches) = ((size.columns as usize).div_ceil(columns), size.batches as usize);
                 let down = (size.rows as usize).div_ceil(rows).min(<Self as Sweep<X>>::room(stream) / (across * batches));

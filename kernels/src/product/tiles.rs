@@ -5,6 +5,7 @@ use super::cores::Cores;
 use super::fetch::{Side, fetch, lines_of, pin, window};
 use super::layout::{MatrixLayout, Size};
 use super::numbers::Numbers;
+use super::overflow::{largest_in_stage, report_largest, tiles_measure};
 use super::store::{piece_shape, store_entries, store_pieces};
 use super::tiling::Tiling;
 use crate::prelude::*;
@@ -49,6 +50,7 @@ pub fn multiply_tiles<
     has_whole_pieces: bool,
     biases: &[X::Bias],
     epilogue: X::Epilogue,
+    largest: &[Atomic<u32>],
 ) {
     // SAFETY: a stage is read only once its copies have arrived, and they fill all of it but the padding.
     let (mut lefts, mut rights) =
@@ -82,6 +84,7 @@ pub fn multiply_tiles<
     }
     let worker = thread.local_index() / <T::Cores>::THREADS_PER_WORKER;
     let (mut sums, depth) = ([[[X::Sum::ZERO; 8]; N]; M], T::DEPTH / T::PARTS);
+    let mut magnitudes = [0; 2];
     #[unroll(1)]
     for slab in 0..slabs {
         #[unroll]
@@ -93,6 +96,13 @@ pub fn multiply_tiles<
             let rows = window::<X, T, L>(T::ROWS, (slab % stages, 0, part * depth), (worker / T::ACROSS, T::DOWN));
             let columns =
                 window::<X, T, R>(T::COLUMNS, (slab % stages, 0, part * depth), (worker % T::ACROSS, T::ACROSS));
+            if const { tiles_measure::<X::A>() } && part == 0 {
+                let [of_left, of_right] = magnitudes;
+                magnitudes = [
+                    of_left.max(largest_in_stage(thread, &lefts, rows, [T::ROWS, T::DEPTH], T::GROUP)),
+                    of_right.max(largest_in_stage(thread, &rights, columns, [T::COLUMNS, T::DEPTH], T::GROUP)),
+                ];
+            }
             // Where copies have time to spare they come second, and their addresses are worked out between products.
             if T::MEETING > 0 {
                 <T::Cores>::multiply(thread, &mut sums, depth, (&lefts[..], rows), (&rights[..], columns));
@@ -111,6 +121,9 @@ pub fn multiply_tiles<
         }
     }
     thread.await_copies(0);
+    if const { tiles_measure::<X::A>() } && !largest.is_empty() {
+        report_largest(largest, magnitudes);
+    }
 
     if has_whole_pieces {
         store_pieces::<X, T, D, RUN, M, N>(thread, &sums, output, (layout, biases, epilogue), [batch, top, edge]);

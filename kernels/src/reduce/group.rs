@@ -38,6 +38,19 @@ fn reduce_run<S: Element, Op: Operator<S>>(values: &[S], start: usize, len: usiz
     total
 }
 
+/// What [`group_reduce`] gives for a square of values, worked out by one thread. `first` stands for the first of them.
+#[device]
+pub fn reduce_square<S: Element, Op: Operator<S>>(first: S, values: &[S], side: usize, op: Op) -> S {
+    let mut total = first;
+    for at in 1..side {
+        total = op.combine(total, values[at]);
+    }
+    for row in 1..side {
+        total = op.combine(total, reduce_run(values, row * side, side, op));
+    }
+    total
+}
+
 /// Gives what comes before this thread's value, and the whole.
 #[device]
 pub fn group_scan<S: Element, Op: Operator<S>, const GROUP: usize>(

@@ -1,8 +1,11 @@
 //! Each group reduces a tile, and then the tiles' totals are reduced in the same way.
+//!
+//! On a device with no room for such a group, two launches with no group operation combine the same pairs.
 
-use super::group::{group_reduce, is_small};
+use super::group::{group_reduce, is_small, reduce_square};
 use super::operator::{Convert, Operator, Same};
 use crate::check;
+use crate::fallback::if_it_fits;
 use crate::prelude::*;
 
 /// Each thread takes this many pieces, of this many elements.
@@ -98,7 +101,73 @@ fn level<T: Element, S: Element, R: Element, Op: Operator<S>, In: Convert<T, S>,
     } else {
         reduce_tiles::<T, S, R, Op, In, Out, 16>(x, y, op, &mut totals, result)
     };
-    stream.launch(tiles * group, launch).map(|()| totals)
+    if let Some(outcome) = if_it_fits(stream.launch(tiles * group, launch)) {
+        return outcome.map(|()| totals);
+    }
+    // SAFETY: the first launch writes each element.
+    let mut shares = unsafe { stream.device().uninit(tiles * group) }?;
+    stream.launch(shares.len(), reduce_shares::<T, S, Op, In>(x, y, op, group, &mut shares))?;
+    stream
+        .launch(tiles, reduce_squares::<S, R, Op, Out>(&shares, group.isqrt(), op, &mut totals, result))
+        .map(|()| totals)
+}
+
+/// Where a thread's first piece is, and how far apart its pieces are. Neighbours read neighbouring pieces if the operator
+/// allows it.
+#[device]
+fn pieces_of<S: Element, Op: Operator<S>>(tile: usize, local: usize, group: usize) -> (usize, usize) {
+    if Op::COMMUTES { (tile + local * PIECE, group * PIECE) } else { (tile + local * ROUNDS * PIECE, PIECE) }
+}
+
+/// The total of those of a thread's elements that there are.
+#[device]
+fn reduce_share<T: Element, S: Element, Op: Operator<S>, In: Convert<T, S>>(
+    x: &[T],
+    y: &[T],
+    op: Op,
+    (first, step): (usize, usize),
+) -> S {
+    let mut total = op.identity();
+    #[unroll(4)]
+    for item in 0..ROUNDS * PIECE {
+        let at = first + item / PIECE * step + item % PIECE;
+        if at < x.len() {
+            total = op.combine(total, In::convert(x[at], if In::PAIRED { y[at] } else { x[at] }, at));
+        }
+    }
+    total
+}
+
+#[kernel]
+fn reduce_shares<T: Element, S: Element, Op: Operator<S>, In: Convert<T, S>>(
+    thread: Thread,
+    x: &[T],
+    y: &[T],
+    op: Op,
+    group: usize,
+    shares: &mut [S],
+) {
+    let local = thread.index() % group;
+    let pieces = pieces_of::<S, Op>((thread.index() - local) * ROUNDS * PIECE, local, group);
+    shares[thread.index()] = reduce_share::<T, S, Op, In>(x, y, op, pieces);
+}
+
+#[kernel]
+fn reduce_squares<S: Element, R: Element, Op: Operator<S>, Out: Convert<S, R>>(
+    thread: Thread,
+    shares: &[S],
+    side: usize,
+    op: Op,
+    totals: &mut [S],
+    result: &mut [R],
+) {
+    let square = &shares[thread.index() * side * side..];
+    let total = reduce_square(square[0], square, side, op);
+    if totals.is_empty() {
+        result[0] = Out::convert(total, total, 0);
+    } else {
+        totals[thread.index()] = total;
+    }
 }
 
 #[kernel(group = GROUP)]
@@ -121,9 +190,7 @@ fn reduce_tiles<
     // SAFETY: `group_reduce` writes each element before it reads any.
     let mut values = unsafe { thread.shared_uninit::<S, GROUP>() };
     let (tile, local) = (thread.group_index() * GROUP * ROUNDS * PIECE, thread.local_index());
-    // Neighbours read neighbouring pieces if the operator allows it.
-    let (first, step) =
-        if Op::COMMUTES { (tile + local * PIECE, GROUP * PIECE) } else { (tile + local * ROUNDS * PIECE, PIECE) };
+    let (first, step) = pieces_of::<S, Op>(tile, local, GROUP);
     let mut total = op.identity();
     if const { size_of::<T>() <= 8 } && tile + GROUP * ROUNDS * PIECE <= x.len() {
         // All the loads start before the first is needed.
@@ -146,13 +213,7 @@ fn reduce_tiles<
             }
         }
     } else {
-        #[unroll(4)]
-        for item in 0..ROUNDS * PIECE {
-            let at = first + item / PIECE * step + item % PIECE;
-            if at < x.len() {
-                total = op.combine(total, In::convert(x[at], if In::PAIRED { y[at] } else { x[at] }, at));
-            }
-        }
+        total = reduce_share::<T, S, Op, In>(x, y, op, (first, step));
     }
     let total = group_reduce::<S, Op, GROUP>(thread, &mut values, op, total);
     if local == 0 && totals.is_empty() {

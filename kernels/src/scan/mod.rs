@@ -2,5 +2,6 @@
 
 pub(crate) mod look_back;
 pub(crate) mod tiles;
+mod ungrouped;
 
 pub use tiles::{exclusive_scan, inclusive_scan};

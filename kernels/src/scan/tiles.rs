@@ -1,7 +1,9 @@
 //! Each thread scans a run of elements, each group its threads' totals, and decoupled look-back joins the groups.
 
 use super::look_back::{Announced, Pass, Post, Stored, may_wait, run_passes};
+use super::ungrouped;
 use crate::check;
+use crate::fallback::if_it_fits;
 use crate::prelude::*;
 use crate::reduce::group::{group_scan, is_small};
 use crate::reduce::operator::{Cast, Convert, Operator, Same, ScanCall};
@@ -142,14 +144,17 @@ fn run_with<
     call: ScanCall<T, U>,
     op: Op,
 ) -> Result<()> {
-    let ScanCall { stream, x, y, is_inclusive, .. } = call;
+    let ScanCall { stream, x, is_inclusive, .. } = call;
     macro_rules! in_tiles_of {
         ($group:literal, $piece:literal, $is_staged:literal) => {{
             const TILE: usize = $group * PIECES * $piece;
             let kernel = scan_tiles::<T, U, S, Op, In, C, K, P, $group, $piece, { if $is_staged { TILE } else { 1 } }>;
-            run_passes::<S, P>(stream, x.len().div_ceil(TILE), $group, |threads, pass, values, words| {
-                stream.launch(threads, kernel(x, y, op, is_inclusive, pass, values, words))
-            })
+            let in_tiles =
+                run_passes::<S, P>(stream, x.len().div_ceil(TILE), $group, |threads, pass, values, words| {
+                    stream.launch(threads, kernel(x, call.y, op, is_inclusive, pass, values, words))
+                });
+            let sizes = (usize::isqrt($group), PIECES * $piece);
+            if_it_fits(in_tiles).unwrap_or_else(|| ungrouped::run::<T, U, S, Op, In, C, K>(call, op, sizes))
         }};
     }
     if const { size_of::<U>() <= 4 } {

@@ -7,6 +7,7 @@ mod digit;
 mod serial;
 mod tiled;
 
+use crate::fallback::if_it_fits;
 use crate::prelude::*;
 use crate::{WrappingSum, check, exclusive_scan};
 use digit::{BINS, Digit, KeyOrder};
@@ -109,20 +110,21 @@ fn passes<W: Scalar, V: Element, const PAIRS: bool>(
     values: &mut Slice<V>,
     digits: Vec<Digit>,
 ) -> Result<()> {
-    let (info, pairs) = (stream.device().info(), Pairs { keys, values });
+    let (is_gpu, pairs) = (stream.device().info().kind().is_gpu(), &mut Pairs { keys, values });
     if pairs.keys.len() < 2 || digits.is_empty() {
-        Ok(())
-    } else if !info.kind().is_gpu() || info.limits().shared_bytes < tiled::SHARED_BYTES {
-        stream.as_one_step(|stream| passes_by::<W, V, serial::Serial<PAIRS>>(stream, pairs, digits))
-    } else {
-        stream.as_one_step(|stream| tiled::passes::<W, V, PAIRS>(stream, pairs, digits))
+        return Ok(());
     }
+    stream.as_one_step(|stream| {
+        // A refusal comes in the first pass, which writes only to scratch memory.
+        let in_tiles = is_gpu.then(|| tiled::passes::<W, V, PAIRS>(stream, pairs, &digits)).and_then(if_it_fits);
+        in_tiles.unwrap_or_else(|| passes_by::<W, V, serial::Serial<PAIRS>>(stream, pairs, &digits))
+    })
 }
 
 fn passes_by<W: Scalar, V: Element, M: Method<W, V>>(
     stream: &Stream,
-    mut pairs: Pairs<W, V>,
-    digits: Vec<Digit>,
+    pairs: &mut Pairs<W, V>,
+    digits: &[Digit],
 ) -> Result<()> {
     let (device, cells) = (stream.device(), BINS * pairs.keys.len().div_ceil(M::TILE));
     // SAFETY: each step writes the whole of its output, and the next reads only that.
@@ -142,7 +144,7 @@ fn passes_by<W: Scalar, V: Element, M: Method<W, V>>(
             exclusive_scan(stream, &counts, &mut starts, WrappingSum)?;
             M::scatter(stream, from, to, digit, &starts)
         };
-        if pass % 2 == 0 { step(&pairs, &mut spare) } else { step(&spare, &mut pairs) }?;
+        if pass % 2 == 0 { step(pairs, &mut spare) } else { step(&spare, pairs) }?;
     }
     if digits.len() % 2 == 1 {
         stream.copy(&*spare.keys, pairs.keys)?;

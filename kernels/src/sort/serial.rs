@@ -1,4 +1,4 @@
-//! A pass for CPUs: each thread walks a long tile, with counters of its own.
+//! A pass for CPUs and small devices: each thread walks a long tile, with counters of its own.
 
 use super::digit::{BINS, Digit};
 use super::{Method, Pairs};

@@ -11,15 +11,14 @@ use ambidex_language::SUBGROUP_SIZE;
 const GROUP: usize = BINS;
 const SUBGROUPS: usize = GROUP / SUBGROUP_SIZE;
 const COUNTERS: usize = SUBGROUPS * BINS;
-pub const SHARED_BYTES: usize = 48 << 10;
 
 /// Each thread has `ITEMS` keys. `TILE` is those of the group, and `ORIGINS` the same if they have values, or else 1.
 struct Tiled<const ITEMS: usize, const TILE: usize, const ORIGINS: usize>;
 
 pub fn passes<W: Scalar, V: Element, const PAIRS: bool>(
     stream: &Stream,
-    pairs: Pairs<W, V>,
-    digits: Vec<Digit>,
+    pairs: &mut Pairs<W, V>,
+    digits: &[Digit],
 ) -> Result<()> {
     macro_rules! with_items {
         ($items:literal, $origins:expr) => {

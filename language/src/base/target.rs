@@ -28,7 +28,7 @@ bitflags::bitflags! {
         const NVIDIA_COMPILER = 1 << 5;
         /// A short kernel is faster with several threads in each hardware thread.
         const THREAD_COARSENING = 1 << 6;
-        /// Inline PTX runs, with the instructions of sm_70: shuffles, votes, `dp4a`.
+        /// Inline PTX runs, with the instructions that every card has.
         const INLINE_PTX = 1 << 7;
         /// Each thread makes progress alone, and barriers and shuffles do not wait for one that has ended.
         const INDEPENDENT_THREAD_SCHEDULING = 1 << 8;
@@ -40,6 +40,18 @@ bitflags::bitflags! {
         const TENSOR_CORES = 1 << 11;
         /// `mma` with 16 rows of `f64` too. Without it, `f64` takes 8 at half the rate.
         const WIDE_F64_MMA = 1 << 12;
+        /// `atom.add.f64`.
+        const F64_ATOMIC_ADD = 1 << 13;
+        /// `dp4a`, the dot product of four bytes.
+        const DOT4 = 1 << 14;
+        /// A fence orders memory for other groups too.
+        const DEVICE_FENCE = 1 << 15;
+        /// Threads run on a CPU's cores, where an atomic takes a hundredth of the time that it does on a GPU.
+        const CPU_CORES = 1 << 16;
+        /// Branches cannot nest deeply, and each early exit counts as one.
+        const SHALLOW_BRANCHES = 1 << 17;
+        /// The compiler gets copies of structs wrong, so each part is copied by itself.
+        const COPIES_IN_PARTS = 1 << 18;
 
         const EXACT_F32 = Self::EXACT_DIVISION.bits() | Self::SUBNORMALS.bits();
     }
@@ -49,8 +61,10 @@ impl Features {
     /// What comes with an NVIDIA GPU of this compute capability (90 for sm_90), through either API.
     pub fn of_nvidia(compute_capability: u32) -> Self {
         let generations = [
-            (0, Self::NVIDIA_COMPILER | Self::THREAD_COARSENING),
-            (70, Self::INLINE_PTX | Self::INDEPENDENT_THREAD_SCHEDULING),
+            (0, Self::NVIDIA_COMPILER | Self::THREAD_COARSENING | Self::INLINE_PTX | Self::DEVICE_FENCE),
+            (60, Self::F64_ATOMIC_ADD),
+            (61, Self::DOT4),
+            (70, Self::INDEPENDENT_THREAD_SCHEDULING),
             (80, Self::SUBGROUP_REDUCTION | Self::ASYNC_COPY | Self::TENSOR_CORES),
             (90, Self::WIDE_F64_MMA),
         ];
@@ -65,7 +79,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// What suits every device of a dialect. NVRTC's oldest target is sm_75.
+    /// What suits most devices of a dialect: those with exact `f32`, and for CUDA those that NVRTC 13 targets.
     pub fn common(dialect: Dialect) -> Self {
         Self::assuming(dialect, 75)
     }
@@ -75,12 +89,20 @@ impl Target {
         Self::assuming(dialect, 90)
     }
 
+    /// CUDA for a generation such as `sm_61`, or `emulated` for an OpenCL device that has nothing.
+    pub fn named(name: &str) -> Option<Self> {
+        match name.strip_prefix("sm_") {
+            Some(number) => Some(Self::assuming(Dialect::Cuda, number.parse().ok()?)),
+            None => (name == "emulated").then_some(Self { dialect: Dialect::OpenCl, features: Features::empty() }),
+        }
+    }
+
     fn assuming(dialect: Dialect, compute_capability: u32) -> Self {
         let features = match dialect {
             Dialect::Cuda => Features::of_nvidia(compute_capability),
             Dialect::OpenCl => Features::empty(),
         };
-        Self { dialect, features }
+        Self { dialect, features: features | Features::EXACT_F32 }
     }
 
     pub(crate) fn has(&self, features: Features) -> bool {

@@ -1,6 +1,7 @@
 //! Checks, and the report of one that fails.
 
 use super::lockstep::FAULTED;
+use super::speculation::GIVE_UP;
 use super::{Emitter, Leaving};
 use crate::base::abi::FAULT_VALUES;
 use crate::base::syntax::Binary;
@@ -72,10 +73,15 @@ impl Emitter<'_> {
         self.has_all_lanes = false;
         let values: Vec<_> = values.iter().map(|value| self.bare(value)).collect();
         match self.leaving {
+            _ if self.is_speculating => GIVE_UP.to_owned(),
+            Leaving::AtOnce if self.reports_in_place => {
+                let report = self.report(&site.to_string(), values.into_iter());
+                format!("{report} if (is_true) {}", self.goto(0, "fault".to_owned()))
+            }
             // All checks share one report at the end of the kernel, out of the way of the code that runs.
             Leaving::AtOnce => {
                 let values = values.iter().enumerate().map(|(index, value)| format!(" fault{index} = {value};"));
-                format!("fault_site = {site};{} goto fault;", values.collect::<String>())
+                format!("fault_site = {site};{} {}", values.collect::<String>(), self.goto(0, "fault".to_owned()))
             }
             Leaving::WithTheGroup => {
                 format!("{} {}", self.report(&site.to_string(), values.into_iter()), self.skip_to(FAULTED))

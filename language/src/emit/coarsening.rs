@@ -38,10 +38,11 @@ impl Emitter<'_> {
             conditions.push(self.holds_for_all(&check));
         }
         self.body.open(&format!("if ({}) ", conditions.join(" & ")));
+        self.begin_speculation();
         self.turns(true);
-        self.body.unmarked("return;");
+        let label = self.end_speculation();
         self.body.close("");
-        self.body.close("");
+        self.body.close(label);
 
         self.made_already.clear();
         self.body.open("");

@@ -1,6 +1,7 @@
 //! The kernel function around the body: its arguments, its shared memory and its threads' state.
 
 use super::flat::hoist_deep_variables;
+use super::relay::branch_depth;
 use super::text::Listing;
 use super::{Emitted, Emitter, Leaving};
 use crate::analysis::{lay_out_shared, reads_written_memory, shared_alignment};
@@ -22,9 +23,12 @@ impl Emitter<'_> {
             self.small_grid = Some(*grid);
             functions += &self.entry_point(entry, 1).0;
         }
-        let text = format!("{}{}{functions}", self.c.prelude(&self.program.needs), self.declarations);
+        let (prelude, restraints) = (self.c.prelude(&self.program.needs), self.vectorizer_restraints());
+        let text = format!("{prelude}{restraints}{}{functions}", self.declarations);
         let dynamic_shared_bytes = if self.needs_dynamic(shared_bytes) { shared_bytes } else { 0 };
-        Emitted { text, entry, small_entry, coarsening, shared_bytes, dynamic_shared_bytes }
+        let branch_depth =
+            if self.target.has(Features::SHALLOW_BRANCHES) { branch_depth(&self.program.body) } else { 0 };
+        Emitted { text, entry, small_entry, coarsening, shared_bytes, dynamic_shared_bytes, branch_depth }
     }
 
     /// Gives its text, and the size of its shared memory.
@@ -38,9 +42,10 @@ impl Emitter<'_> {
         } else {
             self.one_thread();
         }
-        if self.reports_at_the_end() {
+        if self.jumps_to_the_end() {
             let report = self.report("fault_site", (0..FAULT_VALUES).map(|index| format!("fault{index}")));
-            ["return;", "fault:", &report].into_iter().for_each(|line| self.body.unmarked(line));
+            let report = if self.reports_in_place { ";" } else { &report };
+            ["return;", "fault:", report].into_iter().for_each(|line| self.body.unmarked(line));
         }
 
         let body = std::mem::take(&mut self.body);
@@ -55,7 +60,7 @@ impl Emitter<'_> {
         ir::any(&self.program.body, &test)
     }
 
-    fn reports_at_the_end(&self) -> bool {
+    fn jumps_to_the_end(&self) -> bool {
         self.leaving == Leaving::AtOnce && self.program.needs.can_fault
     }
 
@@ -145,9 +150,8 @@ impl Emitter<'_> {
             if *zeroed {
                 let [local, size] =
                     [Quantity::Local, Quantity::GroupSize].map(|quantity| self.position(quantity, None));
-                let zero = self.bare(&Expr::zero(element.clone()));
-                self.body
-                    .unmarked(&format!("for (u32 i = (u32){local}; i < {len}; i += (u32){size}) {name}[i] = {zero};"));
+                let zero = self.initialize(&format!("{name}[i]"), &Expr::zero(element.clone()));
+                self.body.unmarked(&format!("for (u32 i = (u32){local}; i < {len}; i += (u32){size}) {{ {zero} }}"));
             }
         }
         if arrays.iter().any(|&(.., zeroed)| zeroed) {
@@ -161,7 +165,9 @@ impl Emitter<'_> {
     }
 
     fn local_state(&mut self) {
-        if self.reports_at_the_end() {
+        if self.jumps_to_the_end() && self.reports_in_place {
+            self.body.unmarked("volatile u32 is_true = 1;");
+        } else if self.jumps_to_the_end() {
             let values: Vec<_> = (0..FAULT_VALUES).map(|index| format!("fault{index} = 0")).collect();
             self.body.unmarked(&format!("u32 fault_site = 0; u64 {};", values.join(", ")));
         }
@@ -172,12 +178,18 @@ impl Emitter<'_> {
         if self.has(|statement| matches!(statement, Stmt::Poll)) {
             self.body.unmarked("u32 rounds = 0;");
         }
+        if self.target.has(Features::SHALLOW_BRANCHES) {
+            self.body.unmarked("u32 relayed = 0;");
+        }
         self.declare_waits();
+        let flags = self.flags_of_waits();
+        self.hoisted.extend(&flags);
         for variable in self.hoisted.iter().copied().collect::<BTreeSet<_>>() {
             let Some(ty) = &self.program.variables[variable].ty else { continue };
             // A thread that skipped the assignment still passes scalars to its group's operations.
             let start = if ty.kind().is_some() { " = 0" } else { "" };
-            let line = format!("{} {}{start};", self.type_name(ty), self.variables[variable]);
+            let qualifier = if flags.contains(&variable) { "volatile " } else { "" };
+            let line = format!("{qualifier}{} {}{start};", self.type_name(ty), self.variables[variable]);
             self.body.unmarked(&line);
         }
     }

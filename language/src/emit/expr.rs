@@ -1,9 +1,10 @@
 //! C expressions that mean what Rust's do. Signed arithmetic goes through unsigned, where overflow is defined.
 
 use super::Emitter;
+use super::aggregate::choosing_first;
 use super::types::{field_names, scalar};
 use crate::base::syntax::Binary;
-use crate::base::{Class, ScalarKind};
+use crate::base::{Class, Features, ScalarKind};
 use crate::ir::{Expr, Node, Type};
 
 impl Emitter<'_> {
@@ -27,6 +28,9 @@ impl Emitter<'_> {
     /// The text, and whether it binds as tightly as a call does.
     fn printed(&mut self, expr: &Expr) -> (String, bool) {
         let tight = match (expr.node, &*expr.operands) {
+            _ if let Some(choice) = choosing_first(expr).filter(|_| self.target.has(Features::COPIES_IN_PARTS)) => {
+                return self.printed(&choice);
+            }
             (Node::Constant(bits), _) => self.constant(expr.kind(), bits),
             (Node::Zero, _) if matches!(expr.ty, Type::Unit | Type::Pointer(..)) => "0".to_owned(),
             (Node::Zero | Node::Build, parts) => {
@@ -45,6 +49,9 @@ impl Emitter<'_> {
                 (Node::Offset, [start, index]) => format!("{}[{}]", self.operand(start), self.bare(index)),
                 _ => format!("{}[0]", self.operand(pointer)),
             },
+            (Node::Binary(operator), [left, _]) if let Some(guess) = self.guessed_operator(operator, left.kind()) => {
+                format!("{guess}({}, &in_doubt)", self.list(&expr.operands))
+            }
             _ if let Some(function) = self.function(expr) => format!("{function}({})", self.list(&expr.operands)),
             _ => return (self.operation(expr), false),
         };
@@ -56,6 +63,8 @@ impl Emitter<'_> {
         let (kind, result) = (expr.operands[0].ty.kind()?, expr.ty.kind()?);
         Some(match expr.node {
             Node::Apply(intrinsic) => self.intrinsic(intrinsic, kind),
+            Node::Binary(operator) if let Some(function) = self.emulated_operator(operator, kind) => function,
+            Node::Negate if self.emulates_subnormals(kind) => self.emulated_negation(),
             Node::Binary(Binary::Rem) if kind.is_float() => self.c_math("fmod", kind),
             Node::Binary(operator @ (Binary::Add | Binary::Sub | Binary::Mul)) if kind.size() < 4 => {
                 self.wrapping(operator, kind)
@@ -78,6 +87,9 @@ impl Emitter<'_> {
             (Node::Not, [value], Some(kind)) => format!("({})~{value}", scalar(kind)),
             (Node::And, [left, right], _) => format!("{left} && {right}"),
             (Node::Or, [left, right], _) => format!("{left} || {right}"),
+            (Node::Select, [test, then, otherwise], Some(kind)) if self.hides_sign_extension(kind) => {
+                format!("(i8)({test} ? (u8){then} : (u8){otherwise})")
+            }
             (Node::Select, [test, then, otherwise], Some(kind)) if kind.size() < 4 => {
                 format!("({})({test} ? {then} : {otherwise})", scalar(kind))
             }

@@ -70,8 +70,9 @@ impl Emitter<'_> {
     }
 
     /// Leaves the segment that is being written.
-    pub(super) fn skip_to(&self, destination: impl std::fmt::Display) -> String {
-        format!("{{ skip = {destination}; goto segment{}; }}", self.segments)
+    pub(super) fn skip_to(&mut self, destination: impl std::fmt::Display) -> String {
+        let test = if self.reports_in_place { "if (skip) " } else { "" };
+        format!("{{ skip = {destination}; {test}{} }}", self.goto(0, format!("segment{}", self.segments)))
     }
 
     fn new_destination(&mut self) -> usize {

@@ -3,6 +3,7 @@
 //! The C is a detail of the launch, so it may be ugly where that makes a driver right or fast. Each such detour says which
 //! driver it is for. `tests/snapshots` shows the result.
 
+mod aggregate;
 mod checks;
 mod coarsening;
 mod declaration;
@@ -11,6 +12,7 @@ mod doubles;
 mod entry;
 mod expr;
 mod flat;
+
 mod library;
 mod lockstep;
 mod matrix;
@@ -18,10 +20,13 @@ mod names;
 mod native;
 mod position;
 mod print;
+mod relay;
 mod small;
+mod speculation;
 mod stmt;
 mod text;
 mod types;
+mod vectorizer;
 mod wait;
 
 pub use declaration::c_declaration;
@@ -45,6 +50,8 @@ pub struct Emitted {
     pub shared_bytes: usize,
     /// What a launch must give it of those, as dynamic shared memory.
     pub dynamic_shared_bytes: usize,
+    /// For a target with shallow branches, how deep they nest. Otherwise 0.
+    pub branch_depth: usize,
 }
 
 struct Emitter<'a> {
@@ -64,10 +71,14 @@ struct Emitter<'a> {
     small_grid: Option<SmallGrid>,
     body: Listing,
     leaving: Leaving,
+    reports_in_place: bool,
+    is_speculating: bool,
     /// Each label's number in the C. It gets a new one whenever its statement is printed.
     label_numbers: HashMap<Label, usize>,
     labels_printed: usize,
     jumped_to: HashSet<Label>,
+    /// Those of the runs that are being printed, innermost last.
+    relays: Vec<relay::Relay>,
     /// How many branches, blocks and loops are around the statement that is being printed.
     nesting: usize,
     /// Whether every way to this point has made sure that no lane of the subgroup has ended.
@@ -104,6 +115,7 @@ pub fn emit(program: &Program, target: &Target) -> Emitted {
         Leaving::AtOnce
     };
     let emitter = Emitter {
+        reports_in_place: wait::must_report_in_place(program, target),
         program,
         target,
         c: Spelling::of(target.dialect),
@@ -120,6 +132,8 @@ pub fn emit(program: &Program, target: &Target) -> Emitted {
         label_numbers: HashMap::new(),
         labels_printed: 0,
         jumped_to: HashSet::new(),
+        relays: Vec::new(),
+        is_speculating: false,
         nesting: 0,
         has_all_lanes: false,
         made_already: HashSet::new(),

@@ -6,6 +6,15 @@ use crate::base::{Features, ScalarKind, copy_alignment};
 use crate::ir::{Expr, Instruction, Native, PointerOperand, Space, Stmt, Type};
 
 const WIDEST: usize = 16;
+
+/// Sets the last operand of a `cp.async`. Before NVRTC 11.5 that can only be the number of bytes to read.
+const SKIP_UNLESS_WANTED: &str = indoc::indoc! {r#"
+    #if defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1105
+    #define SKIP_UNLESS_WANTED(bytes) ".reg .u32 p; mul.lo.u32 p, %2, " #bytes "; "
+    #else
+    #define SKIP_UNLESS_WANTED(bytes) ".reg .pred p; setp.eq.u32 p, %2, 0; "
+    #endif
+"#};
 /// Lines of C, and what must hold when they run.
 pub(super) struct Replacement {
     pub condition: Option<Expr>,
@@ -70,7 +79,8 @@ pub(super) fn ptx_type(kind: ScalarKind) -> String {
 
 fn required(instruction: &Instruction) -> Features {
     match instruction {
-        Instruction::Load { .. } | Instruction::Store { .. } | Instruction::Dot4 { .. } => Features::INLINE_PTX,
+        Instruction::Load { .. } | Instruction::Store { .. } => Features::INLINE_PTX,
+        Instruction::Dot4 { .. } => Features::DOT4,
         Instruction::CopyAsync { .. } | Instruction::AwaitCopies { .. } => Features::ASYNC_COPY,
         Instruction::Matmul { .. } => Features::TENSOR_CORES,
     }
@@ -186,8 +196,11 @@ impl Emitter<'_> {
         // Only the widest copy can pass by the first-level cache.
         let cache = if bytes == WIDEST { "cg" } else { "ca" };
         let (to, from, is_wanted) = (self.shared_address(to), self.bare(&from.pointer), self.operand(is_wanted));
+        if self.functions.insert("SKIP_UNLESS_WANTED".to_owned()) {
+            self.declarations += SKIP_UNLESS_WANTED;
+        }
         let code =
-            format!("{{ .reg .pred p; setp.eq.u32 p, %2, 0; cp.async.{cache}.shared.global [%0], [%1], {bytes}, p; }}");
+            format!(r#"{{ " SKIP_UNLESS_WANTED({bytes}) "cp.async.{cache}.shared.global [%0], [%1], {bytes}, p; }}"#);
         Some(format!(r#"asm volatile("{code}" :: "r"({to}), "l"({from}), "r"((u32){is_wanted}) : "memory");"#).into())
     }
 }

@@ -3,7 +3,7 @@
 use super::Emitter;
 use super::text::quoted;
 use crate::base::message::{Message, Piece, Style};
-use crate::base::{Class, ScalarKind};
+use crate::base::{Class, Features, ScalarKind};
 use crate::ir::Expr;
 
 /// NVIDIA's `printf` takes no more.
@@ -45,13 +45,25 @@ impl Emitter<'_> {
         let (specifier, value) = match (kind.class(), style) {
             (Class::Bool, _) => return self.spelt_out(&value),
             (Class::NarrowFloat, _) => return self.placeholder(value.cast(ScalarKind::F32), style),
-            (Class::Float, Style::Precision(digits)) => (format!("%.{digits}f"), value),
-            (Class::Float, _) => (format!("%.{}g", if kind == ScalarKind::F32 { 9 } else { 17 }), value),
+            (Class::Float, _) => return self.float_placeholder(&value, style),
             (Class::Signed | Class::Unsigned, Style::Hex) => (format!("%{long}x"), value.bits()),
             (Class::Signed, _) => (format!("%{long}d"), value.cast(ScalarKind::I64)),
             (Class::Unsigned, _) => (format!("%{long}u"), value.cast(ScalarKind::U64)),
         };
         (specifier, vec![self.bare(&value)])
+    }
+
+    fn float_placeholder(&mut self, value: &Expr, style: Style) -> (String, Vec<String>) {
+        let (kind, argument) = (value.kind(), self.bare(value));
+        let widened = self.emulated_promotion(kind).map(|widen| format!("{widen}({argument})"));
+        // Without the `l`, PoCL 3.1 narrows a double to a float.
+        let is_long = (kind == ScalarKind::F64 || widened.is_some()) && !self.target.has(Features::NVIDIA_COMPILER);
+        let long = if is_long { "l" } else { "" };
+        let specifier = match style {
+            Style::Precision(digits) => format!("%.{digits}{long}f"),
+            _ => format!("%.{}{long}g", if kind == ScalarKind::F32 { 9 } else { 17 }),
+        };
+        (specifier, vec![widened.unwrap_or(argument)])
     }
 
     /// OpenCL's `%s` takes only a literal, and NVIDIA's loses the device over a choice of two. So the word is made of

@@ -1,4 +1,4 @@
-//! C statements. But for those of `flat`, every `goto` jumps forward,
+//! C statements. But for those of `flat`, every `goto` jumps forward. In CUDA's, it goes
 //! to just past a closing brace, so none skips a declaration in its scope.
 
 use super::checks::run_of_checks;
@@ -17,8 +17,7 @@ const POLL_MASK: u32 = 255;
 const MOST_COPIES: usize = 32;
 
 impl Emitter<'_> {
-    /// `innermost` is the loop that C's `break` would leave.
-    pub(super) fn statements(&mut self, mut body: &[Stmt], innermost: Option<Label>) {
+    pub(super) fn run(&mut self, mut body: &[Stmt], innermost: Option<Label>) {
         while let [first, ..] = body {
             let run = run_of_checks(body);
             if run > 0 {
@@ -48,6 +47,14 @@ impl Emitter<'_> {
     /// Returns a statement of one line, and writes any other.
     fn statement(&mut self, statement: &Stmt, innermost: Option<Label>) -> Option<String> {
         match statement {
+            Stmt::Let(variable, Some(value)) if self.goes_in_parts(&value.ty) => {
+                let assignment = self.initialize(&self.variables[*variable].clone(), value);
+                return Some(self.definition(*variable, None).unwrap_or_default() + &assignment);
+            }
+            Stmt::Assign(place, value) if let Some(store) = self.speculative_store(place, value) => return Some(store),
+            Stmt::Assign(place, value) if self.goes_in_parts(&value.ty) => {
+                return Some(self.assign_in_parts(place, value));
+            }
             Stmt::Let(variable, value) => {
                 let value = value.as_ref().map(|value| self.bare(value));
                 return self.definition(*variable, value);
@@ -58,7 +65,7 @@ impl Emitter<'_> {
             Stmt::Atomic(operation) => return self.atomic(operation),
             Stmt::Subgroup(operation) => return self.subgroup(operation),
             Stmt::Barrier => return Some(self.barrier() + "();"),
-            Stmt::Fence => return Some(self.fence(false).to_owned()),
+            Stmt::Fence => return Some(self.fence(false)),
             Stmt::Print(message, values) => return Some(self.print(message, values)),
             Stmt::Poll => {
                 // The claim is taken, so this fault is never the one on record.
@@ -112,7 +119,7 @@ impl Emitter<'_> {
             return "break;".to_owned();
         }
         self.jumped_to.insert(label);
-        format!("goto {};", self.label(label))
+        self.goto(self.label_numbers[&label], self.label(label))
     }
 
     fn branch(&mut self, branch: &Branch, innermost: Option<Label>) {

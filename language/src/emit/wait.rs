@@ -1,15 +1,55 @@
 //! Ends a wait with a fault where the thread that it waits for may never run.
 
 use super::Emitter;
-use crate::base::Features;
-use crate::ir::{self, AtomicOp, Loop, Operation, Stmt, Wait};
+use crate::base::{Features, ScalarKind, Target};
+use crate::ir::{self, AtomicOp, Expr, Loop, Node, Operation, Program, Stmt, VariableId, Wait};
+use std::collections::HashSet;
 
-/// Several seconds of a CPU's time, in which a thread that is running on another core has its chance.
-const MOST_STALLED_ROUNDS: u32 = 1 << 29;
+/// Whether a lane may be waiting for its neighbour in lockstep when that one faults. What a lane does on its way out of a
+/// loop runs only once all have left. So it must report inside, and then leave by a test that no compiler sees through.
+pub(super) fn must_report_in_place(program: &Program, target: &Target) -> bool {
+    let may_wait = |statement: &Stmt| {
+        matches!(statement, Stmt::Loop(Loop { counted: false, .. }))
+            && statement.any(&|inner| matches!(inner, Stmt::Atomic(_)))
+    };
+    !target.has(Features::INDEPENDENT_THREAD_SCHEDULING) && ir::any(&program.body, &may_wait)
+}
 
 impl Emitter<'_> {
     fn lacks_forward_progress(&self) -> bool {
         !self.target.has(Features::INDEPENDENT_THREAD_SCHEDULING)
+    }
+
+    /// Some seconds' worth, in which a thread that is running elsewhere has its chance.
+    fn most_stalled_rounds(&self) -> u32 {
+        match [Features::CPU_CORES, Features::SHALLOW_BRANCHES].map(|feature| self.target.has(feature)) {
+            [true, false] => 1 << 29,
+            // That is a CPU that imitates a GPU's lanes.
+            [true, true] => 1 << 25,
+            [false, _] => 1 << 21,
+        }
+    }
+
+    /// The flags that waits set, as in `while !is_done { if locked { ...; is_done = true } }`. A compiler that sees through
+    /// one moves the work to after the loop, where the lanes of a lockstep device come only together. So they are volatile.
+    pub(super) fn flags_of_waits(&self) -> HashSet<VariableId> {
+        let (mut flags, mut lent) = (HashSet::new(), HashSet::new());
+        ir::visit(&self.program.body, &mut |statement| {
+            if let (Stmt::Loop(Loop { counted: false, body, .. }), true) = (statement, self.lacks_forward_progress())
+                && ir::any(body, &|inner| matches!(inner, Stmt::Atomic(_)))
+            {
+                ir::visit(body, &mut |inner| match inner {
+                    Stmt::Assign(place, _) if place.ty.kind() == Some(ScalarKind::Bool) => {
+                        flags.extend(place.root().filter(|_| place.operands.is_empty()));
+                    }
+                    _ => {}
+                });
+            }
+            let mut note =
+                |expr: &Expr| lent.extend((expr.node == Node::AddressOf).then(|| expr.operands[0].root()).flatten());
+            statement.expressions().into_iter().for_each(|expr| expr.visit(&mut note));
+        });
+        &flags - &lent
     }
 
     pub(super) fn declare_waits(&mut self) {
@@ -36,9 +76,10 @@ impl Emitter<'_> {
     pub(super) fn note_sighting(&mut self, operation: &Operation<AtomicOp>) -> String {
         let (Wait::Decides(site), true) = (operation.wait, self.lacks_forward_progress()) else { return String::new() };
         let (bits, fault) = (self.operand(&self.program.read(operation.result).bits()), self.fault(site, &[]));
+        let most = self.most_stalled_rounds();
         format!(
             " stalled = seen{site} == {bits} ? stalled + 1 : 0; seen{site} = {bits}; \
-             if (stalled > {MOST_STALLED_ROUNDS}) {{ {fault} }}"
+             if (stalled > {most}) {{ {fault} }}"
         )
     }
 }

@@ -1,7 +1,8 @@
 //! What the disk cache holds for a compile, and under which key.
 
 use super::{Compiled, Compiler, Job};
-use crate::cache;
+use crate::{cache, dialect::DialectRules};
+use ambidex_backends::{Backend, BackendResult, CompileOptions};
 
 pub(super) struct ModuleKey(Vec<String>);
 
@@ -11,18 +12,30 @@ impl ModuleKey {
     }
 }
 
-impl Compiler {
-    /// Says who compiles for what. Two cards of one model share it.
-    fn compiler_key(&self, purpose: &str) -> Option<ModuleKey> {
-        let compiler = cache::is_on().then(|| self.backend.compiler_identity())??;
-        let info = &self.info;
-        let target = format!("{:?} {:?} {}", info.form(), info.capabilities(), info.limits().shared_bytes);
-        let parts = [purpose, env!("CARGO_PKG_VERSION"), &compiler, info.name(), info.driver(), &target];
-        Some(ModuleKey(parts.map(str::to_owned).into()))
-    }
+/// Says who compiles for what. Two cards of one model share it.
+fn compiler_key(backend: &dyn Backend, purpose: &str) -> Option<ModuleKey> {
+    let (compiler, info) = (cache::is_on().then(|| backend.compiler_identity())??, backend.info());
+    let target = format!("{:?} {:?} {}", info.form(), info.capabilities(), info.limits().shared_bytes);
+    let parts = [purpose, env!("CARGO_PKG_VERSION"), &compiler, info.name(), info.driver(), &target];
+    Some(ModuleKey(parts.map(str::to_owned).into()))
+}
 
+/// Whether anything compiles for the device. A success is kept, so that a run from the cache loads no compiler.
+pub(crate) fn try_compiler(backend: &dyn Backend) -> BackendResult<()> {
+    let key = compiler_key(backend, "trial");
+    let is_known = key.as_ref().is_some_and(|key| cache::get(&key.parts()).is_some());
+    if let Some(rules) = DialectRules::of(backend.info().form()).filter(|_| !is_known) {
+        let module = backend.compile(rules.trial, &CompileOptions::default())?;
+        // SAFETY: the module was just made, and has no other user.
+        unsafe { backend.unload(module) };
+        key.inspect(|key| cache::put(&key.parts(), b"compiles"));
+    }
+    Ok(())
+}
+
+impl Compiler {
     pub(super) fn cache_key(&self, job: &Job) -> Option<ModuleKey> {
-        let ModuleKey(mut parts) = self.compiler_key("module").filter(|_| !job.reads_files)?;
+        let ModuleKey(mut parts) = compiler_key(&*self.backend, "module").filter(|_| !job.reads_files)?;
         for unit in std::iter::once(&job.unit).chain(&job.fallback) {
             let mut options = job.options_for(unit);
             let (flags, headers) = (self.backend.compiler_flags(&options), std::mem::take(&mut options.headers));
@@ -55,7 +68,7 @@ impl Compiler {
 
     /// The backend's answer may cost a trial build. Only a yes is kept, as a trial can fail for a passing reason.
     pub(crate) fn inline_ptx(&self) -> Option<u32> {
-        let key = self.info.capabilities().compute_capability.and_then(|_| self.compiler_key("inline PTX"));
+        let key = self.info.capabilities().compute_capability.and_then(|_| compiler_key(&*self.backend, "inline PTX"));
         let Some(key) = key else { return self.backend.inline_ptx() };
         let known = cache::get(&key.parts()).and_then(|bytes| bytes.try_into().ok()).map(u32::from_le_bytes);
         known.or_else(|| self.backend.inline_ptx().inspect(|answer| cache::put(&key.parts(), &answer.to_le_bytes())))

@@ -6,6 +6,7 @@ mod flags;
 pub(crate) mod log;
 mod quote;
 
+pub(crate) use cached::try_compiler;
 pub use error::CompileError;
 pub(crate) use flags::Flags;
 

@@ -38,6 +38,7 @@ use crate::{
     compile::Compiler,
     launch::Kernels,
     observe::{Log, Stats, Tracer},
+    switches,
 };
 use allocation::Allocation;
 use ambidex_backends::{Backend, DeviceInfo};
@@ -91,9 +92,9 @@ pub(crate) type Locked<'a> = MutexGuard<'a, State>;
 
 impl Engine {
     pub(crate) fn new(backend: Arc<dyn Backend>) -> Result<Arc<Self>> {
-        let info = backend.info().clone();
+        let info = switches::with_forced_emulation(backend.info())?;
         let state = State {
-            kernels: Kernels::default(),
+            kernels: Kernels::new(switches::is_on("AMBIDEX_FAST_MATH")?),
 
             stats: Stats::default(),
             timelines: Timelines::new(backend.clone()),

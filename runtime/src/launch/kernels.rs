@@ -57,19 +57,32 @@ impl Prepared {
     }
 }
 
+/// What the user has asked of every kernel on a device.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Settings {
+    /// Compiler flags.
+    pub(crate) options: String,
+    pub(crate) fast_math: bool,
+}
+
 #[derive(Default)]
 pub(crate) struct Kernels {
     /// Indexed by the number that a kernel reports when it faults.
     pub(super) prepared: Vec<Prepared>,
     numbers: FxHashMap<TypeId, usize>,
     gates: FxHashMap<TypeId, Arc<Mutex<()>>>,
-    /// The device's compiler flags.
-    options: String,
+    /// Those that ask for more than the device has. A caller may try one each time, before it takes a humbler one.
+    refused: FxHashMap<TypeId, Error>,
+    settings: Settings,
     /// For the host's launches.
     pub(super) stacks: Arc<StackPool>,
 }
 
 impl Kernels {
+    pub(crate) fn new(fast_math: bool) -> Self {
+        Self { settings: Settings { fast_math, ..Settings::default() }, ..Self::default() }
+    }
+
     #[inline]
     pub(super) fn find(&self, kernel: Kernel) -> Option<usize> {
         self.numbers.get(&kernel.id()).copied()
@@ -80,26 +93,38 @@ impl Kernels {
         self.gates.entry(kernel.id()).or_default().clone()
     }
 
-    pub(crate) fn options(&self) -> &str {
-        &self.options
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
     }
 
-    /// What was prepared with other flags stays, as it may be running and may yet report a fault.
-    pub(crate) fn set_options(&mut self, options: &str) {
-        if self.options != options {
-            options.clone_into(&mut self.options);
+    /// What was prepared with other settings stays, as it may be running and may yet report a fault.
+    pub(crate) fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
+        let before = self.settings.clone();
+        change(&mut self.settings);
+        if self.settings != before {
             self.numbers.clear();
+            self.refused.clear();
         }
     }
 
-    /// `options` are the device's as they were when the kernel's compile began.
-    pub(super) fn insert(&mut self, kernel: Kernel, prepared: Prepared, options: &str) -> usize {
+    /// How an earlier attempt to prepare the kernel ended, if another would end the same.
+    pub(super) fn outcome(&self, kernel: Kernel) -> Option<Result<usize>> {
+        self.find(kernel).map(Ok).or_else(|| self.refused.get(&kernel.id()).cloned().map(Err))
+    }
+
+    /// `settings` are the device's as they were when the kernel's compile began.
+    pub(super) fn insert(&mut self, kernel: Kernel, outcome: Result<Prepared>, settings: &Settings) -> Result<usize> {
         let number = self.prepared.len();
-        self.prepared.push(prepared);
-        if self.options == options {
-            self.numbers.insert(kernel.id(), number);
+        let outcome = outcome.map(|prepared| self.prepared.push(prepared));
+        match &outcome {
+            _ if self.settings != *settings => {}
+            Ok(()) => drop(self.numbers.insert(kernel.id(), number)),
+            Err(error @ (Error::Unsupported(_) | Error::InvalidGrid { .. })) => {
+                drop(self.refused.insert(kernel.id(), error.clone()))
+            }
+            Err(_) => {}
         }
-        number
+        outcome.map(|()| number)
     }
 
     pub(crate) fn explain(&self, record: &FaultRecord) -> Option<Fault> {

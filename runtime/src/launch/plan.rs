@@ -89,7 +89,11 @@ impl GroupRules {
             (GridKind::Groups { size, .. }, Some(declared)) if size != declared => {
                 Err(format!("it declares a group of {declared:?}, but the grid has groups of {size:?}"))
             }
-            (GridKind::Groups { count, size }, _) => scale(count, self.check_group(size, limits)?),
+            (GridKind::Groups { count, size }, _) => {
+                // A kernel that cannot tell gets groups that suit it, whatever its driver allows it.
+                let max_threads = if self.usage == GroupUse::Unobserved { usize::MAX } else { self.max_threads };
+                scale(count, Self { max_threads, ..*self }.check_group(size, limits)?)
+            }
             (GridKind::Cover(extent), Some(size)) => scale(from_fn(|axis| extent[axis].div_ceil(size[axis])), size)
                 .map_err(|_| format!("a grid of {extent:?} overflows when rounded up to groups of {size:?}")),
             (GridKind::Exact(_) | GridKind::Cover(_), None) if self.usage >= GroupUse::Shared => {

@@ -2,39 +2,42 @@
 
 use super::{
     dump,
-    kernels::{EntryPoints, Prepared},
+    kernels::{EntryPoints, Prepared, Settings},
     plan::GroupRules,
 };
 use crate::{
     Error, Result,
-    compile::{Job, Unit},
+    compile::{Compiler, Job, Unit},
     engine::Engine,
 };
-use ambidex_backends::{Function, KernelForm};
+use ambidex_backends::{DeviceKind, Function, KernelForm};
 use ambidex_language::{Emitted, Features, Kernel, Target, Translation};
 
 impl Engine {
-    /// Gives the kernel's number on this device. A failure is not remembered, so a later call tries again.
+    /// Gives the kernel's number on this device. After a failure that may pass, a later call tries again.
     pub(crate) fn prepare(&self, kernel: Kernel) -> Result<usize> {
         let gate = self.lock().kernels.gate(kernel);
         let _gate = gate.lock();
-        if let Some(number) = self.lock().kernels.find(kernel) {
-            return Ok(number);
+        if let Some(outcome) = self.lock().kernels.outcome(kernel) {
+            return outcome;
         }
-        let options = self.lock().kernels.options().to_owned();
-        let prepared = self.build(kernel, &options)?;
-        Ok(self.lock().kernels.insert(kernel, prepared, &options))
+        let settings = self.lock().kernels.settings().clone();
+        let outcome = self.build(kernel, &settings);
+        self.lock().kernels.insert(kernel, outcome, &settings)
     }
 
-    /// `options` are the device's compiler flags.
-    fn build(&self, kernel: Kernel, options: &str) -> Result<Prepared> {
-        let translation = super::check::translate(kernel, &self.info)?;
+    fn build(&self, kernel: Kernel, settings: &Settings) -> Result<Prepared> {
+        let mut translation = super::check::translate(kernel, &self.info)?;
+        if settings.fast_math {
+            translation.allow_fast_math();
+        }
         dump::write_if_asked(kernel);
         let (declared, usage) = (translation.needs().declared_group, translation.needs().group_use);
         let private_bytes = translation.private_bytes(true);
         let mut rules =
             GroupRules { declared, usage, coarsening: 1, small_grid: None, max_threads: usize::MAX, private_bytes };
-        self.check_needs(&translation)?;
+        let features = self.features();
+        self.check_needs(&translation, features)?;
         self.check_declared_group(kernel, &rules)?;
 
         let compiler = match (&self.compiler, self.info.form()) {
@@ -45,13 +48,28 @@ impl Engine {
             }
             (None, form) => return Err(self.unsupported(kernel, &format!("it cannot be translated to {form:?}"))),
         };
-        let features = self.features() | compiler.inline_ptx().map(Features::of_nvidia).unwrap_or_default();
+
         let emitted = translation.emit(&Target { dialect: compiler.rules.dialect, features });
         self.check_shared(kernel, emitted.shared_bytes)?;
+        if let (depth, limit) = (emitted.branch_depth, self.info.limits().branch_depth)
+            && depth > limit
+        {
+            let reason = format!(
+                "its branches nest {depth} deep, and the driver takes {limit}. The checks in a loop or an `if` add to its \
+                 depth: flatten the innermost ones"
+            );
+            return Err(self.unsupported(kernel, &reason));
+        }
 
         let unit = Unit { text: emitted.text, ..Unit::default() };
-        let mut job = Job::new(kernel.name().into(), unit, compiler.flags(kernel.options(), options));
-        job.options.fast_math = translation.needs().fast_math;
+        let mut job = Job::new(kernel.name().into(), unit, compiler.flags(kernel.options(), &settings.options));
+        let needs = translation.needs();
+        job.options.fast_math = needs.fast_math;
+        job.options.device_fence = needs.features.contains(Features::DEVICE_FENCE);
+        job.options.rough_division = !features.contains(Features::EXACT_DIVISION);
+        // The flag lets a compiler flush `f64` too.
+        job.options.flush_subnormals =
+            !features.contains(Features::SUBNORMALS) && !needs.features.contains(Features::F64);
         if let options = job.options_for(&job.unit)
             && (options.unoptimized || options.flags.iter().any(|flag| flag == "-cl-opt-disable"))
         {
@@ -76,25 +94,34 @@ impl Engine {
         Ok(Prepared::new(translation, rules, Some(code)))
     }
 
-    /// Those that take no trial build to find out.
+    /// The first call may take a trial build.
     fn features(&self) -> Features {
         let (has, mut features) = (self.info.capabilities(), Features::empty());
         features.set(Features::F64, has.f64);
         features.set(Features::ATOMICS_64, has.atomics_64);
-        features.set(Features::EXACT_F32, has.exact_f32);
+        features.set(Features::SUBNORMALS, has.exact_f32 || has.subnormals);
+        features.set(Features::EXACT_DIVISION, has.exact_f32 || has.exact_division);
+        features.set(Features::CPU_CORES, self.info.kind() == DeviceKind::Cpu);
+        features.set(Features::SHALLOW_BRANCHES, self.info.limits().branch_depth < usize::MAX);
+        features.set(Features::COPIES_IN_PARTS, !has.struct_copies);
+        let ptx = self.compiler.as_ref().and_then(Compiler::inline_ptx);
+        features |= ptx.map(Features::of_nvidia).unwrap_or_default();
+        // NVIDIA's OpenCL C has no such fence but by inline PTX.
+        let lacks_ptx = self.compiler.is_some() && has.compute_capability.is_some() && ptx.is_none();
+        features.set(Features::DEVICE_FENCE, has.device_fence && !lacks_ptx);
         features
             .set(Features::RECORD_IN_HEADER, self.monitor.mailbox().is_some_and(|mailbox| mailbox.address().is_some()));
         features
     }
 
-    fn check_needs(&self, translation: &Translation) -> Result<()> {
-        let lacking = translation.needs().features - self.features();
+    fn check_needs(&self, translation: &Translation, features: Features) -> Result<()> {
+        let lacking = translation.needs().features - features;
         let reason = if lacking.contains(Features::F64) {
             "it computes with f64, which the device lacks"
         } else if lacking.contains(Features::ATOMICS_64) {
             "it uses 64-bit atomics, which the device lacks"
-        } else if lacking.intersects(Features::EXACT_F32) {
-            "the device cannot round f32 exactly; `#[kernel(fast_math)]` accepts that"
+        } else if lacking.contains(Features::DEVICE_FENCE) {
+            "its `fence` must order memory between groups, and the device lacks `device_fence`: use two launches"
         } else {
             return Ok(());
         };

@@ -50,6 +50,11 @@ impl Log {
         self.print(None, format_args!("open {what}"));
     }
 
+    pub(crate) fn passed_over(&self, reason: &dyn fmt::Display) {
+        tracing::warn!(target: TARGET, device = self.device, operation = "pass over", "pass over it, as no kernel compiles: {reason}");
+        self.print(None, format_args!("pass over it, as no kernel compiles: {reason}"));
+    }
+
     #[inline]
     pub(crate) fn allocated(&self, space: Space, bytes: usize) {
         if self.is_on() {

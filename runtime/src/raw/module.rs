@@ -48,7 +48,7 @@ impl Device {
         };
         let missing = || refuse(&format!("it has no {} (`Source::{}`)", rules.name, rules.method));
         let text = source.text(rules.dialect).ok_or_else(missing)?;
-        let flags = compiler.flags(&source.options, self.engine.lock().kernels.options());
+        let flags = compiler.flags(&source.options, &self.engine.lock().kernels.settings().options);
         let text = Text::new(source, rules, text, flags).map_err(|reason| refuse(&reason))?;
         Ok(Module { main: Loaded::new(self, &text, None)?, text, kernels: Mutex::default() })
     }

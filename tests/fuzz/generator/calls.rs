@@ -59,7 +59,7 @@ impl Generator {
         }
         let instance = match (form, self.number_type()) {
             (Form::Generic { float: true }, Ty::Int(_) | Ty::Generic { float: false }) => {
-                Ty::Float(self.pick(&[16, 32, 64]))
+                Ty::Float(self.pick(&[16, 32, self.widest_float]))
             }
             (_, number) => number,
         };

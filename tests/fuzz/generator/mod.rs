@@ -21,11 +21,12 @@ use scope::Scope;
 use std::cell::RefCell;
 use types::Ty;
 
-/// Every fourth program is a group program.
+/// Every fourth program is a group program. Two in three have no `f64`, so that every device can run them.
 pub fn program(seed: u64, overflow_wraps: bool) -> String {
     let mut generator = Generator {
         random: RefCell::new(fastrand::Rng::with_seed(seed)),
         overflow_wraps,
+        widest_float: if seed.is_multiple_of(3) { 64 } else { 32 },
         panic_percent: 0,
         palette: Vec::new(),
         record: None,
@@ -41,6 +42,7 @@ pub fn program(seed: u64, overflow_wraps: bool) -> String {
 struct Generator {
     random: RefCell<fastrand::Rng>,
     overflow_wraps: bool,
+    widest_float: u32,
     /// How often an operation that can panic goes unguarded. At zero, nothing panics.
     panic_percent: usize,
     /// The few numbers that this program favours, so that its variables often fit its expressions.

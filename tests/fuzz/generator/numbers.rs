@@ -132,7 +132,10 @@ impl Generator {
                     false => format!("{signed}.{}()", self.word("unsigned_abs cast_unsigned")),
                 }
             }
-            (14, _) => format!("(quiet({}).to_bits() as {ty})", self.expr(&Ty::Float(self.pick(&[16, 32, 64])), depth)),
+            (14, _) => format!(
+                "(quiet({}).to_bits() as {ty})",
+                self.expr(&Ty::Float(self.pick(&[16, 32, self.widest_float])), depth)
+            ),
             _ => return None,
         })
     }

@@ -149,7 +149,11 @@ impl Generator {
     }
 
     pub fn any_number(&self) -> Ty {
-        if self.percent(60) { Ty::Float(self.pick(&[16, 32, 32, 64])) } else { int(self.pick(&INTEGERS)) }
+        if self.percent(60) {
+            Ty::Float(self.pick(&[16, 32, 32, self.widest_float]))
+        } else {
+            int(self.pick(&INTEGERS))
+        }
     }
 
     pub fn number_type(&self) -> Ty {

@@ -47,7 +47,7 @@ pub fn compare(program: &dyn Program, seed: u64, stream: &Stream, counts: &mut C
         for (input, panic) in panics {
             match program.launch(stream, common, &[input]) {
                 Err(Error::Fault(fault)) if panic.matches(&fault, program.path()) => stream.device().clear_fault()?,
-                Err(error) => bail!("expected {panic:?}, but: {error}"),
+                Err(error) => return Err(error).context(format!("expected {panic:?}")),
                 Ok(_) => bail!("expected {panic:?}, but there was no fault"),
             }
             counts.inputs += 1;

@@ -5,7 +5,6 @@
 //! with debug assertions, and another without, which overflows freely.
 
 mod compare;
-mod devices;
 #[allow(dead_code, unused_imports, reason = "a small batch does not use everything")]
 mod library;
 mod panics;
@@ -22,13 +21,14 @@ mod generated {
 }
 
 use ambidex::{Device, DeviceInfo};
+use ambidex_test_support::harness::{Skip, devices_under_test, skip_if_it_lacks, watchdog};
 use anyhow::Result;
 use compare::Counts;
-use libtest_mimic::{Arguments, Trial};
+use libtest_mimic::{Arguments, Completion, Trial};
 use parking_lot::Mutex;
 use program::Program;
 use std::process::ExitCode;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use std::time::Duration;
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -51,7 +51,7 @@ struct Tally {
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::from_args();
     panics::install_hook();
-    let (devices, mut trials) = devices::choose()?;
+    let (devices, mut trials) = devices_under_test()?;
     let target = |info| Arc::new(Target { info, idle: Mutex::default(), tally: Mutex::default() });
     let targets: Vec<_> = devices.into_iter().map(target).collect();
     for target in &targets {
@@ -73,19 +73,24 @@ fn main() -> Result<ExitCode> {
 
 fn trial(target: Arc<Target>, name: &str, seed: u64, program: &'static dyn Program) -> Trial {
     let name = format!("{}::{name}", target.info.id());
-    Trial::test(name.clone(), move || {
+    Trial::ignorable_test(name.clone(), move || {
         let description = format!("{name} on {}, {MODE}, from {}", target.info.name(), program.path());
-        let _watchdog = watchdog(description.clone());
+        let _watchdog = watchdog(description.clone(), TIME_LIMIT);
         // Counted ahead, in case the runtime itself panics.
         target.tally.lock().mismatches += 1;
         let mut counts = Counts::default();
         let result = target.check(program, seed, &mut counts);
         let mut tally = target.tally.lock();
-        tally.programs += 1;
+        let result = result.map_err(|error| skip_if_it_lacks(&target.info, error).downcast());
+        tally.programs += usize::from(!matches!(result, Err(Ok(_))));
         tally.matched.inputs += counts.inputs;
         tally.matched.faults += counts.faults;
-        tally.mismatches -= usize::from(result.is_ok());
-        result.map_err(|error| format!("MISMATCH in {description}: {error:#}").into())
+        tally.mismatches -= usize::from(!matches!(result, Err(Err(_))));
+        match result {
+            Ok(()) => Ok(Completion::Completed),
+            Err(Ok(Skip(reason))) => Ok(Completion::ignored_with(reason)),
+            Err(Err(error)) => Err(format!("MISMATCH in {description}: {error:#}").into()),
+        }
     })
 }
 
@@ -98,16 +103,4 @@ impl Target {
         self.idle.lock().push(device);
         Ok(())
     }
-}
-
-/// Ends the process unless the result is dropped in time, so that a hang is a failure with a name.
-fn watchdog(description: String) -> mpsc::Sender<()> {
-    let (finished, wait) = mpsc::channel();
-    std::thread::spawn(move || {
-        if wait.recv_timeout(TIME_LIMIT) == Err(mpsc::RecvTimeoutError::Timeout) {
-            eprintln!("\nMISMATCH in {description}: still running after {TIME_LIMIT:?}");
-            std::process::abort();
-        }
-    });
-    finished
 }

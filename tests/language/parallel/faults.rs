@@ -1,6 +1,6 @@
 //! Threads that wait for one that has faulted stop too, and the fault reported is the first one.
 
-use super::locks::{lock, unlock};
+use super::locks::{try_lock, unlock};
 use crate::support::{guarded::fault_within, output};
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
@@ -92,16 +92,26 @@ fn before_a_shuffle(device: &Device) -> Result<()> {
 fn while_holding_a_lock(device: &Device) -> Result<()> {
     #[kernel(group = GROUP)]
     fn guarded(thread: Thread, flag: &[Atomic<u32>], out: &mut [u32], culprit: usize) {
-        lock(thread, &flag[0]);
-        out[place(thread, culprit)] = 1;
-        unlock(thread, &flag[0]);
+        let mut is_done = false;
+        while !is_done {
+            if try_lock(thread, &flag[0]) {
+                out[place(thread, culprit)] = 1;
+                unlock(thread, &flag[0]);
+                is_done = true;
+            }
+        }
     }
     #[kernel(group = GROUP)]
     fn guarded_in_a_group(thread: Thread, out: &mut [u32], culprit: usize) {
         let flag = thread.shared::<Atomic<u32>, 1>();
-        lock(thread, &flag[0]);
-        out[place(thread, culprit)] = 1;
-        unlock(thread, &flag[0]);
+        let mut is_done = false;
+        while !is_done {
+            if try_lock(thread, &flag[0]) {
+                out[place(thread, culprit)] = 1;
+                unlock(thread, &flag[0]);
+                is_done = true;
+            }
+        }
         thread.barrier();
     }
     check(device, THREADS, |stream, out, culprit| {

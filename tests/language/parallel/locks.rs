@@ -10,10 +10,12 @@ cases![a_lock_keeps_other_threads_out, a_lock_guards_plain_memory, the_last_grou
 
 const UNSEEN_BY_OCLGRIND: &str = "Oclgrind takes only barriers to order plain memory";
 
+/// The work goes inside the branch on this, since lanes in lockstep leave a loop only together.
 #[device]
-pub fn lock(thread: Thread, flag: &Atomic<u32>) {
-    while flag.compare_exchange(0, 1).is_err() {}
+pub fn try_lock(thread: Thread, flag: &Atomic<u32>) -> bool {
+    let is_locked = flag.compare_exchange(0, 1).is_ok();
     thread.fence();
+    is_locked
 }
 
 #[device]
@@ -26,9 +28,14 @@ fn a_lock_keeps_other_threads_out(device: &Device) -> Result<()> {
     /// A load and then a store, which loses counts unless the lock works.
     #[device]
     fn count(thread: Thread, cells: &[Atomic<u32>], amount: u32) {
-        lock(thread, &cells[0]);
-        cells[1].store(cells[1].load() + amount);
-        unlock(thread, &cells[0]);
+        let mut is_done = false;
+        while !is_done {
+            if try_lock(thread, &cells[0]) {
+                cells[1].store(cells[1].load() + amount);
+                unlock(thread, &cells[0]);
+                is_done = true;
+            }
+        }
     }
     #[kernel(group = 32)]
     fn count_all(thread: Thread, global: &[Atomic<u32>]) {
@@ -44,10 +51,15 @@ fn a_lock_guards_plain_memory(device: &Device) -> Result<()> {
     #[kernel(group = 4)]
     fn count(thread: Thread, flag: &[Atomic<u32>], totals: &mut [usize]) {
         for _ in 0..8 {
-            lock(thread, &flag[0]);
-            totals[0] += 1;
-            totals[1] += thread.index();
-            unlock(thread, &flag[0]);
+            let mut is_done = false;
+            while !is_done {
+                if try_lock(thread, &flag[0]) {
+                    totals[0] += 1;
+                    totals[1] += thread.index();
+                    unlock(thread, &flag[0]);
+                    is_done = true;
+                }
+            }
         }
     }
     skip_unless(!is_oclgrind(device), UNSEEN_BY_OCLGRIND)?;

@@ -6,7 +6,12 @@ use ambidex::backend::KernelForm;
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 
-cases![for_a_later_thread_of_its_group, for_a_thread_that_never_comes, long_loops_that_end_by_themselves_are_no_waits];
+cases![
+    for_a_lock_that_a_neighbour_holds,
+    for_a_later_thread_of_its_group,
+    for_a_thread_that_never_comes,
+    long_loops_that_end_by_themselves_are_no_waits
+];
 
 /// A simulator would take hours to lose patience.
 fn skip_if_slow(device: &Device) -> Result<()> {
@@ -38,13 +43,31 @@ fn for_a_later_thread_of_its_group(device: &Device) -> Result<()> {
     skip_if_slow(device)?;
     let (stream, mut out) = (device.stream()?, device.zeros(1)?);
     stream.launch(64, hand_over(&mut device.zeros(1)?, &mut out))?;
-    match stream.download(&out) {
-        Ok(out) => ensure_same(&out, &[7]),
-        stalled if device.info().form() == KernelForm::OpenClC && !device.info().capabilities().forward_progress => {
+    ensure_answer_or_stall(device, stream.download(&out), 7)
+}
+
+fn ensure_answer_or_stall(device: &Device, outcome: ambidex::Result<Vec<u32>>, answer: u32) -> Result<()> {
+    match outcome {
+        Ok(out) => ensure_same(&out, &[answer]),
+        stalled if device.info().form() != KernelForm::Native && !device.info().capabilities().forward_progress => {
             ensure_stalled(stalled)
         }
         Err(error) => Err(error.into()),
     }
+}
+
+/// In lockstep, the lane that has the lock cannot leave the loop before those that wait for it.
+fn for_a_lock_that_a_neighbour_holds(device: &Device) -> Result<()> {
+    #[kernel]
+    fn count(lock: &[Atomic<u32>], total: &[Atomic<u32>]) {
+        while lock[0].compare_exchange(0, 1).is_err() {}
+        total[0].fetch_add(1);
+        lock[0].store(0);
+    }
+    skip_if_slow(device)?;
+    let (stream, mut total) = (device.stream()?, device.zeros(1)?);
+    stream.launch(256, count(&mut device.zeros(1)?, &mut total))?;
+    ensure_answer_or_stall(device, stream.download(&total), 256)
 }
 
 fn for_a_thread_that_never_comes(device: &Device) -> Result<()> {

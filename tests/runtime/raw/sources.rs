@@ -37,6 +37,7 @@ fn a_float_define_stays_a_float(device: &Device) -> Result<()> {
 }
 
 fn an_infinity_or_a_nan_is_a_constant(device: &Device) -> Result<()> {
+    crate::support::skip_without_f64(device)?;
     let is_old = |library: &ambidex::LoadedLibrary| library.name == "NVRTC" && library.version.as_deref() < Some("13");
     ensure!(
         !is_cuda(device) || !ambidex::diagnose().backends[0].libraries.iter().any(is_old),

@@ -61,7 +61,7 @@ succeed! {
     cuLaunchKernel cuMemFreeHost cuMemFree_v2 cuMemcpyDtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuMemcpyHtoDAsync_v2
     cuMemsetD16Async cuMemsetD32Async cuMemsetD8Async cuModuleGetFunction cuModuleLoadData cuModuleUnload
     cuModuleGetGlobal_v2 cuStreamCreate cuStreamDestroy_v2 cuStreamSynchronize cuStreamWaitEvent
-    cuMemcpy3DAsync_v2 cuMemcpyPeerAsync cuDeviceCanAccessPeer cuCtxEnablePeerAccess cuStreamGetCtx
+    cuMemcpy3DAsync_v2 cuMemcpyPeerAsync cuDeviceCanAccessPeer cuCtxEnablePeerAccess cuStreamGetCtx cuStreamQuery
 }
 
 /// NVRTC asks any driver that it finds for its cache.

@@ -495,8 +495,8 @@ static inline boolean is_finite_f32(f32 a) { return isfinite(a) != 0; }
 static inline f32 from_bits_f32(u32 bits) { return as_float(bits); }
 static inline f32 powi_f32(f32 a, i32 exponent) {
     f32 power = 1;
-    for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, a *= a)
-        if (n & 1) power *= a;
+    for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, a = a * a)
+        if (n & 1) power = power * a;
     return exponent < 0 ? 1 / power : power;
 }
 static inline f32 min_f32(f32 a, f32 b) { f32 r; asm("min.f32 %0, %1, %2;" : "=f"(r) : "f"(a), "f"(b)); return r; }
@@ -848,7 +848,7 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
     const u64 thread_z = group_z * group_size_z + local_z;
     const u64 thread_index = thread_x + grid_size_x * (thread_y + grid_size_y * thread_z);
     __local __attribute__((aligned(16))) u32 counts_[4];
-    for (u32 i = (u32)local_index; i < 4; i += (u32)group_size) counts_[i] = 0u;
+    for (u32 i = (u32)local_index; i < 4; i += (u32)group_size) { counts_[i] = 0u; }
     barrier_u32();
     u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
     u32 rounds = 0;
@@ -928,6 +928,11 @@ typedef struct { i8 __local* start; u64 len; } Slice_;
 static inline boolean sub_overflows_u64(u64 a, u64 b) { return a < b; }
 static inline u64 wrapping_sub_u64(u64 a, u64 b) { return (u64)((u64)a - (u64)b); }
 static inline u64 saturating_sub_u64(u64 a, u64 b) { return sub_overflows_u64(a, b) ? (b > 0 ? 0ul : 18446744073709551615ul) : wrapping_sub_u64(a, b); }
+#if defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1105
+#define SKIP_UNLESS_WANTED(bytes) ".reg .u32 p; mul.lo.u32 p, %2, " #bytes "; "
+#else
+#define SKIP_UNLESS_WANTED(bytes) ".reg .pred p; setp.eq.u32 p, %2, 0; "
+#endif
 typedef struct { i8 at[4]; } Array_i8_4_;
 static inline i8 from_bits_i8(u8 bits) { return (i8)bits; }
 typedef struct { u8 at[4]; } Array_u8_4_;
@@ -979,7 +984,7 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
     const u64 local_z = (u32)get_local_id(2) % 1;
     const u64 local_index = (u32)(local_x + group_size_x * (local_y + group_size_y * local_z));
     __local __attribute__((aligned(128))) i8 tile_[512];
-    for (u32 i = (u32)local_index; i < 512; i += (u32)group_size) tile_[i] = ((i8)0);
+    for (u32 i = (u32)local_index; i < 512; i += (u32)group_size) { tile_[i] = ((i8)0); }
     barrier_u32();
     u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
     {
@@ -1004,7 +1009,7 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
         }
         {
 #line 95
-            asm volatile("{ .reg .pred p; setp.eq.u32 p, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, p; }" :: "r"((u32)(u64)(t9.start + at_)), "l"(a_ + at_), "r"((u32)1) : "memory");
+            asm volatile("{ " SKIP_UNLESS_WANTED(16) "cp.async.cg.shared.global [%0], [%1], 16, p; }" :: "r"((u32)(u64)(t9.start + at_)), "l"(a_ + at_), "r"((u32)1) : "memory");
         }
         {
 #line 96

@@ -483,8 +483,8 @@ static __device__ __forceinline__ boolean is_finite_f32(f32 a) { return isfinite
 static __device__ __forceinline__ f32 from_bits_f32(u32 bits) { return __uint_as_float(bits); }
 static __device__ __forceinline__ f32 powi_f32(f32 a, i32 exponent) {
     f32 power = 1;
-    for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, a *= a)
-        if (n & 1) power *= a;
+    for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, a = a * a)
+        if (n & 1) power = power * a;
     return exponent < 0 ? 1 / power : power;
 }
 static __device__ __forceinline__ f32 min_f32(f32 a, f32 b) { f32 r; asm("min.f32 %0, %1, %2;" : "=f"(r) : "f"(a), "f"(b)); return r; }
@@ -825,7 +825,7 @@ extern "C" __global__ __launch_bounds__(64) void groups_(const Arguments argumen
     const u64 thread_z = group_z * group_size_z + local_z;
     const u64 thread_index = thread_x + grid_size_x * (thread_y + grid_size_y * thread_z);
     __shared__ __align__(16) u32 counts_[4];
-    for (u32 i = (u32)local_index; i < 4; i += (u32)group_size) counts_[i] = 0u;
+    for (u32 i = (u32)local_index; i < 4; i += (u32)group_size) { counts_[i] = 0u; }
     barrier_u32();
     u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
     u32 rounds = 0;
@@ -904,6 +904,11 @@ typedef struct { i8* start; u64 len; } Slice_;
 static __device__ __forceinline__ boolean sub_overflows_u64(u64 a, u64 b) { return a < b; }
 static __device__ __forceinline__ u64 wrapping_sub_u64(u64 a, u64 b) { return (u64)((u64)a - (u64)b); }
 static __device__ __forceinline__ u64 saturating_sub_u64(u64 a, u64 b) { return sub_overflows_u64(a, b) ? (b > 0 ? 0ull : 18446744073709551615ull) : wrapping_sub_u64(a, b); }
+#if defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1105
+#define SKIP_UNLESS_WANTED(bytes) ".reg .u32 p; mul.lo.u32 p, %2, " #bytes "; "
+#else
+#define SKIP_UNLESS_WANTED(bytes) ".reg .pred p; setp.eq.u32 p, %2, 0; "
+#endif
 typedef struct { i8 at[4]; } Array_i8_4_;
 static __device__ __forceinline__ i8 from_bits_i8(u8 bits) { return (i8)bits; }
 typedef struct { u8 at[4]; } Array_u8_4_;
@@ -952,7 +957,7 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
     const u64 local_z = threadIdx.z % 1;
     const u64 local_index = (u32)(local_x + group_size_x * (local_y + group_size_y * local_z));
     __shared__ __align__(128) i8 tile_[512];
-    for (u32 i = (u32)local_index; i < 512; i += (u32)group_size) tile_[i] = ((i8)0);
+    for (u32 i = (u32)local_index; i < 512; i += (u32)group_size) { tile_[i] = ((i8)0); }
     barrier_u32();
     u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
     {
@@ -977,7 +982,7 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
         }
         {
 #line 95
-            asm volatile("{ .reg .pred p; setp.eq.u32 p, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, p; }" :: "r"((u32)__cvta_generic_to_shared(t9.start + at_)), "l"(a_ + at_), "r"((u32)1) : "memory");
+            asm volatile("{ " SKIP_UNLESS_WANTED(16) "cp.async.cg.shared.global [%0], [%1], 16, p; }" :: "r"((u32)__cvta_generic_to_shared(t9.start + at_)), "l"(a_ + at_), "r"((u32)1) : "memory");
         }
         {
 #line 96

@@ -4,8 +4,7 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32;
-static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
-static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
+static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
     *(volatile u32*)record = 1;
@@ -140,14 +139,13 @@ typedef struct { boolean is_some; u64 value; } Option_;
 typedef struct { f32 at[2]; } Array_f32_2_;
 typedef struct __align__(16) { Array_f32_2_ position_; boolean is_live_; } Particle_;
 static_assert(sizeof(Particle_) == 16 && __INTADDR__(&((Particle_*)0)->position_) == 0 && __INTADDR__(&((Particle_*)0)->is_live_) == 8, "layout differs from Rust's");
-static __device__ __forceinline__ i16 wrapping_mul_i16(i16 a, i16 b) { return (i16)((u32)a * (u32)b); }
+static __device__ __forceinline__ i16 wrapping_mul_i16(i16 a, i16 b) { u32 r = (u32)a * (u32)b; asm("bfe.s32 %0, %0, 0, 16;" : "+r"(r)); return (i16)r; }
 static __device__ const __align__(4) u32 table0[] = {
     0xfffe0001, 0x1
 };
 typedef struct { i16 at[3]; } Array_i16_3_;
 static __device__ __forceinline__ i16 f32_to_i16(f32 a) { return a != a ? (i16)0 : a <= (f32)((i16)-32768) ? ((i16)-32768) : a >= (f32)((i16)32767) ? ((i16)32767) : (i16)a; }
-static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
-static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
+static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
     *(volatile u32*)record = 1;
@@ -287,11 +285,11 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32;
-static __device__ __forceinline__ i8 wrapping_sub_i8(i8 a, i8 b) { return (i8)((u32)a - (u32)b); }
-static __device__ __forceinline__ i8 wrapping_mul_i8(i8 a, i8 b) { return (i8)((u32)a * (u32)b); }
+static __device__ __forceinline__ i8 wrapping_sub_i8(i8 a, i8 b) { u32 r = (u32)a - (u32)b; asm("bfe.s32 %0, %0, 0, 8;" : "+r"(r)); return (i8)r; }
+static __device__ __forceinline__ i8 wrapping_mul_i8(i8 a, i8 b) { u32 r = (u32)a * (u32)b; asm("bfe.s32 %0, %0, 0, 8;" : "+r"(r)); return (i8)r; }
 static __device__ __forceinline__ boolean mul_overflows_i8(i8 a, i8 b) { return (i64)a * (i64)b != (i64)wrapping_mul_i8(a, b); }
 static __device__ __forceinline__ i8 saturating_mul_i8(i8 a, i8 b) { return mul_overflows_i8(a, b) ? ((a > 0) == (b > 0) ? ((i8)127) : ((i8)-128)) : wrapping_mul_i8(a, b); }
-static __device__ __forceinline__ i8 wrapping_add_i8(i8 a, i8 b) { return (i8)((u32)a + (u32)b); }
+static __device__ __forceinline__ i8 wrapping_add_i8(i8 a, i8 b) { u32 r = (u32)a + (u32)b; asm("bfe.s32 %0, %0, 0, 8;" : "+r"(r)); return (i8)r; }
 static __device__ __forceinline__ i8 rotate_left_i8(i8 a, u32 n) { return (i8)((u32)(u8)a << (n % 8) | (u32)(u8)a >> ((0u - n) % 8)); }
 static __device__ __forceinline__ u32 reverse_bits_u32(u32 a) { return (u32)(__brev((u32)a) >> (32 - 32)); }
 static __device__ __forceinline__ u32 count_ones_u32(u32 a) { return __popc((u32)a); }
@@ -321,8 +319,7 @@ static __device__ __forceinline__ i64 pow_i64(i64 a, u32 n) {
     return power;
 }
 static __device__ __forceinline__ i64 max_i64(i64 a, i64 b) { return a > b ? a : b; }
-static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
-static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
+static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
     *(volatile u32*)record = 1;
@@ -478,18 +475,16 @@ static __device__ __forceinline__ boolean is_finite_f32(f32 a) { return isfinite
 static __device__ __forceinline__ f32 from_bits_f32(u32 bits) { return __uint_as_float(bits); }
 static __device__ __forceinline__ f32 powi_f32(f32 a, i32 exponent) {
     f32 power = 1;
-    for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, a *= a)
-        if (n & 1) power *= a;
+    for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, a = a * a)
+        if (n & 1) power = power * a;
     return exponent < 0 ? 1 / power : power;
 }
-static __device__ __forceinline__ boolean is_sign_negative_f32(f32 a) { return (boolean)(to_bits_f32(a) >> (32 - 1)); }
-static __device__ __forceinline__ f32 min_f32(f32 a, f32 b) { return a < b || b != b || (a == b && is_sign_negative_f32(a)) ? a : b; }
+static __device__ __forceinline__ f32 min_f32(f32 a, f32 b) { f32 r; asm("min.f32 %0, %1, %2;" : "=f"(r) : "f"(a), "f"(b)); return r; }
 static __device__ __forceinline__ u64 to_bits_f64(f64 a) { return (u64)__double_as_longlong(a); }
 static __device__ __forceinline__ boolean is_sign_negative_f64(f64 a) { return (boolean)(to_bits_f64(a) >> (64 - 1)); }
 static __device__ __forceinline__ f64 max_f64(f64 a, f64 b) { return a > b || b != b || (a == b && is_sign_negative_f64(b)) ? a : b; }
 static __device__ __forceinline__ u32 f64_to_u32(f64 a) { return a != a ? (u32)0 : a <= (f64)0u ? 0u : a >= (f64)4294967295u ? 4294967295u : (u32)a; }
-static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
-static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
+static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
     *(volatile u32*)record = 1;
@@ -621,16 +616,8 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32;
-static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
-static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
+static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ f32 from_bits_f32(u32 bits) { return __uint_as_float(bits); }
-static __device__ __forceinline__ f32 load_f32(f32* p) { return from_bits_f32(load_u32((u32*)p)); }
-static __device__ __forceinline__ f32 fetch_add_f32(f32* p, f32 value) { return atomicAdd(p, value); }
-static __device__ __forceinline__ i64 swap_i64(i64* p, i64 value) { return (i64)atomicExch((u64*)p, (u64)value); }
-static __device__ __forceinline__ i64 fetch_max_i64(i64* p, i64 value) { return atomicMax(p, value); }
-static __device__ __forceinline__ u32 swap_u32(u32* p, u32 value) { return (u32)atomicExch((u32*)p, (u32)value); }
-static __device__ __forceinline__ u32 store_u32(u32* p, u32 value) { return swap_u32(p, value); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
@@ -641,6 +628,23 @@ static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 k
     __threadfence_system();
     words[1] = 1;
 }
+static __device__ __forceinline__ f32 from_bits_f32(u32 bits) { return __uint_as_float(bits); }
+static __device__ __forceinline__ f32 load_f32(f32* p) { return from_bits_f32(load_u32((u32*)p)); }
+static __device__ __forceinline__ u32 to_bits_f32(f32 a) { return __float_as_uint(a); }
+static __device__ __forceinline__ f32 fetch_add_in_a_loop_f32(f32* p, f32 value) {
+    u32 seen = load_u32((u32*)p), expected;
+    do {
+        expected = seen;
+        u32 sum = to_bits_f32(from_bits_f32(expected) + value);
+        if (sum != expected) seen = compare_exchange_u32((u32*)p, expected, sum);
+    } while (seen != expected);
+    return from_bits_f32(seen);
+}
+static __device__ __forceinline__ f32 fetch_add_natively_f32(f32* p, f32 value) { return atomicAdd(p, value); }
+static __device__ __forceinline__ f32 fetch_add_f32(f32* p, f32 value) { return fabsf(value) < 1e-30f ? fetch_add_in_a_loop_f32(p, value) : fetch_add_natively_f32(p, value); }
+static __device__ __forceinline__ i64 swap_i64(i64* p, i64 value) { return (i64)atomicExch((u64*)p, (u64)value); }
+static __device__ __forceinline__ i64 fetch_max_i64(i64* p, i64 value) { return atomicMax(p, value); }
+static __device__ __forceinline__ u32 store_u32(u32* p, u32 value) { *(volatile u32*)p = value; return value; }
 typedef struct {
     u64 extent[3], first_group[3], threads, kernel_id, record;
     u64 lock_offset, lock_len_;
@@ -671,7 +675,7 @@ extern "C" __global__ void atomics_(const Arguments arguments, u8* lock_buffer, 
     const u64 thread_x = group_x * group_size_x + local_x;
     const u64 thread_y = group_y * group_size_y + local_y;
     const u64 thread_z = group_z * group_size_z + local_z;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    volatile u32 is_true = 1;
     u32 rounds = 0;
     u64 stalled = 0, seen6 = 0;
     if (thread_x >= grid_size_x || thread_y >= grid_size_y || thread_z >= grid_size_z) return;
@@ -679,11 +683,11 @@ extern "C" __global__ void atomics_(const Arguments arguments, u8* lock_buffer, 
         stalled = 0;
         for (;;) {
 #line 71 "tests/snapshots/kernels.rs"
-            if ((++rounds & 255) == 0 && load_u32(claim)) { fault_site = 0; goto fault; }
+            if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, 0, 0, 0, 0); if (is_true) goto fault; }
 #line 71
-            if (!(0ull < lock_len_)) { fault_site = 0; fault0 = 0ull; fault1 = lock_len_; goto fault; }
+            if (!(0ull < lock_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, 0ull, lock_len_, 0, 0); if (is_true) goto fault; }
 #line 71
-            u32 t8 = compare_exchange_u32(lock_, 0u, 1u); stalled = seen6 == ((u64)t8) ? stalled + 1 : 0; seen6 = ((u64)t8); if (stalled > 536870912) { fault_site = 6; goto fault; }
+            u32 t8 = compare_exchange_u32(lock_, 0u, 1u); stalled = seen6 == ((u64)t8) ? stalled + 1 : 0; seen6 = ((u64)t8); if (stalled > 2097152) { report_u32(claim, record, (u32)arguments.kernel_id, 6, 0, 0, 0, 0); if (is_true) goto fault; }
 #line 71
             boolean t9 = t8 == 0u;
 #line 71
@@ -696,9 +700,9 @@ extern "C" __global__ void atomics_(const Arguments arguments, u8* lock_buffer, 
 #line 72
         if (!((0ull < sums_len_) & (1ull < sums_len_))) {
 #line 72
-            if (!(0ull < sums_len_)) { fault_site = 1; fault0 = 0ull; fault1 = sums_len_; goto fault; }
+            if (!(0ull < sums_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 1, 0ull, sums_len_, 0, 0); if (is_true) goto fault; }
 #line 72
-            if (!(1ull < sums_len_)) { fault_site = 2; fault0 = 1ull; fault1 = sums_len_; goto fault; }
+            if (!(1ull < sums_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, 1ull, sums_len_, 0, 0); if (is_true) goto fault; }
         }
 #line 72
         f32 t11 = load_f32(sums_ + 1ull);
@@ -706,22 +710,22 @@ extern "C" __global__ void atomics_(const Arguments arguments, u8* lock_buffer, 
         f32 t12 = fetch_add_f32(sums_, -t11);
         if (!((0ull < most_len_) & (1ull < most_len_))) {
 #line 73
-            if (!(0ull < most_len_)) { fault_site = 3; fault0 = 0ull; fault1 = most_len_; goto fault; }
+            if (!(0ull < most_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 3, 0ull, most_len_, 0, 0); if (is_true) goto fault; }
 #line 73
-            if (!(1ull < most_len_)) { fault_site = 4; fault0 = 1ull; fault1 = most_len_; goto fault; }
+            if (!(1ull < most_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 4, 1ull, most_len_, 0, 0); if (is_true) goto fault; }
         }
 #line 73
         i64 t13 = swap_i64(most_ + 1ull, 2ll);
 #line 73
         i64 t14 = fetch_max_i64(most_, t13);
         __threadfence();
-        if (!(0ull < lock_len_)) { fault_site = 5; fault0 = 0ull; fault1 = lock_len_; goto fault; }
+        if (!(0ull < lock_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 5, 0ull, lock_len_, 0, 0); if (is_true) goto fault; }
 #line 75
         u32 t15 = store_u32(lock_, 0u);
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    ;
 }
 
 // ==== groups: 640 bytes of shared memory
@@ -731,8 +735,7 @@ typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
 static __device__ __forceinline__ void barrier_u32(void) { __syncthreads(); }
-static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
-static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
+static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
     *(volatile u32*)record = 1;
@@ -754,21 +757,21 @@ static __device__ __forceinline__ u32 tally_u32(u32* ballots, u32* votes, u64 lo
     return row[2] ? 2 : row[0] & row[1];
 }
 static __device__ __forceinline__ u8 to_bits_u8(u8 a) { return (u8)(a); }
-static __device__ __forceinline__ u64* publish_u8(u8 value, u32 local_index, u64* lanes) {
+static __device__ __forceinline__ volatile u64* publish_u8(u8 value, u32 local_index, u64* lanes) {
     barrier_u32();
     lanes[local_index] = to_bits_u8(value);
     barrier_u32();
     return lanes + (local_index & ~31u);
 }
 static __device__ __forceinline__ u32 subgroup_match_u8(u8 value, u32 local_index, u64* lanes) {
-    u64* all = publish_u8(value, local_index, lanes);
+    volatile u64* all = publish_u8(value, local_index, lanes);
     u32 bits = 0;
     for (u32 lane = 0; lane < 32; lane++) bits |= (u32)(all[lane] == value) << lane;
     return bits;
 }
 static __device__ __forceinline__ u32 shared_fetch_or_u32(u32* p, u32 value) { return (u32)atomicOr((u32*)p, (u32)value); }
 static __device__ __forceinline__ u32 to_bits_u32(u32 a) { return (u32)(a); }
-static __device__ __forceinline__ u64* publish_u32(u32 value, u32 local_index, u64* lanes) {
+static __device__ __forceinline__ volatile u64* publish_u32(u32 value, u32 local_index, u64* lanes) {
     barrier_u32();
     lanes[local_index] = to_bits_u32(value);
     barrier_u32();
@@ -776,23 +779,22 @@ static __device__ __forceinline__ u64* publish_u32(u32 value, u32 local_index, u
 }
 static __device__ __forceinline__ u32 from_bits_u32(u32 bits) { return (u32)bits; }
 static __device__ __forceinline__ u32 min_u32(u32 a, u32 b) { return a < b ? a : b; }
-static __device__ __forceinline__ u32 min32_u32(u64* all) { return from_bits_u32((u32)all[0]); }
-static __device__ __forceinline__ u32 min16_u32(u64* all) { return min_u32(min32_u32(all), min32_u32(all + 16)); }
-static __device__ __forceinline__ u32 min8_u32(u64* all) { return min_u32(min16_u32(all), min16_u32(all + 8)); }
-static __device__ __forceinline__ u32 min4_u32(u64* all) { return min_u32(min8_u32(all), min8_u32(all + 4)); }
-static __device__ __forceinline__ u32 min2_u32(u64* all) { return min_u32(min4_u32(all), min4_u32(all + 2)); }
-static __device__ __forceinline__ u32 min1_u32(u64* all) { return min_u32(min2_u32(all), min2_u32(all + 1)); }
+static __device__ __forceinline__ u32 min32_u32(volatile u64* all) { return from_bits_u32((u32)all[0]); }
+static __device__ __forceinline__ u32 min16_u32(volatile u64* all) { return min_u32(min32_u32(all), min32_u32(all + 16)); }
+static __device__ __forceinline__ u32 min8_u32(volatile u64* all) { return min_u32(min16_u32(all), min16_u32(all + 8)); }
+static __device__ __forceinline__ u32 min4_u32(volatile u64* all) { return min_u32(min8_u32(all), min8_u32(all + 4)); }
+static __device__ __forceinline__ u32 min2_u32(volatile u64* all) { return min_u32(min4_u32(all), min4_u32(all + 2)); }
+static __device__ __forceinline__ u32 min1_u32(volatile u64* all) { return min_u32(min2_u32(all), min2_u32(all + 1)); }
 static __device__ __forceinline__ u32 subgroup_min_u32(u32 value, u32 local_index, u64* lanes) { return min1_u32(publish_u32(value, local_index, lanes)); }
 static __device__ __forceinline__ u32 subgroup_ballot_bool(boolean value, u32 local_index, u64* lanes) {
-    u64* all = publish_u8(value, local_index, lanes);
+    volatile u64* all = publish_u8(value, local_index, lanes);
     u32 bits = 0;
     for (u32 lane = 0; lane < 32; lane++) bits |= (u32)all[lane] << lane;
     return bits;
 }
-static __device__ __forceinline__ u32 shared_fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
-static __device__ __forceinline__ u32 shared_load_u32(u32* p) { return shared_fetch_add_u32(p, 0); }
+static __device__ __forceinline__ u32 shared_load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u64 to_bits_f64(f64 a) { return (u64)__double_as_longlong(a); }
-static __device__ __forceinline__ u64* publish_f64(f64 value, u32 local_index, u64* lanes) {
+static __device__ __forceinline__ volatile u64* publish_f64(f64 value, u32 local_index, u64* lanes) {
     barrier_u32();
     lanes[local_index] = to_bits_f64(value);
     barrier_u32();
@@ -800,24 +802,24 @@ static __device__ __forceinline__ u64* publish_f64(f64 value, u32 local_index, u
 }
 static __device__ __forceinline__ f64 from_bits_f64(u64 bits) { return __longlong_as_double((i64)bits); }
 static __device__ __forceinline__ f64 sum_f64(f64 a, f64 b) { return a + b; }
-static __device__ __forceinline__ f64 scan0_f64(u64* all, u32 lane) { return from_bits_f64((u64)all[lane]); }
-static __device__ __forceinline__ f64 scan1_f64(u64* all, u32 lane) {
+static __device__ __forceinline__ f64 scan0_f64(volatile u64* all, u32 lane) { return from_bits_f64((u64)all[lane]); }
+static __device__ __forceinline__ f64 scan1_f64(volatile u64* all, u32 lane) {
     f64 own = scan0_f64(all, lane);
     return lane < 1 ? own : sum_f64(scan0_f64(all, lane - 1), own);
 }
-static __device__ __forceinline__ f64 scan2_f64(u64* all, u32 lane) {
+static __device__ __forceinline__ f64 scan2_f64(volatile u64* all, u32 lane) {
     f64 own = scan1_f64(all, lane);
     return lane < 2 ? own : sum_f64(scan1_f64(all, lane - 2), own);
 }
-static __device__ __forceinline__ f64 scan4_f64(u64* all, u32 lane) {
+static __device__ __forceinline__ f64 scan4_f64(volatile u64* all, u32 lane) {
     f64 own = scan2_f64(all, lane);
     return lane < 4 ? own : sum_f64(scan2_f64(all, lane - 4), own);
 }
-static __device__ __forceinline__ f64 scan8_f64(u64* all, u32 lane) {
+static __device__ __forceinline__ f64 scan8_f64(volatile u64* all, u32 lane) {
     f64 own = scan4_f64(all, lane);
     return lane < 8 ? own : sum_f64(scan4_f64(all, lane - 8), own);
 }
-static __device__ __forceinline__ f64 scan16_f64(u64* all, u32 lane) {
+static __device__ __forceinline__ f64 scan16_f64(volatile u64* all, u32 lane) {
     f64 own = scan8_f64(all, lane);
     return lane < 16 ? own : sum_f64(scan8_f64(all, lane - 16), own);
 }
@@ -854,9 +856,9 @@ extern "C" __global__ __launch_bounds__(64) void groups_(const Arguments argumen
     const u64 thread_index = thread_x + grid_size_x * (thread_y + grid_size_y * thread_z);
     u32 votes = 0, verdict;
     __shared__ __align__(16) u32 counts_[4];
-    for (u32 i = (u32)local_index; i < 4; i += (u32)group_size) counts_[i] = 0u;
+    for (u32 i = (u32)local_index; i < 4; i += (u32)group_size) { counts_[i] = 0u; }
     __shared__ __align__(16) u32 ballots[9];
-    for (u32 i = (u32)local_index; i < 9; i += (u32)group_size) ballots[i] = 0u;
+    for (u32 i = (u32)local_index; i < 9; i += (u32)group_size) { ballots[i] = 0u; }
     __shared__ __align__(128) u64 lanes[64];
     barrier_u32();
     volatile u32 skip = 0;
@@ -878,7 +880,7 @@ extern "C" __global__ __launch_bounds__(64) void groups_(const Arguments argumen
     boolean agreed_2_ = 0;
 #line 80 "tests/snapshots/kernels.rs"
     if (!skip) {
-        if (!(thread_index < x_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, x_len_, 0, 0); { skip = ~0u; goto segment1; } }
+        if (!(thread_index < x_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, x_len_, 0, 0); { skip = ~0u; if (skip) goto segment1; } }
 #line 81
         value_ = x_[thread_index];
     } segment1:;
@@ -891,7 +893,7 @@ extern "C" __global__ __launch_bounds__(64) void groups_(const Arguments argumen
 #line 82
         if (!skip) {
 #line 82
-            if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, 0, 0, 0, 0); { skip = ~0u; goto segment2; } }
+            if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, 0, 0, 0, 0); { skip = ~0u; if (skip) goto segment2; } }
 #line 82
             agreed_ = value_ > 9u;
         } segment2:;
@@ -976,7 +978,7 @@ extern "C" __global__ __launch_bounds__(64) void groups_(const Arguments argumen
 #line 88
     if (!skip) {
 #line 88
-        if (!(thread_index < out_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, thread_index, out_len_, 0, 0); { skip = ~0u; goto segment11; } }
+        if (!(thread_index < out_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, thread_index, out_len_, 0, 0); { skip = ~0u; if (skip) goto segment11; } }
 #line 88
         out_[thread_index] = ((local_index % 32ull) == 0ull) ? 0.0 : t23;
     } segment11:;
@@ -1001,8 +1003,7 @@ typedef struct { Array_Array_i32_8_1_ at[1]; } Array_Array_Array_i32_8_1_1_;
 static __device__ __forceinline__ boolean sub_overflows_u64(u64 a, u64 b) { return a < b; }
 static __device__ __forceinline__ u64 wrapping_sub_u64(u64 a, u64 b) { return (u64)((u64)a - (u64)b); }
 static __device__ __forceinline__ u64 saturating_sub_u64(u64 a, u64 b) { return sub_overflows_u64(a, b) ? (b > 0 ? 0ull : 18446744073709551615ull) : wrapping_sub_u64(a, b); }
-static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
-static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
+static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
     *(volatile u32*)record = 1;
@@ -1014,6 +1015,7 @@ static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 k
     __threadfence_system();
     words[1] = 1;
 }
+static __device__ __forceinline__ i8 from_bits_i8(u8 bits) { return (i8)bits; }
 static __device__ __forceinline__ boolean add_overflows_u64(u64 a, u64 b) { return (u64)(a + b) < a; }
 static __device__ __forceinline__ u64 wrapping_add_u64(u64 a, u64 b) { return (u64)((u64)a + (u64)b); }
 static __device__ __forceinline__ u64 saturating_add_u64(u64 a, u64 b) { return add_overflows_u64(a, b) ? (b > 0 ? 18446744073709551615ull : 0ull) : wrapping_add_u64(a, b); }
@@ -1041,7 +1043,7 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
     const u64 local_z = threadIdx.z % 1;
     const u64 local_index = (u32)(local_x + group_size_x * (local_y + group_size_y * local_z));
     __shared__ __align__(128) i8 tile_[512];
-    for (u32 i = (u32)local_index; i < 512; i += (u32)group_size) tile_[i] = ((i8)0);
+    for (u32 i = (u32)local_index; i < 512; i += (u32)group_size) { tile_[i] = ((i8)0); }
     barrier_u32();
     volatile u32 skip = 0;
     u64 t6 = 0;
@@ -1103,7 +1105,21 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
 #line 97
     if (!skip) {
         if (!(4ull <= a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 6, 4ull, a_len_, 0, 0); { skip = ~0u; goto segment2; } }
-        {
+#line 98
+        if (__builtin_expect(((u32)(u64)a_ & 3) == 0, 1)) {
+#line 98
+            u32* const wide = (u32*)a_;
+#line 98
+            const u32 vector0 = wide[0];
+#line 98
+            t11.at[0ull] = from_bits_i8((u8)(vector0 >> 0));
+#line 98
+            t11.at[1ull] = from_bits_i8((u8)(vector0 >> 8));
+#line 98
+            t11.at[2ull] = from_bits_i8((u8)(vector0 >> 16));
+#line 98
+            t11.at[3ull] = from_bits_i8((u8)(vector0 >> 24));
+        } else {
 #line 98
             u64 t12 = 0ull;
             #pragma unroll
@@ -1127,7 +1143,7 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
         t17 = 0;
         {
 #line 98
-            t17 = (i32)((u32)((i32)((u32)((i32)((u32)((i32)((u32)t17 + (u32)((i32)((u32)((i32)t15.at[0ull]) * (u32)((i32)t16.at[0ull]))))) + (u32)((i32)((u32)((i32)t15.at[1ull]) * (u32)((i32)t16.at[1ull]))))) + (u32)((i32)((u32)((i32)t15.at[2ull]) * (u32)((i32)t16.at[2ull]))))) + (u32)((i32)((u32)((i32)t15.at[3ull]) * (u32)((i32)t16.at[3ull]))));
+            asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(t17) : "r"(((((u32)((u8)t15.at[0ull])) | (((u32)((u8)t15.at[1ull])) << 8)) | (((u32)((u8)t15.at[2ull])) << 16)) | (((u32)((u8)t15.at[3ull])) << 24)), "r"(((((u32)t16.at[0ull]) | (((u32)t16.at[1ull]) << 8)) | (((u32)t16.at[2ull]) << 16)) | (((u32)t16.at[3ull]) << 24)));
         }
 #line 98
         t18 = t17;
@@ -1191,7 +1207,33 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
 #line 100
             if (!((t32 + 8ull) <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 10, t32 + 8ull, c_len_, 0, 0); { skip = ~0u; goto segment3; } }
         }
-        {
+#line 100
+        if (__builtin_expect(((u32)(u64)(c_ + t32) & 15) == 0, 1)) {
+#line 100
+            uint4* const wide = (uint4*)(c_ + t32);
+#line 100
+            uint4 vector;
+#line 100
+            vector.x = (u32)t34.at[0ull];
+#line 100
+            vector.y = (u32)t34.at[1ull];
+#line 100
+            vector.z = (u32)t34.at[2ull];
+#line 100
+            vector.w = (u32)t34.at[3ull];
+#line 100
+            wide[0] = vector;
+#line 100
+            vector.x = (u32)t34.at[4ull];
+#line 100
+            vector.y = (u32)t34.at[5ull];
+#line 100
+            vector.z = (u32)t34.at[6ull];
+#line 100
+            vector.w = (u32)t34.at[7ull];
+#line 100
+            wide[1] = vector;
+        } else {
 #line 100
             u64 t35 = 0ull;
             #pragma unroll
@@ -1222,8 +1264,7 @@ static __device__ __forceinline__ u64 saturating_mul_u64(u64 a, u64 b) { return 
 static __device__ __forceinline__ boolean sub_overflows_u64(u64 a, u64 b) { return a < b; }
 static __device__ __forceinline__ u64 wrapping_sub_u64(u64 a, u64 b) { return (u64)((u64)a - (u64)b); }
 static __device__ __forceinline__ u64 saturating_sub_u64(u64 a, u64 b) { return sub_overflows_u64(a, b) ? (b > 0 ? 0ull : 18446744073709551615ull) : wrapping_sub_u64(a, b); }
-static __device__ __forceinline__ u32 fetch_add_u32(u32* p, u32 value) { return (u32)atomicAdd((u32*)p, (u32)value); }
-static __device__ __forceinline__ u32 load_u32(u32* p) { return fetch_add_u32(p, 0); }
+static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
     *(volatile u32*)record = 1;

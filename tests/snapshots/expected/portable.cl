@@ -5,6 +5,8 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32;
+#ifdef cl_intel_vec_len_hint
+#endif
 static __attribute__((always_inline)) u32 fetch_add_u32(__global u32* p, u32 value) { return atomic_add(p, value); }
 static __attribute__((always_inline)) u32 load_u32(__global u32* p) { return fetch_add_u32(p, 0); }
 static __attribute__((always_inline)) u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
@@ -71,6 +73,9 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32;
+#ifdef cl_intel_vec_len_hint
+#define for _Pragma("clang loop vectorize(disable)") for
+#endif
 typedef struct { boolean is_some; u64 value; } Option_;
 typedef struct { f32 at[2]; } Array_f32_2_;
 typedef struct __attribute__((aligned(16))) { Array_f32_2_ position_; boolean is_live_; } Particle_;
@@ -222,6 +227,9 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32;
+#ifdef cl_intel_vec_len_hint
+#define for _Pragma("clang loop vectorize(disable)") for
+#endif
 static __attribute__((always_inline)) i8 wrapping_sub_i8(i8 a, i8 b) { return (i8)((u32)a - (u32)b); }
 static __attribute__((always_inline)) i8 wrapping_mul_i8(i8 a, i8 b) { return (i8)((u32)a * (u32)b); }
 static __attribute__((always_inline)) boolean mul_overflows_i8(i8 a, i8 b) { return (i64)a * (i64)b != (i64)wrapping_mul_i8(a, b); }
@@ -417,13 +425,16 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
+#ifdef cl_intel_vec_len_hint
+#define for _Pragma("clang loop vectorize(disable)") for
+#endif
 static __attribute__((always_inline)) u32 to_bits_f32(f32 a) { return as_uint(a); }
 static __attribute__((always_inline)) f32 from_bits_f32(u32 bits) { return as_float(bits); }
 static __attribute__((always_inline)) f16 f32_to_f16(f32 a) {
     u32 size = to_bits_f32(a) & 0x7fffffffu;
-    u32 denormal = to_bits_f32(from_bits_f32(size) + 0.5f) - 0x3f000000u;
+    u32 subnormal = to_bits_f32(from_bits_f32(size) + 0.5f) - 0x3f000000u;
     u32 normal = (size - 0x38000000u + 0xfff + (size >> 13 & 1)) >> 13;
-    u32 bits = size > 0x7f800000u ? 0x7e00u : size >= 0x47800000u ? 0x7c00u : size >= 0x38800000u ? normal : denormal;
+    u32 bits = size > 0x7f800000u ? 0x7e00u : size >= 0x47800000u ? 0x7c00u : size >= 0x38800000u ? normal : subnormal;
     return (f16)((to_bits_f32(a) >> 16 & 0x8000u) | bits);
 }
 static __attribute__((always_inline)) f32 f16_to_f32(f16 a) {
@@ -435,8 +446,8 @@ static __attribute__((always_inline)) boolean is_finite_f32(f32 a) { return isfi
 static __attribute__((always_inline)) f32 trunc_f32(f32 a) { return a == a ? trunc(a) : a; }
 static __attribute__((always_inline)) f32 powi_f32(f32 a, i32 exponent) {
     f32 power = 1;
-    for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, a *= a)
-        if (n & 1) power *= a;
+    for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, a = a * a)
+        if (n & 1) power = power * a;
     return exponent < 0 ? 1 / power : power;
 }
 static __attribute__((always_inline)) boolean is_sign_negative_f32(f32 a) { return (boolean)(to_bits_f32(a) >> (32 - 1)); }
@@ -581,9 +592,28 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32;
+#ifdef cl_intel_vec_len_hint
+#define for _Pragma("clang loop vectorize(disable)") for
+#endif
 static __attribute__((always_inline)) u32 fetch_add_u32(__global u32* p, u32 value) { return atomic_add(p, value); }
 static __attribute__((always_inline)) u32 load_u32(__global u32* p) { return fetch_add_u32(p, 0); }
+static __attribute__((always_inline)) void fence_u32(void) {
+    #if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_order_seq_cst)
+    atomic_work_item_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device);
+    #else
+    mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    #endif
+}
 static __attribute__((always_inline)) u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
+static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+    if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
+    volatile __global u32* words = record;
+    volatile __global u64* values = (volatile __global u64*)(record + 4);
+    words[2] = kernel_id; words[3] = site;
+    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    fence_u32();
+    words[1] = 1;
+}
 static __attribute__((always_inline)) f32 from_bits_f32(u32 bits) { return as_float(bits); }
 static __attribute__((always_inline)) f32 load_f32(__global f32* p) { return from_bits_f32(load_u32((__global u32*)p)); }
 static __attribute__((always_inline)) u32 to_bits_f32(f32 a) { return as_uint(a); }
@@ -600,15 +630,6 @@ static __attribute__((always_inline)) i64 swap_i64(__global i64* p, i64 value) {
 static __attribute__((always_inline)) i64 fetch_max_i64(__global i64* p, i64 value) { return atom_max(p, value); }
 static __attribute__((always_inline)) u32 swap_u32(__global u32* p, u32 value) { return atomic_xchg(p, value); }
 static __attribute__((always_inline)) u32 store_u32(__global u32* p, u32 value) { return swap_u32(p, value); }
-static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
-    if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
-    volatile __global u32* words = record;
-    volatile __global u64* values = (volatile __global u64*)(record + 4);
-    words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
-    mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    words[1] = 1;
-}
 typedef struct {
     u64 extent[3], first_group[3], threads, kernel_id, record;
     u64 lock_offset, lock_len_;
@@ -639,7 +660,7 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
     const u64 thread_x = group_x * group_size_x + local_x;
     const u64 thread_y = group_y * group_size_y + local_y;
     const u64 thread_z = group_z * group_size_z + local_z;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    volatile u32 is_true = 1;
     u32 rounds = 0;
     u64 stalled = 0, seen6 = 0;
     if (thread_x >= grid_size_x || thread_y >= grid_size_y || thread_z >= grid_size_z) return;
@@ -647,11 +668,11 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
         stalled = 0;
         for (;;) {
 #line 71 "tests/snapshots/kernels.rs"
-            if ((++rounds & 255) == 0 && load_u32(claim)) { fault_site = 0; goto fault; }
+            if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, 0, 0, 0, 0); if (is_true) goto fault; }
 #line 71
-            if (!(0ul < lock_len_)) { fault_site = 0; fault0 = 0ul; fault1 = lock_len_; goto fault; }
+            if (!(0ul < lock_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, 0ul, lock_len_, 0, 0); if (is_true) goto fault; }
 #line 71
-            u32 t8 = compare_exchange_u32(lock_, 0u, 1u); stalled = seen6 == ((u64)t8) ? stalled + 1 : 0; seen6 = ((u64)t8); if (stalled > 536870912) { fault_site = 6; goto fault; }
+            u32 t8 = compare_exchange_u32(lock_, 0u, 1u); stalled = seen6 == ((u64)t8) ? stalled + 1 : 0; seen6 = ((u64)t8); if (stalled > 2097152) { report_u32(claim, record, (u32)arguments.kernel_id, 6, 0, 0, 0, 0); if (is_true) goto fault; }
 #line 71
             boolean t9 = t8 == 0u;
 #line 71
@@ -664,9 +685,9 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
 #line 72
         if (!((0ul < sums_len_) & (1ul < sums_len_))) {
 #line 72
-            if (!(0ul < sums_len_)) { fault_site = 1; fault0 = 0ul; fault1 = sums_len_; goto fault; }
+            if (!(0ul < sums_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 1, 0ul, sums_len_, 0, 0); if (is_true) goto fault; }
 #line 72
-            if (!(1ul < sums_len_)) { fault_site = 2; fault0 = 1ul; fault1 = sums_len_; goto fault; }
+            if (!(1ul < sums_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, 1ul, sums_len_, 0, 0); if (is_true) goto fault; }
         }
 #line 72
         f32 t11 = load_f32(sums_ + 1ul);
@@ -674,22 +695,22 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
         f32 t12 = fetch_add_f32(sums_, -t11);
         if (!((0ul < most_len_) & (1ul < most_len_))) {
 #line 73
-            if (!(0ul < most_len_)) { fault_site = 3; fault0 = 0ul; fault1 = most_len_; goto fault; }
+            if (!(0ul < most_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 3, 0ul, most_len_, 0, 0); if (is_true) goto fault; }
 #line 73
-            if (!(1ul < most_len_)) { fault_site = 4; fault0 = 1ul; fault1 = most_len_; goto fault; }
+            if (!(1ul < most_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 4, 1ul, most_len_, 0, 0); if (is_true) goto fault; }
         }
 #line 73
         i64 t13 = swap_i64(most_ + 1ul, 2l);
 #line 73
         i64 t14 = fetch_max_i64(most_, t13);
-        mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        if (!(0ul < lock_len_)) { fault_site = 5; fault0 = 0ul; fault1 = lock_len_; goto fault; }
+        fence_u32();
+        if (!(0ul < lock_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 5, 0ul, lock_len_, 0, 0); if (is_true) goto fault; }
 #line 75
         u32 t15 = store_u32(lock_, 0u);
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    ;
 }
 
 // ==== groups: 640 bytes of shared memory
@@ -700,6 +721,10 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
+#ifdef cl_intel_vec_len_hint
+#define for _Pragma("clang loop vectorize(disable)") for
+#define __kernel __kernel __attribute__((intel_vec_len_hint(1)))
+#endif
 static __attribute__((always_inline)) void barrier_u32(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 static __attribute__((always_inline)) u32 fetch_add_u32(__global u32* p, u32 value) { return atomic_add(p, value); }
 static __attribute__((always_inline)) u32 load_u32(__global u32* p) { return fetch_add_u32(p, 0); }
@@ -723,21 +748,21 @@ static __attribute__((always_inline)) u32 tally_u32(__local u32* ballots, u32* v
     return row[2] ? 2 : row[0] & row[1];
 }
 static __attribute__((always_inline)) u8 to_bits_u8(u8 a) { return (u8)(a); }
-static __attribute__((always_inline)) __local u64* publish_u8(u8 value, u32 local_index, __local u64* lanes) {
+static __attribute__((always_inline)) volatile __local u64* publish_u8(u8 value, u32 local_index, __local u64* lanes) {
     barrier_u32();
     lanes[local_index] = to_bits_u8(value);
     barrier_u32();
     return lanes + (local_index & ~31u);
 }
 static __attribute__((always_inline)) u32 subgroup_match_u8(u8 value, u32 local_index, __local u64* lanes) {
-    __local u64* all = publish_u8(value, local_index, lanes);
+    volatile __local u64* all = publish_u8(value, local_index, lanes);
     u32 bits = 0;
     for (u32 lane = 0; lane < 32; lane++) bits |= (u32)(all[lane] == value) << lane;
     return bits;
 }
 static __attribute__((always_inline)) u32 shared_fetch_or_u32(__local u32* p, u32 value) { return atomic_or(p, value); }
 static __attribute__((always_inline)) u32 to_bits_u32(u32 a) { return (u32)(a); }
-static __attribute__((always_inline)) __local u64* publish_u32(u32 value, u32 local_index, __local u64* lanes) {
+static __attribute__((always_inline)) volatile __local u64* publish_u32(u32 value, u32 local_index, __local u64* lanes) {
     barrier_u32();
     lanes[local_index] = to_bits_u32(value);
     barrier_u32();
@@ -745,15 +770,15 @@ static __attribute__((always_inline)) __local u64* publish_u32(u32 value, u32 lo
 }
 static __attribute__((always_inline)) u32 from_bits_u32(u32 bits) { return (u32)bits; }
 static __attribute__((always_inline)) u32 min_u32(u32 a, u32 b) { return a < b ? a : b; }
-static __attribute__((always_inline)) u32 min32_u32(__local u64* all) { return from_bits_u32((u32)all[0]); }
-static __attribute__((always_inline)) u32 min16_u32(__local u64* all) { return min_u32(min32_u32(all), min32_u32(all + 16)); }
-static __attribute__((always_inline)) u32 min8_u32(__local u64* all) { return min_u32(min16_u32(all), min16_u32(all + 8)); }
-static __attribute__((always_inline)) u32 min4_u32(__local u64* all) { return min_u32(min8_u32(all), min8_u32(all + 4)); }
-static __attribute__((always_inline)) u32 min2_u32(__local u64* all) { return min_u32(min4_u32(all), min4_u32(all + 2)); }
-static __attribute__((always_inline)) u32 min1_u32(__local u64* all) { return min_u32(min2_u32(all), min2_u32(all + 1)); }
+static __attribute__((always_inline)) u32 min32_u32(volatile __local u64* all) { return from_bits_u32((u32)all[0]); }
+static __attribute__((always_inline)) u32 min16_u32(volatile __local u64* all) { return min_u32(min32_u32(all), min32_u32(all + 16)); }
+static __attribute__((always_inline)) u32 min8_u32(volatile __local u64* all) { return min_u32(min16_u32(all), min16_u32(all + 8)); }
+static __attribute__((always_inline)) u32 min4_u32(volatile __local u64* all) { return min_u32(min8_u32(all), min8_u32(all + 4)); }
+static __attribute__((always_inline)) u32 min2_u32(volatile __local u64* all) { return min_u32(min4_u32(all), min4_u32(all + 2)); }
+static __attribute__((always_inline)) u32 min1_u32(volatile __local u64* all) { return min_u32(min2_u32(all), min2_u32(all + 1)); }
 static __attribute__((always_inline)) u32 subgroup_min_u32(u32 value, u32 local_index, __local u64* lanes) { return min1_u32(publish_u32(value, local_index, lanes)); }
 static __attribute__((always_inline)) u32 subgroup_ballot_bool(boolean value, u32 local_index, __local u64* lanes) {
-    __local u64* all = publish_u8(value, local_index, lanes);
+    volatile __local u64* all = publish_u8(value, local_index, lanes);
     u32 bits = 0;
     for (u32 lane = 0; lane < 32; lane++) bits |= (u32)all[lane] << lane;
     return bits;
@@ -761,7 +786,7 @@ static __attribute__((always_inline)) u32 subgroup_ballot_bool(boolean value, u3
 static __attribute__((always_inline)) u32 shared_fetch_add_u32(__local u32* p, u32 value) { return atomic_add(p, value); }
 static __attribute__((always_inline)) u32 shared_load_u32(__local u32* p) { return shared_fetch_add_u32(p, 0); }
 static __attribute__((always_inline)) u64 to_bits_f64(f64 a) { return as_ulong(a); }
-static __attribute__((always_inline)) __local u64* publish_f64(f64 value, u32 local_index, __local u64* lanes) {
+static __attribute__((always_inline)) volatile __local u64* publish_f64(f64 value, u32 local_index, __local u64* lanes) {
     barrier_u32();
     lanes[local_index] = to_bits_f64(value);
     barrier_u32();
@@ -769,24 +794,24 @@ static __attribute__((always_inline)) __local u64* publish_f64(f64 value, u32 lo
 }
 static __attribute__((always_inline)) f64 from_bits_f64(u64 bits) { return as_double(bits); }
 static __attribute__((always_inline)) f64 sum_f64(f64 a, f64 b) { return a + b; }
-static __attribute__((always_inline)) f64 scan0_f64(__local u64* all, u32 lane) { return from_bits_f64((u64)all[lane]); }
-static __attribute__((always_inline)) f64 scan1_f64(__local u64* all, u32 lane) {
+static __attribute__((always_inline)) f64 scan0_f64(volatile __local u64* all, u32 lane) { return from_bits_f64((u64)all[lane]); }
+static __attribute__((always_inline)) f64 scan1_f64(volatile __local u64* all, u32 lane) {
     f64 own = scan0_f64(all, lane);
     return lane < 1 ? own : sum_f64(scan0_f64(all, lane - 1), own);
 }
-static __attribute__((always_inline)) f64 scan2_f64(__local u64* all, u32 lane) {
+static __attribute__((always_inline)) f64 scan2_f64(volatile __local u64* all, u32 lane) {
     f64 own = scan1_f64(all, lane);
     return lane < 2 ? own : sum_f64(scan1_f64(all, lane - 2), own);
 }
-static __attribute__((always_inline)) f64 scan4_f64(__local u64* all, u32 lane) {
+static __attribute__((always_inline)) f64 scan4_f64(volatile __local u64* all, u32 lane) {
     f64 own = scan2_f64(all, lane);
     return lane < 4 ? own : sum_f64(scan2_f64(all, lane - 4), own);
 }
-static __attribute__((always_inline)) f64 scan8_f64(__local u64* all, u32 lane) {
+static __attribute__((always_inline)) f64 scan8_f64(volatile __local u64* all, u32 lane) {
     f64 own = scan4_f64(all, lane);
     return lane < 8 ? own : sum_f64(scan4_f64(all, lane - 8), own);
 }
-static __attribute__((always_inline)) f64 scan16_f64(__local u64* all, u32 lane) {
+static __attribute__((always_inline)) f64 scan16_f64(volatile __local u64* all, u32 lane) {
     f64 own = scan8_f64(all, lane);
     return lane < 16 ? own : sum_f64(scan8_f64(all, lane - 16), own);
 }
@@ -823,9 +848,9 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
     const u64 thread_index = thread_x + grid_size_x * (thread_y + grid_size_y * thread_z);
     u32 votes = 0, verdict;
     __local __attribute__((aligned(16))) u32 counts_[4];
-    for (u32 i = (u32)local_index; i < 4; i += (u32)group_size) counts_[i] = 0u;
+    for (u32 i = (u32)local_index; i < 4; i += (u32)group_size) { counts_[i] = 0u; }
     __local __attribute__((aligned(16))) u32 ballots[9];
-    for (u32 i = (u32)local_index; i < 9; i += (u32)group_size) ballots[i] = 0u;
+    for (u32 i = (u32)local_index; i < 9; i += (u32)group_size) { ballots[i] = 0u; }
     __local __attribute__((aligned(128))) u64 lanes[64];
     barrier_u32();
     volatile u32 skip = 0;
@@ -847,7 +872,7 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
     boolean agreed_2_ = 0;
 #line 80 "tests/snapshots/kernels.rs"
     if (!skip) {
-        if (!(thread_index < x_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, x_len_, 0, 0); { skip = ~0u; goto segment1; } }
+        if (!(thread_index < x_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, x_len_, 0, 0); { skip = ~0u; if (skip) goto segment1; } }
 #line 81
         value_ = x_[thread_index];
     } segment1:;
@@ -860,7 +885,7 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
 #line 82
         if (!skip) {
 #line 82
-            if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, 0, 0, 0, 0); { skip = ~0u; goto segment2; } }
+            if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, 0, 0, 0, 0); { skip = ~0u; if (skip) goto segment2; } }
 #line 82
             agreed_ = value_ > 9u;
         } segment2:;
@@ -945,7 +970,7 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
 #line 88
     if (!skip) {
 #line 88
-        if (!(thread_index < out_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, thread_index, out_len_, 0, 0); { skip = ~0u; goto segment11; } }
+        if (!(thread_index < out_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, thread_index, out_len_, 0, 0); { skip = ~0u; if (skip) goto segment11; } }
 #line 88
         out_[thread_index] = ((local_index % 32ul) == 0ul) ? 0.0 : t23;
     } segment11:;
@@ -961,6 +986,10 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32;
+#ifdef cl_intel_vec_len_hint
+#define for _Pragma("clang loop vectorize(disable)") for
+#define __kernel __kernel __attribute__((intel_vec_len_hint(1)))
+#endif
 static __attribute__((always_inline)) void barrier_u32(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 typedef struct { i8 __local* start; u64 len; } Slice_;
 typedef struct { i8 at[4]; } Array_i8_4_;
@@ -1010,7 +1039,7 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
     const u64 local_z = (u32)get_local_id(2) % 1;
     const u64 local_index = (u32)(local_x + group_size_x * (local_y + group_size_y * local_z));
     __local __attribute__((aligned(128))) i8 tile_[512];
-    for (u32 i = (u32)local_index; i < 512; i += (u32)group_size) tile_[i] = ((i8)0);
+    for (u32 i = (u32)local_index; i < 512; i += (u32)group_size) { tile_[i] = ((i8)0); }
     barrier_u32();
     volatile u32 skip = 0;
     u64 t6 = 0;
@@ -1180,6 +1209,10 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
 typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
+#ifdef cl_intel_vec_len_hint
+#define for _Pragma("clang loop vectorize(disable)") for
+#define __kernel __kernel __attribute__((intel_vec_len_hint(1)))
+#endif
 typedef struct { f64 at[8]; } Array_f64_8_;
 typedef struct { Array_f64_8_ at[1]; } Array_Array_f64_8_1_;
 typedef struct { Array_Array_f64_8_1_ at[1]; } Array_Array_Array_f64_8_1_1_;

@@ -10,6 +10,32 @@ pub fn described_as(info: DeviceInfo) -> Result<Device> {
     Ok(Device::from_backend(Box::new(Disguised { real: backend::open(info.id())?, info }))?)
 }
 
+/// The same device, owning to fewer capabilities.
+pub fn lacking(device: &Device, remove: impl FnOnce(&mut Capabilities)) -> Result<Device> {
+    let mut capabilities = device.info().capabilities().clone();
+    remove(&mut capabilities);
+    described_as(device.info().clone().with_capabilities(capabilities))
+}
+
+/// The same device, made to emulate subnormals, division or both. Its compiler is told to do without them.
+pub fn emulating(device: &Device, subnormals: bool, division: bool) -> Result<Device> {
+    lacking(device, |has| {
+        has.exact_f32 = false;
+        has.subnormals &= !subnormals;
+        has.exact_division &= !division;
+    })
+}
+
+/// A GPU with groups of this size, 16 KiB of shared memory, and nothing that OpenCL 1.2 leaves optional but its floats.
+pub fn small_gpu(device: &Device, group: usize) -> Result<Device> {
+    let info = device.info();
+    let (mut limits, mut has) = (info.limits().clone(), info.capabilities().clone());
+    (limits.group_threads, limits.group_size, limits.shared_bytes) = (group, [group; 3], 16 << 10);
+    (has.atomics_64, has.device_fence, has.tensor_cores, has.forward_progress) = Default::default();
+    let info = DeviceInfo::new(info.id(), info.name(), DeviceKind::IntegratedGpu, info.form());
+    described_as(info.with_limits(limits).with_capabilities(has))
+}
+
 struct Disguised {
     real: Box<dyn Backend>,
     info: DeviceInfo,

@@ -71,12 +71,7 @@ pub fn run_side_by_side(modules: &[&'static [Case]]) -> Result<ExitCode> {
 fn run_with(arguments: Arguments, modules: &[&'static [Case]]) -> Result<ExitCode> {
     std::sync::LazyLock::force(&super::child::ENVIRONMENT);
 
-    let (devices, mut trials) = match std::env::var("AMBIDEX_TEST_DEVICES") {
-        _ if super::child::is_child() => (Vec::from_iter(super::child::device()), Vec::new()),
-        // Not a failing test, which a filter could hide.
-        Ok(list) if !list.trim().is_empty() => (listed_devices(&list)?, Vec::new()),
-        _ => all_devices(),
-    };
+    let (devices, mut trials) = devices_under_test()?;
     for case in modules.iter().copied().flatten() {
         if let Body::Alone(body) = case.body {
             trials.push(trial(case.name().to_owned(), body));
@@ -94,6 +89,16 @@ fn run_with(arguments: Arguments, modules: &[&'static [Case]]) -> Result<ExitCod
     let conclusion = libtest_mimic::run(&arguments, trials);
     KEPT_OPEN.lock().take();
     Ok(conclusion.exit_code())
+}
+
+/// Those that `AMBIDEX_TEST_DEVICES` lists, or else all, with the tests that stand for the absent ones.
+pub fn devices_under_test() -> Result<(Vec<DeviceInfo>, Vec<Trial>)> {
+    Ok(match std::env::var("AMBIDEX_TEST_DEVICES") {
+        _ if super::child::is_child() => (Vec::from_iter(super::child::device()), Vec::new()),
+        // Not a failing test, which a filter could hide.
+        Ok(list) if !list.trim().is_empty() => (listed_devices(&list)?, Vec::new()),
+        _ => all_devices(),
+    })
 }
 
 /// Every device present, and an ignored test for each backend that has none.
@@ -133,19 +138,26 @@ fn open_fresh(selector: &str) -> Result<Device> {
     Ok(device)
 }
 
-/// A device that says it lacks a capability is right to refuse the kernels that need it.
 fn run_on(device: &Device, body: DeviceBody) -> Result<()> {
-    let can = device.info().capabilities();
-    let lacks_something = !(can.exact_f32 && can.f64 && can.atomics_64);
-    body(device).map_err(|error| match error.downcast_ref() {
-        Some(ambidex::Error::Unsupported(reason)) if lacks_something => Skip(reason.clone()).into(),
+    body(device).map_err(|error| skip_if_it_lacks(device.info(), error))
+}
+
+/// Makes a refusal a skip if it names something that the device really lacks. Any other stays a failure.
+pub fn skip_if_it_lacks(info: &DeviceInfo, error: anyhow::Error) -> anyhow::Error {
+    let has = info.capabilities();
+    let needs =
+        [(has.f64, "computes with f64"), (has.atomics_64, "64-bit atomics"), (has.device_fence, "`device_fence`")];
+    match error.downcast_ref() {
+        Some(ambidex::Error::Unsupported(reason)) if needs.iter().any(|(has, need)| !has && reason.contains(need)) => {
+            Skip(reason.clone()).into()
+        }
         _ => error,
-    })
+    }
 }
 
 fn trial(name: String, body: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {
     Trial::ignorable_test(name.clone(), move || {
-        let _watchdog = watchdog(name);
+        let _watchdog = watchdog(name, TIME_LIMIT);
         match body().map_err(anyhow::Error::downcast) {
             Ok(()) => Ok(Completion::Completed),
             Err(Ok(Skip(reason))) => Ok(Completion::ignored_with(reason)),
@@ -162,12 +174,12 @@ pub fn note_progress() {
 }
 
 /// Ends the process unless the result is dropped in time, so that a hang is a failure with a name.
-fn watchdog(name: String) -> mpsc::Sender<()> {
+pub fn watchdog(name: String, limit: Duration) -> mpsc::Sender<()> {
     let (finished, wait) = mpsc::channel();
     std::thread::spawn(move || {
-        while wait.recv_timeout(TIME_LIMIT) == Err(mpsc::RecvTimeoutError::Timeout) {
+        while wait.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout) {
             if !HAS_PROGRESSED.swap(false, Ordering::Relaxed) {
-                eprintln!("\n{name} FAILED: still running after {TIME_LIMIT:?}");
+                eprintln!("\n{name} FAILED: still running after {limit:?}");
                 std::process::abort();
             }
         }

@@ -7,11 +7,12 @@ use ambidex::{DeviceInfo, DeviceKind};
 use anyhow::{Context, Result};
 use fastrand::Rng;
 
-/// Runs `body` on the device, and again under a description that makes it take the kernels of another kind of device.
+/// Runs `body` on the device, and again under descriptions that make it take the kernels of other kinds of device.
 ///
 /// The host passes for a small NVIDIA GPU, so that the checker sees those kernels: it starts its groups in order, so
-/// they can wait. Any other device passes for a GPU with no special powers.
-pub fn in_both_guises(device: &Device, mut body: impl FnMut(&Stream) -> Result<()>) -> Result<()> {
+/// they can wait. Any other device passes for a GPU with no special powers. Then each passes for one that has no room
+/// for a tile.
+pub fn in_every_guise(device: &Device, mut body: impl FnMut(&Stream) -> Result<()>) -> Result<()> {
     body(&device.stream()?)?;
     let (info, is_host) = (device.info(), device.info().form() == KernelForm::Native);
     let (mut limits, mut capabilities) = (info.limits().clone(), info.capabilities().clone());
@@ -20,7 +21,8 @@ pub fn in_both_guises(device: &Device, mut body: impl FnMut(&Stream) -> Result<(
     limits.shared_bytes = if is_host { 227 << 10 } else { limits.shared_bytes.min(48 << 10) };
     let info = DeviceInfo::new(info.id(), info.name(), DeviceKind::DiscreteGpu, info.form());
     let disguised = disguise::described_as(info.with_limits(limits).with_capabilities(capabilities))?;
-    body(&disguised.stream()?).context("in disguise")
+    body(&disguised.stream()?).context("in disguise")?;
+    body(&disguise::small_gpu(device, 64)?.stream()?).context("as a small GPU")
 }
 
 /// Whether there is time for millions of elements.

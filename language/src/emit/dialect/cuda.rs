@@ -23,6 +23,7 @@ pub const SPELLING: Spelling = Spelling {
         format!("extern \"C\" __global__ {}void", bounds.unwrap_or_default())
     },
     function: |_| "static __device__ __forceinline__",
+    cold_function: "static __device__ __noinline__",
     group_id: |axis| format!("blockIdx.{}", AXES[axis]),
     local_id: |axis| format!("threadIdx.{}", AXES[axis]),
     local_size: |axis| format!("blockDim.{}", AXES[axis]),

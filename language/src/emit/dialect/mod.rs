@@ -33,6 +33,8 @@ pub struct Spelling {
     pub kernel: fn(Option<[usize; 3]>) -> String,
     /// What comes before any other function.
     pub function: fn(Features) -> &'static str,
+    /// The same for one that is seldom called, and too long to repeat at each call.
+    pub cold_function: &'static str,
     /// The hardware's numbers along an axis.
     pub group_id: fn(usize) -> String,
     pub local_id: fn(usize) -> String,

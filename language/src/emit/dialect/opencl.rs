@@ -32,6 +32,7 @@ pub const SPELLING: Spelling = Spelling {
         true => "static inline",
         false => "static __attribute__((always_inline))",
     },
+    cold_function: "static __attribute__((noinline))",
     group_id: |axis| format!("(u32)get_group_id({axis})"),
     local_id: |axis| format!("(u32)get_local_id({axis})"),
     local_size: |axis| format!("(u32)get_local_size({axis})"),

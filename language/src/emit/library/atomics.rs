@@ -1,7 +1,9 @@
 //! Relaxed atomics, fences, and the report of a fault.
 
 use super::{Emitter, types};
-use crate::base::ScalarKind::{self, F32, U32};
+use crate::base::Features;
+use crate::base::ScalarKind::{self, F32, F64, U32};
+use crate::base::syntax::Binary;
 use crate::ir::AtomicOp::{self, *};
 use crate::ir::{FloatIntrinsic, Space};
 use indoc::formatdoc;
@@ -29,7 +31,12 @@ impl Emitter<'_> {
             Swap => format!("return {opencl}_xchg(p, value);"),
             CompareExchange if is_cuda => format!("return ({t})atomicCAS(({u}*)p, ({u})value, ({u})next);"),
             CompareExchange => format!("return {opencl}_cmpxchg(p, value, next);"),
-            // The instruction flushes denormals, which can only change the sum when the addend is this small.
+            FetchAdd
+                if self.emulates_subnormals(kind) || (kind == F64 && !self.target.has(Features::F64_ATOMIC_ADD)) =>
+            {
+                self.float_add_in_a_loop(kind, space)
+            }
+            // The instruction flushes subnormals, which can only change the sum when the addend is this small.
             FetchAdd if kind == F32 && has_ptx && space == Space::Global => {
                 let (abs, parameters) =
                     (self.float_intrinsic(FloatIntrinsic::Abs, kind), format!("{q}f32* p, f32 value"));
@@ -76,27 +83,41 @@ impl Emitter<'_> {
         let ([_, u, _], q) = (types(kind), (self.c.qualifier)(space));
         let [load, exchange] = [Load, CompareExchange].map(|op| self.atomic_function(op, kind.unsigned(), space));
         let (to_bits, from_bits) = (self.to_bits(kind), self.from_bits(kind));
+        let sum = self.float_operation(&format!("{from_bits}(expected)"), Binary::Add, "value", kind);
         formatdoc!(
             "
             {u} seen = {load}(({q}{u}*)p), expected;
             do {{
                 expected = seen;
-                {u} sum = {to_bits}({from_bits}(expected) + value);
+                {u} sum = {to_bits}({sum});
                 if (sum != expected) seen = {exchange}(({q}{u}*)p, expected, sum);
             }} while (seen != expected);
             return {from_bits}(seen);"
         )
     }
 
-    /// A statement. NVIDIA's `mem_fence` only reaches the group.
-    pub(in crate::emit) fn fence(&self, reaches_the_host: bool) -> &'static str {
-        match (self.is_cuda(), self.has_ptx(), reaches_the_host) {
+    /// A statement. OpenCL's `mem_fence` only reaches the group, and a wider fence came with OpenCL C 2.0.
+    pub(in crate::emit) fn fence(&mut self, reaches_the_host: bool) -> String {
+        const NARROW: &str = "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
+        let statement = match (self.is_cuda(), self.has_ptx(), reaches_the_host) {
             (true, _, false) => "__threadfence();",
             (true, _, true) => "__threadfence_system();",
             (false, true, false) => r#"asm volatile("membar.gl;" ::: "memory");"#,
             (false, true, true) => r#"asm volatile("membar.sys;" ::: "memory");"#,
-            (false, false, _) => "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
-        }
+            (false, false, _) if self.program.needs.features.contains(Features::DEVICE_FENCE) => {
+                let body = formatdoc!(
+                    "
+                    #if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_order_seq_cst)
+                    atomic_work_item_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device);
+                    #else
+                    {NARROW}
+                    #endif"
+                );
+                &(self.define("void", "fence", U32, "void", &body) + "();")
+            }
+            (false, false, _) => NARROW,
+        };
+        statement.to_owned()
     }
 
     /// The record's words are laid out as `abi::FaultRecord`.

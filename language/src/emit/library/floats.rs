@@ -1,6 +1,7 @@
 //! The floats' intrinsics. Most are C's own functions.
 
 use super::Emitter;
+use crate::base::syntax::Binary;
 use crate::base::{Features, ScalarKind};
 use crate::ir::FloatIntrinsic::{self, *};
 use indoc::formatdoc;
@@ -12,9 +13,14 @@ impl Emitter<'_> {
     }
 
     pub(super) fn float_intrinsic(&mut self, intrinsic: FloatIntrinsic, kind: ScalarKind) -> String {
+        self.emulated_intrinsic(intrinsic, kind).unwrap_or_else(|| self.device_function(intrinsic, kind))
+    }
+
+    /// The intrinsic as the device has it, which may flush or round roughly.
+    pub(super) fn device_function(&mut self, intrinsic: FloatIntrinsic, kind: ScalarKind) -> String {
         let (t, name): (_, &str) = (kind.name(), intrinsic.into());
         let (one, two) = (&format!("{t} a"), &format!("{t} a, {t} b"));
-        let is_portable = !self.is_cuda() && !self.target.has(Features::NVIDIA_COMPILER);
+        let is_portable = !self.target.has(Features::NVIDIA_COMPILER);
         match intrinsic {
             IsFinite => self.define("boolean", name, kind, one, "return isfinite(a) != 0;"),
             IsInfinite => self.define("boolean", name, kind, one, "return isinf(a) != 0;"),
@@ -23,23 +29,29 @@ impl Emitter<'_> {
                 self.define("boolean", name, kind, one, &body)
             }
             // NVIDIA's instruction orders the zeros. OpenCL's `fmin` need not.
-            Min | Max if self.has_ptx() && kind == ScalarKind::F32 => {
+            Min | Max if self.has_ptx() && kind == ScalarKind::F32 && !self.emulates_subnormals(kind) => {
                 let body = format!(r#"f32 r; asm("{name}.f32 %0, %1, %2;" : "=f"(r) : "f"(a), "f"(b)); return r;"#);
                 self.define(t, name, kind, two, &body)
             }
             Min | Max => {
-                let (order, lesser) = if intrinsic == Min { ("<", "a") } else { (">", "b") };
+                let (order, lesser) = if intrinsic == Min { (Binary::Lt, "a") } else { (Binary::Gt, "b") };
                 let is_negative = self.float_intrinsic(IsSignNegative, kind);
-                let body = format!("return a {order} b || b != b || (a == b && {is_negative}({lesser})) ? a : b;");
+                let [comes_first, is_equal] =
+                    [order, Binary::Eq].map(|order| self.float_operation("a", order, "b", kind));
+                let body =
+                    format!("return {comes_first} || b != b || ({is_equal} && {is_negative}({lesser})) ? a : b;");
                 self.define(t, name, kind, two, &body)
             }
             Powi => {
+                let [square, product, inverse] =
+                    [("a", Binary::Mul, "a"), ("power", Binary::Mul, "a"), ("1", Binary::Div, "power")]
+                        .map(|(left, operator, right)| self.float_operation(left, operator, right, kind));
                 let body = formatdoc!(
                     "
                     {t} power = 1;
-                    for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, a *= a)
-                        if (n & 1) power *= a;
-                    return exponent < 0 ? 1 / power : power;"
+                    for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, a = {square})
+                        if (n & 1) power = {product};
+                    return exponent < 0 ? {inverse} : power;"
                 );
                 self.define(t, name, kind, &format!("{t} a, i32 exponent"), &body)
             }

@@ -80,7 +80,7 @@ impl Emitter<'_> {
             (Bool | Unsigned | Signed, Max) => return self.integer_intrinsic(IntegerIntrinsic::Max, kind),
             (Float, Min) => return self.float_intrinsic(FloatIntrinsic::Min, kind),
             (Float, Max) => return self.float_intrinsic(FloatIntrinsic::Max, kind),
-            (Float, Sum) => "return a + b;".to_owned(),
+            (Float, Sum) => format!("return {};", self.float_operation("a", Binary::Add, "b", kind)),
             (NarrowFloat, _) => {
                 let [narrow, widen] =
                     [(F32, kind), (kind, F32)].map(|(from, to)| self.conversion(from, to).unwrap_or_default());
@@ -167,7 +167,7 @@ impl Emitter<'_> {
 
     /// Reductions and scans are trees of calls, so that no thread needs an array.
     fn emulated_subgroup(&mut self, op: SubgroupOp, kind: ScalarKind) -> String {
-        let ([t, u, _], all) = (types(kind), format!("{}u64* all", (self.c.qualifier)(Space::Shared)));
+        let ([t, u, _], all) = (types(kind), format!("volatile {}u64* all", (self.c.qualifier)(Space::Shared)));
         let published = format!("{}(value, local_index, lanes)", self.publish(if op == Ballot { U8 } else { kind }));
         let each_lane = |bit: &str| {
             formatdoc!(
@@ -209,7 +209,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// Shows a value to the group, and points to those of the thread's subgroup.
+    /// Shows a value to the group, and points to those of the thread's subgroup. Unless they are volatile, PoCL 7 reads
+    /// them again after later barriers.
     fn publish(&mut self, kind: ScalarKind) -> String {
         let ([t, ..], q, barrier) = (types(kind), (self.c.qualifier)(Space::Shared), self.barrier());
         let body = formatdoc!(
@@ -220,6 +221,12 @@ impl Emitter<'_> {
             return lanes + (local_index & ~31u);",
             self.to_bits(kind)
         );
-        self.define(&format!("{q}u64*"), "publish", kind, &format!("{t} value, u32 local_index, {q}u64* lanes"), &body)
+        self.define(
+            &format!("volatile {q}u64*"),
+            "publish",
+            kind,
+            &format!("{t} value, u32 local_index, {q}u64* lanes"),
+            &body,
+        )
     }
 }

@@ -5,9 +5,12 @@
 
 mod atomics;
 mod conversions;
+mod emulation;
 mod floats;
 mod groups;
 mod integers;
+mod soft_float;
+mod subnormal_math;
 
 use super::Emitter;
 use super::types::scalar;
@@ -29,6 +32,18 @@ impl Emitter<'_> {
 
     /// Defines `result name_kind(parameters) { body }`, unless that has been done. Its callees are then defined already.
     fn define(&mut self, result: &str, name: &str, kind: ScalarKind, parameters: &str, body: &str) -> String {
+        self.define_as((self.c.function)(self.target.features), result, name, kind, parameters, body)
+    }
+
+    fn define_as(
+        &mut self,
+        storage: &str,
+        result: &str,
+        name: &str,
+        kind: ScalarKind,
+        parameters: &str,
+        body: &str,
+    ) -> String {
         let name = format!("{name}_{}", kind.name());
         if self.functions.insert(name.clone()) {
             let body = if body.contains('\n') {
@@ -36,8 +51,7 @@ impl Emitter<'_> {
             } else {
                 format!(" {body} ")
             };
-            self.declarations +=
-                &format!("{} {result} {name}({parameters}) {{{body}}}\n", (self.c.function)(self.target.features));
+            self.declarations += &format!("{storage} {result} {name}({parameters}) {{{body}}}\n");
         }
         name
     }

@@ -28,7 +28,7 @@ use crate::base::{Features, Passing, ScalarKind, Site};
 use crate::frontend::ambient::Readings;
 use crate::frontend::kernel::{Kernel, TranslateError};
 use crate::frontend::twin::Facts;
-use crate::ir::{self, Expr, GroupUse, Label, Needs, Node, Space, Stmt, Type, VariableId};
+use crate::ir::{self, Expr, GroupUse, Label, Needs, Space, Stmt, Type, VariableId};
 use budget::Budget;
 use std::collections::HashMap;
 
@@ -156,15 +156,18 @@ impl Lowerer {
     }
 
     fn finish(mut self) -> (ir::Program, Readings) {
-        let (mut f64, mut f32) = (false, false);
-        let mut note = |expr: &Expr| {
-            f64 |= expr.ty.contains(&|ty| ty.kind() == Some(ScalarKind::F64));
-            f32 |= matches!(expr.node, Node::Binary(_) | Node::Apply(_)) && expr.operands[0].kind() == ScalarKind::F32;
-        };
+        let mut f64 = false;
+        let mut note = |expr: &Expr| f64 |= expr.ty.contains(&|ty| ty.kind() == Some(ScalarKind::F64));
         ir::visit(&self.out, &mut |statement| statement.expressions().iter().for_each(|expr| expr.visit(&mut note)));
         (0..self.ir.variables.len()).for_each(|variable| note(&self.ir.read(variable)));
         self.ir.needs.features.set(Features::F64, f64);
-        self.ir.needs.features.set(Features::EXACT_F32, f32 && !self.ir.needs.fast_math);
+        // Only an atomic in a buffer can tell one group how far another has come.
+        let signals = |statement: &Stmt| {
+            matches!(statement, Stmt::Atomic(atomic)
+                if self.ir.spaces.resolve(atomic.operands[0].deref().space()) == Space::Global)
+        };
+        let has_fence = ir::any(&self.out, &|statement| matches!(statement, Stmt::Fence));
+        self.ir.needs.features.set(Features::DEVICE_FENCE, has_fence && ir::any(&self.out, &signals));
         self.ir.cooperates = ir::any(&self.out, &Stmt::is_group_operation);
 
         let sizes = self.ir.variables.iter().filter_map(|variable| variable.ty.as_ref()).map(Type::size);
