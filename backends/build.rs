@@ -7,11 +7,8 @@ fn main() -> io::Result<()> {
     println!("cargo::rustc-check-cfg=cfg(forwards_opencl)");
     let target = |part| env::var(format!("CARGO_CFG_TARGET_{part}")).unwrap_or_default();
     // On Windows a driver brings the DLL, and only an SDK has a library to link. macOS always has its framework.
-    let forwards = match &*target("OS") {
-        "windows" => cfg!(feature = "opencl"),
-        "linux" => cfg!(feature = "opencl-dynamic"),
-        _ => false,
-    };
+    let forwards = (target("OS") == "windows" && cfg!(feature = "opencl"))
+        || (target("OS") == "linux" && cfg!(feature = "opencl-dynamic"));
     if let Some(folder) = env::var_os("OUT_DIR").filter(|_| forwards) {
         let name = if target("ENV") == "msvc" { "OpenCL.lib" } else { "libOpenCL.a" };
         fs::write(Path::new(&folder).join(name), "!<arch>\n")?;

@@ -51,10 +51,8 @@ impl Cubin {
         let instance = options.instance.as_deref().map(c_string).transpose()?;
         if let Some(instance) = &instance {
             // SAFETY: the program is live, and copies the string.
-            nvrtc.check(
-                unsafe { (nvrtc.nvrtcAddNameExpression)(program.raw, instance.as_ptr()) },
-                "nvrtcAddNameExpression",
-            )?;
+            let status = unsafe { (nvrtc.nvrtcAddNameExpression)(program.raw, instance.as_ptr()) };
+            nvrtc.check(status, "nvrtcAddNameExpression")?;
         }
         let bytes = program.compile(sm, options)?;
         Ok(Self { bytes, instance: instance.map(|instance| program.lower(&instance)).transpose()? })
