@@ -4,7 +4,7 @@ use super::Emitter;
 use super::aggregate::choosing_first;
 use super::types::{field_names, scalar};
 use crate::base::syntax::Binary;
-use crate::base::{Class, Features, ScalarKind};
+use crate::base::{Class, Dialect, Features, ScalarKind};
 use crate::ir::{Expr, Node, Type};
 
 impl Emitter<'_> {
@@ -33,6 +33,10 @@ impl Emitter<'_> {
             }
             (Node::Constant(bits), _) => self.constant(expr.kind(), bits),
             (Node::Zero, _) if matches!(expr.ty, Type::Unit | Type::Pointer(..)) => "0".to_owned(),
+            (Node::Build, [first, rest @ ..]) if self.would_become_a_private_global(expr) => {
+                let parts = format!("{{(get_work_dim(), {}), {}}}", self.bare(first), self.list(rest));
+                (self.c.compound)(&self.type_name(&expr.ty), &parts)
+            }
             (Node::Zero | Node::Build, parts) => {
                 let parts = self.list(parts);
                 let is_array = matches!(expr.ty, Type::Array(..)) && !parts.is_empty();
@@ -56,6 +60,16 @@ impl Emitter<'_> {
             _ => return (self.operation(expr), false),
         };
         (tight, true)
+    }
+
+    /// Clang makes one of a literal array of constants, and its backend for AMD's GPUs crashes on that. A call among the
+    /// elements prevents it. NVIDIA's and Mesa's compilers have other backends.
+    fn would_become_a_private_global(&self, built: &Expr) -> bool {
+        let is_exempt = self.target.dialect == Dialect::Cuda
+            || self.target.has(Features::NVIDIA_COMPILER)
+            || self.target.has(Features::COPIES_IN_PARTS);
+        let varies = |part: &Expr| matches!(part.node, Node::Variable(_) | Node::Position(..));
+        !is_exempt && matches!(built.ty, Type::Array(..)) && built.ty.size() > 16 && !built.any(&varies)
     }
 
     /// The function that computes an expression from its operands, unless one of C's operators does.

@@ -1411,7 +1411,7 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void doubles_product_(c
     u64 t15 = 0;
     if (!skip) {
 #line 105 "tests/snapshots/kernels.rs"
-        sums_ = ((Array_Array_Array_f64_8_1_1_){{((Array_Array_f64_8_1_){{((Array_f64_8_){0})}})}});
+        sums_ = ((Array_Array_Array_f64_8_1_1_){{(get_work_dim(), ((Array_Array_f64_8_1_){{(get_work_dim(), ((Array_f64_8_){0})), }})), }});
         t6 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 8ul), saturating_mul_u64(saturating_sub_u64(8ul, 1ul), 1ul));
 #line 106
         if (!(t6 < a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, t6, a_len_, 0, 0); { skip = ~0u; goto segment1; } }
