@@ -53,7 +53,8 @@ pub fn device() -> Option<DeviceInfo> {
 pub fn command(case: &str) -> Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
     command.env_clear().envs(ENVIRONMENT.iter().cloned());
-    command.args(["--exact", case, "--color=never"]).env(MARKER, "1").env_remove("AMBIDEX_DEVICE");
+    command.args(["--exact", case, "--color=never"]).env(MARKER, "1");
+    command.env_remove("AMBIDEX_DEVICE").env_remove("AMBIDEX_DUMP_FOR");
     Ok(command)
 }
 
