@@ -125,10 +125,21 @@ impl Capabilities {
         }
     }
 
+    /// Whether `subnormals` or `exact_f32` says so.
+    pub fn keeps_subnormals(&self) -> bool {
+        self.subnormals || self.exact_f32
+    }
+
+    /// Whether `exact_division` or `exact_f32` says so.
+    pub fn divides_exactly(&self) -> bool {
+        self.exact_division || self.exact_f32
+    }
+
     /// What kernels emulate to give Rust's bits, in words.
     pub fn emulated(&self) -> Vec<&'static str> {
-        let parts = [(self.subnormals, "subnormal f32"), (self.exact_division, "f32 division and square roots")];
-        parts.into_iter().filter(|(has, _)| !has && !self.exact_f32).map(|(_, words)| words).collect()
+        let parts =
+            [(self.keeps_subnormals(), "subnormal f32"), (self.divides_exactly(), "f32 division and square roots")];
+        parts.into_iter().filter(|(has, _)| !has).map(|(_, words)| words).collect()
     }
 }
 

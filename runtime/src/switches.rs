@@ -19,8 +19,8 @@ pub(crate) fn is_on(name: &str) -> Result<bool> {
 pub(crate) fn with_forced_emulation(info: &DeviceInfo) -> Result<DeviceInfo> {
     let (list, mut has) = (value("AMBIDEX_EMULATE"), info.capabilities().clone());
     for word in list.split(',').map(|word| word.trim().to_lowercase()).filter(|word| !word.is_empty()) {
-        has.subnormals = (has.subnormals || has.exact_f32) && word != "subnormals";
-        has.exact_division = (has.exact_division || has.exact_f32) && word != "division";
+        has.subnormals = has.keeps_subnormals() && word != "subnormals";
+        has.exact_division = has.divides_exactly() && word != "division";
         has.exact_f32 = false;
         if word != "subnormals" && word != "division" {
             let reason = format!("AMBIDEX_EMULATE has {word:?}, but must list `subnormals`, `division` or both");

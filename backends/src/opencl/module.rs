@@ -38,6 +38,18 @@ const TENSOR_TRIAL: &str = r#"__kernel void trial(__global uint* out) {
     out[0] = a + b;
 }"#;
 
+/// PoCL 7.1 leaves out the code around a `get_num_groups` whose axis becomes a constant only as a loop is unrolled.
+const GROUP_COUNTS_BY_TABLE: &str = "#ifdef POCL_DEVICE_ADDRESS_BITS
+__attribute__((unused)) static size_t _ambidex_num_groups(uint axis) {
+    size_t counts[] = {get_num_groups(0), get_num_groups(1), get_num_groups(2), 1};
+    return counts[min(axis, 3u)];
+}
+#undef get_num_groups
+#define get_num_groups _ambidex_num_groups
+#endif
+#line 1
+";
+
 const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
 
 struct ClProgram {
@@ -104,6 +116,9 @@ pub(super) fn compiler_identity() -> String {
 }
 
 pub(super) fn compile(context: &ClContext, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
+    let mut texts = options.headers.iter().map(|(_, text)| &**text).chain([source]);
+    let counts_groups = options.raw && texts.any(|text| text.contains("get_num_groups"));
+    let source = &[if counts_groups { GROUP_COUNTS_BY_TABLE } else { "" }, source].concat();
     let text = c_string(source)?;
     if options.headers.is_empty() {
         return compile_text(context, &text, options);

@@ -27,7 +27,7 @@ pub trait Plan<X: Numbers>: Tiling<X> {
         // Each emulated multiply-add has a call beside it, and a large tile has thousands.
         let has = info.capabilities();
         let is_emulated = const { is_float::<X::Sum>() && size_of::<X::Sum>() == 4 }
-            && !(has.exact_f32 || has.subnormals || stream.device().fast_math());
+            && !(has.keeps_subnormals() || stream.device().fast_math());
         Self::SHARED_BYTES <= info.limits().shared_bytes && is_mostly_full && is_enough && !is_emulated
     }
 }

@@ -48,10 +48,11 @@ bitflags::bitflags! {
         const DEVICE_FENCE = 1 << 15;
         /// Threads run on a CPU's cores, where an atomic takes a hundredth of the time that it does on a GPU.
         const CPU_CORES = 1 << 16;
-        /// Branches cannot nest deeply, and each early exit counts as one.
-        const SHALLOW_BRANCHES = 1 << 17;
-        /// The compiler gets copies of structs wrong, so each part is copied by itself.
-        const COPIES_IN_PARTS = 1 << 18;
+        /// A CPU imitates a GPU's lanes with masks, as llvmpipe does. It is slow, its branches cannot nest deeply, and each
+        /// early exit counts as one.
+        const LANES_ON_A_CPU = 1 << 17;
+        /// The compiler is Mesa's, which gets copies of structs wrong, so each part is copied by itself.
+        const MESA_COMPILER = 1 << 18;
 
         const EXACT_F32 = Self::EXACT_DIVISION.bits() | Self::SUBNORMALS.bits();
     }

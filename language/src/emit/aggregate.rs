@@ -29,7 +29,7 @@ pub(super) fn choosing_first(value: &Expr) -> Option<Expr> {
 impl Emitter<'_> {
     pub(super) fn goes_in_parts(&self, ty: &Type) -> bool {
         matches!(ty, Type::Array(..) | Type::Record(..))
-            && (ty.size() > LARGE_BYTES || self.target.has(Features::COPIES_IN_PARTS))
+            && (ty.size() > LARGE_BYTES || self.target.has(Features::MESA_COMPILER))
     }
 
     /// The value may read the place, so it is first made whole, or else its address is taken.

@@ -26,8 +26,7 @@ impl Emitter<'_> {
         let (prelude, restraints) = (self.c.prelude(&self.program.needs), self.vectorizer_restraints());
         let text = format!("{prelude}{restraints}{}{functions}", self.declarations);
         let dynamic_shared_bytes = if self.needs_dynamic(shared_bytes) { shared_bytes } else { 0 };
-        let branch_depth =
-            if self.target.has(Features::SHALLOW_BRANCHES) { branch_depth(&self.program.body) } else { 0 };
+        let branch_depth = if self.target.has(Features::LANES_ON_A_CPU) { branch_depth(&self.program.body) } else { 0 };
         Emitted { text, entry, small_entry, coarsening, shared_bytes, dynamic_shared_bytes, branch_depth }
     }
 
@@ -178,7 +177,7 @@ impl Emitter<'_> {
         if self.has(|statement| matches!(statement, Stmt::Poll)) {
             self.body.unmarked("u32 rounds = 0;");
         }
-        if self.target.has(Features::SHALLOW_BRANCHES) {
+        if self.target.has(Features::LANES_ON_A_CPU) {
             self.body.unmarked("u32 relayed = 0;");
         }
         self.declare_waits();

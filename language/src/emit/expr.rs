@@ -4,7 +4,7 @@ use super::Emitter;
 use super::aggregate::choosing_first;
 use super::types::{field_names, scalar};
 use crate::base::syntax::Binary;
-use crate::base::{Class, Dialect, Features, ScalarKind};
+use crate::base::{Class, Features, ScalarKind};
 use crate::ir::{Expr, Node, Type};
 
 impl Emitter<'_> {
@@ -28,7 +28,9 @@ impl Emitter<'_> {
     /// The text, and whether it binds as tightly as a call does.
     fn printed(&mut self, expr: &Expr) -> (String, bool) {
         let tight = match (expr.node, &*expr.operands) {
-            _ if let Some(choice) = choosing_first(expr).filter(|_| self.target.has(Features::COPIES_IN_PARTS)) => {
+            _ if self.target.has(Features::MESA_COMPILER)
+                && let Some(choice) = choosing_first(expr) =>
+            {
                 return self.printed(&choice);
             }
             (Node::Constant(bits), _) => self.constant(expr.kind(), bits),
@@ -65,9 +67,8 @@ impl Emitter<'_> {
     /// Clang makes one of a literal array of constants, and its backend for AMD's GPUs crashes on that. A call among the
     /// elements prevents it. NVIDIA's and Mesa's compilers have other backends.
     fn would_become_a_private_global(&self, built: &Expr) -> bool {
-        let is_exempt = self.target.dialect == Dialect::Cuda
-            || self.target.has(Features::NVIDIA_COMPILER)
-            || self.target.has(Features::COPIES_IN_PARTS);
+        let is_exempt =
+            self.is_cuda() || self.target.features.intersects(Features::NVIDIA_COMPILER | Features::MESA_COMPILER);
         let varies = |part: &Expr| matches!(part.node, Node::Variable(_) | Node::Position(..));
         !is_exempt && matches!(built.ty, Type::Array(..)) && built.ty.size() > 16 && !built.any(&varies)
     }

@@ -57,7 +57,7 @@ pub(super) fn branch_depth(body: &[Stmt]) -> usize {
 impl Emitter<'_> {
     /// `innermost` is the loop that C's `break` would leave.
     pub(super) fn statements(&mut self, body: &[Stmt], innermost: Option<Label>) {
-        if !self.target.has(Features::SHALLOW_BRANCHES) {
+        if !self.target.has(Features::LANES_ON_A_CPU) {
             return self.run(body, innermost);
         }
         let (mut runs, mut arriving) = (runs(body).peekable(), None);

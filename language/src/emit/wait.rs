@@ -5,13 +5,14 @@ use crate::base::{Features, ScalarKind, Target};
 use crate::ir::{self, AtomicOp, Expr, Loop, Node, Operation, Program, Stmt, VariableId, Wait};
 use std::collections::HashSet;
 
+fn may_wait(statement: &Stmt) -> bool {
+    matches!(statement, Stmt::Loop(Loop { counted: false, .. }))
+        && statement.any(&|inner| matches!(inner, Stmt::Atomic(_)))
+}
+
 /// Whether a lane may be waiting for its neighbour in lockstep when that one faults. What a lane does on its way out of a
 /// loop runs only once all have left. So it must report inside, and then leave by a test that no compiler sees through.
 pub(super) fn must_report_in_place(program: &Program, target: &Target) -> bool {
-    let may_wait = |statement: &Stmt| {
-        matches!(statement, Stmt::Loop(Loop { counted: false, .. }))
-            && statement.any(&|inner| matches!(inner, Stmt::Atomic(_)))
-    };
     !target.has(Features::INDEPENDENT_THREAD_SCHEDULING) && ir::any(&program.body, &may_wait)
 }
 
@@ -22,9 +23,9 @@ impl Emitter<'_> {
 
     /// Some seconds' worth, in which a thread that is running elsewhere has its chance.
     fn most_stalled_rounds(&self) -> u32 {
-        match [Features::CPU_CORES, Features::SHALLOW_BRANCHES].map(|feature| self.target.has(feature)) {
+        match [Features::CPU_CORES, Features::LANES_ON_A_CPU].map(|feature| self.target.has(feature)) {
             [true, false] => 1 << 29,
-            // That is a CPU that imitates a GPU's lanes.
+
             [true, true] => 1 << 25,
             [false, _] => 1 << 21,
         }
@@ -35,8 +36,9 @@ impl Emitter<'_> {
     pub(super) fn flags_of_waits(&self) -> HashSet<VariableId> {
         let (mut flags, mut lent) = (HashSet::new(), HashSet::new());
         ir::visit(&self.program.body, &mut |statement| {
-            if let (Stmt::Loop(Loop { counted: false, body, .. }), true) = (statement, self.lacks_forward_progress())
-                && ir::any(body, &|inner| matches!(inner, Stmt::Atomic(_)))
+            if let Stmt::Loop(Loop { body, .. }) = statement
+                && self.lacks_forward_progress()
+                && may_wait(statement)
             {
                 ir::visit(body, &mut |inner| match inner {
                     Stmt::Assign(place, _) if place.ty.kind() == Some(ScalarKind::Bool) => {

@@ -1,7 +1,7 @@
 //! `AMBIDEX_DUMP=DIR` writes every kernel that is prepared to that folder, in both dialects.
 
 use crate::{dialect::DIALECTS, regular_file};
-use ambidex_language::{Dialect, Kernel, Target, Translation};
+use ambidex_language::{Kernel, Target, Translation};
 use std::{
     error::Error,
     fs::File,
@@ -20,17 +20,19 @@ pub(super) fn write_if_asked(kernel: Kernel) {
 }
 
 /// Those that `AMBIDEX_DUMP_FOR` lists, each with the name of its subfolder.
-fn other_targets(dialect: Dialect) -> Vec<(String, Target)> {
+fn other_targets() -> Vec<(String, Target)> {
     let list = std::env::var("AMBIDEX_DUMP_FOR").unwrap_or_default();
-    let named = list.split(',').map(str::trim).filter_map(|name| Some((name.to_owned(), Target::named(name)?)));
-    named.filter(|(_, target)| target.dialect == dialect).collect()
+    list.split(',').map(str::trim).filter_map(|name| Some((name.to_owned(), Target::named(name)?))).collect()
 }
 
 fn write(kernel: Kernel, folder: &Path) -> Result<(), Box<dyn Error>> {
     let translation = Translation::new(kernel, false)?;
-    let mut forms = Vec::new();
+    let (others, mut forms) = (other_targets(), Vec::new());
     for rules in &DIALECTS {
-        let more = other_targets(rules.dialect).into_iter().map(|(name, target)| (folder.join(name), target));
+        let more = others
+            .iter()
+            .filter(|(_, target)| target.dialect == rules.dialect)
+            .map(|(name, target)| (folder.join(name), *target));
         for (folder, target) in [(folder.to_owned(), Target::showcase(rules.dialect))].into_iter().chain(more) {
             forms.push((folder, rules.extension, translation.emit(&target).text));
         }

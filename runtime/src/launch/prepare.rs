@@ -99,11 +99,11 @@ impl Engine {
         let (has, mut features) = (self.info.capabilities(), Features::empty());
         features.set(Features::F64, has.f64);
         features.set(Features::ATOMICS_64, has.atomics_64);
-        features.set(Features::SUBNORMALS, has.exact_f32 || has.subnormals);
-        features.set(Features::EXACT_DIVISION, has.exact_f32 || has.exact_division);
+        features.set(Features::SUBNORMALS, has.keeps_subnormals());
+        features.set(Features::EXACT_DIVISION, has.divides_exactly());
         features.set(Features::CPU_CORES, self.info.kind() == DeviceKind::Cpu);
-        features.set(Features::SHALLOW_BRANCHES, self.info.limits().branch_depth < usize::MAX);
-        features.set(Features::COPIES_IN_PARTS, !has.struct_copies);
+        features.set(Features::MESA_COMPILER, !has.struct_copies);
+        features.set(Features::LANES_ON_A_CPU, self.info.limits().branch_depth < usize::MAX);
         let ptx = self.compiler.as_ref().and_then(Compiler::inline_ptx);
         features |= ptx.map(Features::of_nvidia).unwrap_or_default();
         // NVIDIA's OpenCL C has no such fence but by inline PTX.

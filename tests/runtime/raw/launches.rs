@@ -101,8 +101,7 @@ fn grids(device: &Device) -> Result<()> {
         )
         .opencl(
             "kernel void shape(global int* out) { if (get_global_id(0) + get_global_id(1) + get_global_id(2)) return;
-                     out[0] = get_num_groups(0); out[1] = get_num_groups(1); out[2] = get_num_groups(2);
-                     for (int i = 0; i < 3; i++) out[3 + i] = get_local_size(i); }",
+                     for (int i = 0; i < 3; i++) { out[i] = get_num_groups(i); out[3 + i] = get_local_size(i); } }",
         );
     let (kernel, stream, mut out) = (kernel_of(device, &source, "shape")?, device.stream()?, device.zeros::<i32>(6)?);
     let mut shape = |grid: Grid| {

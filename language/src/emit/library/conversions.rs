@@ -31,10 +31,10 @@ impl Emitter<'_> {
         self.define(t, "from_bits", kind, &format!("{u} bits"), &format!("return {value};"))
     }
 
-    /// Mesa's CPU driver, the one with shallow branches, crashes or goes wrong on `char r = a < 1 ? a : 1;` with a
+    /// Mesa's CPU driver crashes or goes wrong on `char r = a < 1 ? a : 1;` with a
     /// `char a`: a choice between a constant and a byte whose sign was extended.
     pub(in crate::emit) fn hides_sign_extension(&self, kind: ScalarKind) -> bool {
-        kind == ScalarKind::I8 && self.target.has(Features::SHALLOW_BRANCHES)
+        kind == ScalarKind::I8 && self.target.has(Features::LANES_ON_A_CPU)
     }
 
     /// `None` where C's cast does what Rust's does.

@@ -56,7 +56,7 @@ impl Emitter<'_> {
         name
     }
 
-    fn is_cuda(&self) -> bool {
+    pub(super) fn is_cuda(&self) -> bool {
         self.target.dialect == Dialect::Cuda
     }
 
