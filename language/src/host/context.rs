@@ -42,6 +42,8 @@ pub(super) struct GroupMemory {
     allocations: Vec<(Layout, Vec<u8>)>,
     /// Two rounds for each subgroup, since one thread starts the next while others have yet to read this one.
     exchanges: Vec<[[u64; SUBGROUP_SIZE]; 2]>,
+    /// Each member's. They would leak on the stack of a coroutine that is given up.
+    sightings: Vec<Sightings>,
 }
 
 impl GroupMemory {
@@ -53,6 +55,11 @@ impl GroupMemory {
         let (_, bytes) = self.allocations.get_mut(ordinal).filter(|(first, _)| *first == layout)?;
         let start = bytes.as_mut_ptr();
         Some(start.wrapping_add(start.align_offset(layout.align())))
+    }
+
+    fn sightings(&mut self, member: usize) -> &mut Sightings {
+        self.sightings.resize_with(self.sightings.len().max(member + 1), Sightings::default);
+        &mut self.sightings[member]
     }
 
     fn lanes(&mut self, round: usize, local_index: usize) -> &mut [u64; SUBGROUP_SIZE] {
@@ -71,7 +78,8 @@ pub(super) struct ThreadContext<'a> {
     pub memory: &'a RefCell<GroupMemory>,
     pub allocations: Cell<usize>,
     pub exchanges: Cell<usize>,
-    pub sightings: RefCell<Sightings>,
+    /// Its place among the group's coroutines.
+    pub member: usize,
 }
 
 impl ThreadContext<'_> {
@@ -99,7 +107,7 @@ impl Scheduler for ThreadContext<'_> {
     }
 
     fn spin(&self, point: Point, bits: u64) {
-        let turn = self.sightings.borrow_mut().note(self.launch.waits, point, bits);
+        let turn = self.memory.borrow_mut().sightings(self.member).note(self.launch.waits, point, bits);
         turn.into_iter().for_each(|turn| self.pause(Pause::After(turn)));
     }
 

@@ -45,10 +45,10 @@ pub(super) fn run_together(
 ) {
     let memory = &RefCell::default();
     let mut team = Team { members: Vec::new(), stacks };
-    for body in bodies {
+    for (member, body) in bodies.enumerate() {
         let start = move |yielder: &_, ()| {
-            let (allocations, exchanges, sightings) = Default::default();
-            let context = ThreadContext { yielder, launch, memory, allocations, exchanges, sightings };
+            let (allocations, exchanges) = Default::default();
+            let context = ThreadContext { yielder, launch, memory, allocations, exchanges, member };
             context.enter();
             body();
         };
