@@ -49,9 +49,12 @@ pub use {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::base::message::{Piece, Style, print, shown};
-    pub use crate::base::{Describe, Dialect, Element, Field, Passing, Sampler, Shape, Struct, Value, syntax};
+    pub use crate::base::{
+        Describe, Dialect, Element, Enum, Field, Passing, Sampler, ScalarKind, Shape, Struct, Value, syntax,
+    };
     pub use crate::frontend::api::{Atomic, Floats, Integers};
-    pub use crate::frontend::methods::{DeviceFrom, swap, traits as methods};
+    pub use crate::frontend::methods::{DeviceFrom, standard_functions, traits as methods};
     pub use crate::frontend::twin::*;
     pub use crate::frontend::{Definition, Kernel, Parameter};
+    pub use typeid::of as type_id;
 }

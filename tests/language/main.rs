@@ -13,14 +13,18 @@ mod ambient;
 mod bindings;
 mod capabilities;
 mod checker;
+mod closures;
 mod compilers;
 mod control;
 mod crates;
 mod emulation;
+mod everyday;
 mod faults;
 mod hygiene;
 mod indices;
+mod iterators;
 mod layout;
+mod local_types;
 mod order;
 mod parallel;
 mod pitfalls;
@@ -44,6 +48,10 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         bindings::CASES,
         control::CASES,
         slices::CASES,
+        closures::CASES,
+        iterators::CASES,
+        everyday::CASES,
+        local_types::CASES,
         order::CASES,
         reuse::CASES,
         crates::CASES,

@@ -1,11 +1,12 @@
 //! `#[derive(Element)]`.
 
+use crate::shape::{self, Case, field_types};
 use crate::tokens::refuse;
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::ext::IdentExt;
+
 use syn::spanned::Spanned;
-use syn::{Data, DataEnum, DeriveInput, Fields, Member, Visibility, parse_quote};
+use syn::{Data, DataEnum, DeriveInput, Fields, parse_quote};
 
 const INTEGERS: [&str; 10] = ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize"];
 /// What every driver aligns a buffer to.
@@ -16,12 +17,21 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     match &input.data {
         Data::Struct(data) if data.fields.is_empty() => Ok(empty(input)),
         Data::Struct(data) => Ok(structure(input, &data.fields, &reprs)),
-        Data::Enum(data) => enumeration(input, data, &reprs),
+        Data::Enum(data) if is_fieldless(data) => enumeration(input, data, &reprs),
+        Data::Enum(data) => tagged_union(input, data, &reprs),
         Data::Union(data) => refuse(data.union_token, "a union cannot be an `Element`: use a struct, and `to_bits`"),
     }
 }
 
-fn reprs(input: &DeriveInput) -> syn::Result<Vec<Ident>> {
+pub fn is_fieldless(data: &DataEnum) -> bool {
+    data.variants.iter().all(|variant| matches!(variant.fields, Fields::Unit))
+}
+
+pub fn integer_repr(reprs: &[Ident]) -> Option<&Ident> {
+    reprs.iter().find(|repr| INTEGERS.iter().any(|integer| repr == integer))
+}
+
+pub fn reprs(input: &DeriveInput) -> syn::Result<Vec<Ident>> {
     let mut reprs = Vec::new();
     for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("repr")) {
         attribute.parse_nested_meta(|repr| {
@@ -51,6 +61,7 @@ fn empty(input: &DeriveInput) -> TokenStream {
     });
     let bodies = Bodies {
         shape,
+        value: quote!(::ambidex::__private::Value::Zero),
         has_invalid_bits: quote!(false),
         pack: quote!(_ = bytes;),
         sample: quote!(_ = sampler; Self {}),
@@ -66,77 +77,103 @@ fn structure(input: &DeriveInput, fields: &Fields, reprs: &[Ident]) -> TokenStre
         syn::Error::new_spanned(name, message).into_compile_error()
     });
 
-    let mut generics = input.generics.clone();
-    generics.type_params_mut().for_each(|parameter| parameter.bounds.push(parse_quote!(::ambidex::__private::Element)));
-    let (parameters, arguments, bounds) = generics.split_for_impl();
-    let (described, packed): (Vec<_>, Vec<_>) = fields
-        .iter()
-        .zip(fields.members())
-        .map(|(field, member)| {
-            let ty = &field.ty;
-            let element = quote_spanned!(ty.span()=> <#ty as ::ambidex::__private::Element>);
-            let offset = quote!(::core::mem::offset_of!(Self, #member));
-            let (name, visible_in) = (member_name(&member), visible_in(&field.vis));
-            (
-                quote!(::ambidex::__private::Field { name: #name, offset: #offset, shape: #element::ELEMENT_SHAPE.of_a_part(), visible_in: #visible_in }),
-                quote!(#element::pack(&self.#member, &mut bytes[#offset..]);),
-            )
-        })
-        .unzip();
-    let text = name.unraw().to_string();
-    let shape = quote! {
-        &::ambidex::__private::Shape::Struct(&::ambidex::__private::Struct {
-            name: #text,
-            id: ::core::any::TypeId::of::<Self>(),
-            module: ::core::module_path!(),
-            size: ::core::mem::size_of::<Self>(),
-            align: ::core::mem::align_of::<Self>(),
-            fields: &[#(#described),*],
-        })
-    };
-    let is_choosy = fields.iter().map(|syn::Field { ty, .. }| quote_spanned!(ty.span()=> <#ty as ::ambidex::__private::Element>::ELEMENT_HAS_INVALID_BITS));
-    let samples = fields.iter().zip(fields.members()).map(|(syn::Field { ty, .. }, member)| {
-        quote_spanned!(ty.span()=> #member: <#ty as ::ambidex::__private::Element>::element_sample)
+    let packed = fields.iter().zip(fields.members()).map(|(syn::Field { ty, .. }, member)| {
+        let element = quote_spanned!(ty.span()=> <#ty as ::ambidex::__private::Element>);
+        quote!(#element::pack(&self.#member, &mut bytes[::core::mem::offset_of!(Self, #member)..]);)
     });
-    let sample = quote!(Self { #(#samples(sampler)),* });
-    let bodies = Bodies { shape, has_invalid_bits: quote!(#(#is_choosy)|*), pack: quote!(#(#packed)*), sample };
-    let impls = impls(&quote!(#parameters), &quote!(#name #arguments #bounds), &bodies);
+    let bodies = Bodies {
+        shape: shape::shape(input, true, None),
+        value: shape::value(input, true),
+        has_invalid_bits: any_has_invalid_bits(input),
+        pack: quote!(#(#packed)*),
+        sample: sample(&Case::all(input)[0]),
+    };
+    let impls = generic_impls(input, &bodies);
     quote!(#mistake #impls)
 }
 
-fn visible_in(visibility: &Visibility) -> TokenStream {
-    let path = match visibility {
-        Visibility::Public(_) => return quote!(::core::option::Option::None),
-        Visibility::Restricted(scope) => scope.path.segments.iter().map(|segment| segment.ident.to_string()).collect(),
-        Visibility::Inherited => vec!["self".to_owned()],
-    };
-    let path = path.iter().map(|segment| segment.trim_start_matches('$'));
-    quote!(::core::option::Option::Some(&[#(#path),*]))
+fn any_has_invalid_bits(input: &DeriveInput) -> TokenStream {
+    let each = field_types(input).into_iter();
+    let each =
+        each.map(|ty| quote_spanned!(ty.span()=> <#ty as ::ambidex::__private::Element>::ELEMENT_HAS_INVALID_BITS));
+    quote!((false #(| #each)*))
 }
 
-pub fn member_name(member: &Member) -> String {
-    match member {
-        Member::Named(name) => name.unraw().to_string(),
-        Member::Unnamed(index) => index.index.to_string(),
-    }
+fn sample(Case { path, fields }: &Case) -> TokenStream {
+    let samples = fields.iter().zip(fields.members()).map(|(syn::Field { ty, .. }, member)| {
+        quote_spanned!(ty.span()=> #member: <#ty as ::ambidex::__private::Element>::element_sample)
+    });
+    quote!(#path { #(#samples(sampler)),* })
+}
+
+fn generic_impls(input: &DeriveInput, bodies: &Bodies) -> TokenStream {
+    let (name, mut generics) = (&input.ident, input.generics.clone());
+    generics.type_params_mut().for_each(|parameter| parameter.bounds.push(parse_quote!(::ambidex::__private::Element)));
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    impls(&quote!(#parameters), &quote!(#name #arguments #bounds), bodies)
+}
+
+fn no_zero(name: &Ident) -> String {
+    format!("give one variant of `{name}` the value 0, since new buffers are zeroed")
+}
+
+fn tagged_union(input: &DeriveInput, data: &DataEnum, reprs: &[Ident]) -> syn::Result<TokenStream> {
+    let name = &input.ident;
+    let Some(integer) = integer_repr(reprs).filter(|_| reprs.len() == 2 && reprs.iter().any(|repr| repr == "C")) else {
+        return refuse(
+            name,
+            format!("give `{name}` just `#[repr(C, u32)]`, so that devices lay it out as the host does"),
+        );
+    };
+    let (cases, discriminants) = (Case::all(input), shape::discriminants(data, integer));
+    let (is_choosy, no_zero, shape) =
+        (any_has_invalid_bits(input), no_zero(name), shape::shape(input, true, Some(integer)));
+    let choosy = format!(
+        "a variant of `{name}` cannot hold a `bool` or an enum, as a race could give it another's bits: use an integer"
+    );
+    let checks = quote_spanned! {name.span()=>
+        ::core::assert!(false #(|| #discriminants == 0)*, #no_zero);
+        ::core::assert!(!#is_choosy, #choosy);
+    };
+    let packed = cases.iter().zip(&discriminants).map(|(case, discriminant)| {
+        let (pattern, names) = (case.pattern(), case.names());
+        quote!(#pattern => {
+            ::ambidex::__private::Element::pack(&(#discriminant as #integer), bytes);
+            #(::ambidex::__private::Element::pack(#names, &mut bytes[::core::ptr::from_ref(#names).addr() - start..]);)*
+        })
+    });
+    let (count, positions, samples) = (cases.len(), 0..cases.len(), cases.iter().map(sample));
+    let bodies = Bodies {
+        shape: quote!({ #checks #shape }),
+        value: shape::value(input, true),
+        has_invalid_bits: quote!(true),
+        pack: quote!(let start = ::core::ptr::from_ref(self).addr(); match self { #(#packed)* }),
+        sample: quote!(match sampler.bits() as usize % #count { #(#positions => #samples,)* _ => ::core::unreachable!() }),
+    };
+    let impls = generic_impls(input, &bodies);
+    let checked_now = input
+        .generics
+        .params
+        .is_empty()
+        .then(|| quote!(const _: &::ambidex::__private::Shape = <#name as ::ambidex::__private::Describe>::SHAPE;));
+    Ok(quote!(#impls #checked_now))
 }
 
 fn enumeration(input: &DeriveInput, data: &DataEnum, reprs: &[Ident]) -> syn::Result<TokenStream> {
     let name = &input.ident;
-    if let Some(variant) = data.variants.iter().find(|variant| !matches!(variant.fields, Fields::Unit)) {
-        return refuse(&variant.fields, "an `Element` enum cannot have fields: put the enum and the data in a struct");
-    }
-    let Some(integer) = reprs.iter().find(|repr| INTEGERS.iter().any(|integer| repr == integer)) else {
+    let Some(integer) = integer_repr(reprs) else {
         return refuse(name, format!("add an integer `repr` to `{name}`, such as `#[repr(u8)]`"));
     };
     let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
-    let no_zero = format!("give one variant of `{name}` the value 0, since new buffers are zeroed");
+    let no_zero = no_zero(name);
     let has_zero =
         quote_spanned!(name.span()=> ::core::assert!(false #(|| #name::#variants as #integer == 0)*, #no_zero););
     let shape = quote!(<#integer as ::ambidex::__private::Describe>::SHAPE);
     let (pack, count) = (quote!(::ambidex::__private::Element::pack(&(*self as #integer), bytes);), variants.len());
     let sample = quote!([#(Self::#variants),*][sampler.bits() as usize % #count]);
-    let impls = impls(&quote!(), &quote!(#name), &Bodies { shape, has_invalid_bits: quote!(true), pack, sample });
+    let value = quote!(::ambidex::__private::Describe::described_value(&(*self as #integer)));
+    let impls =
+        impls(&quote!(), &quote!(#name), &Bodies { shape, value, has_invalid_bits: quote!(true), pack, sample });
     let agree = |operators: &[TokenStream]| {
         let all = quote!(&[#(Self::#variants),*]);
         quote!(#(::ambidex::__private::agrees(#all, |a, b| a #operators b, |a, b| a #operators b))&&*)
@@ -151,8 +188,8 @@ fn enumeration(input: &DeriveInput, data: &DataEnum, reprs: &[Ident]) -> syn::Re
         const _: () = {
             #has_zero
             // Kernels know it as its integer, and could not tell a reference to it from one that `Deref` gave.
-            use ::ambidex::__private::DerefsToNothing as _;
-            ::core::assert!(!::ambidex::__private::DerefProbe::<#name>::REACHES_DATA, "an `Element` enum cannot `Deref` to a type that kernels hold: write a method instead");
+            use ::ambidex::__private::NoImpl as _;
+            ::core::assert!(!::ambidex::__private::Impls::<#name>::DEREFS_TO_DATA, "an `Element` enum cannot `Deref` to a type that kernels hold: write a method instead");
             ::core::assert!(::core::mem::size_of::<#name>() == ::core::mem::size_of::<#integer>(), "an `Element` enum cannot have `align`");
 
             // The binder makes rustc weigh each bound where it is needed, and not here.
@@ -161,7 +198,13 @@ fn enumeration(input: &DeriveInput, data: &DataEnum, reprs: &[Ident]) -> syn::Re
             }
 
             unsafe impl ::ambidex::__private::Ordered for #name where for<'a> #name: ::core::cmp::PartialOrd {
+                const HAS_AN_ENUM: bool = true;
+
                 fn order_is_derived() -> bool { #order }
+            }
+
+            unsafe impl ::ambidex::__private::DevicePartialOrd for #name where for<'a> #name: ::core::cmp::PartialOrd {
+                const TWIN: ::ambidex::__private::Fact = ::ambidex::__private::built_in_order::<Self>();
             }
         };
     })
@@ -170,13 +213,14 @@ fn enumeration(input: &DeriveInput, data: &DataEnum, reprs: &[Ident]) -> syn::Re
 /// What the impls of `Describe` and `Element` hold.
 struct Bodies {
     shape: TokenStream,
+    value: TokenStream,
     has_invalid_bits: TokenStream,
     pack: TokenStream,
     sample: TokenStream,
 }
 
 fn impls(parameters: &TokenStream, target: &TokenStream, bodies: &Bodies) -> TokenStream {
-    let Bodies { shape, has_invalid_bits, pack, sample } = bodies;
+    let Bodies { shape, value, has_invalid_bits, pack, sample } = bodies;
     quote! {
         #[automatically_derived]
         unsafe impl #parameters ::ambidex::__private::Describe for #target {
@@ -184,7 +228,7 @@ fn impls(parameters: &TokenStream, target: &TokenStream, bodies: &Bodies) -> Tok
             const HAS_INVALID_BITS: bool = #has_invalid_bits;
 
             fn described_value(&self) -> ::ambidex::__private::Value {
-                ::ambidex::__private::element_value(self)
+                #value
             }
 
             #[inline]

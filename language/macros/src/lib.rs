@@ -9,6 +9,8 @@ mod device;
 mod element;
 mod kernel;
 mod marker;
+mod opaque;
+mod shape;
 mod signature;
 mod tokens;
 
@@ -40,7 +42,10 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     })
 }
 
-/// Marks a function, a trait or an `impl` block that kernels may call. Host code can still call it.
+/// Marks a function, a trait or an `impl` block that kernels may call, or a struct or an enum that they may hold. Host
+/// code can still use it.
+///
+/// Derives of `Clone`, `Default`, `PartialEq` and `Debug` below the attribute work in kernels.
 #[proc_macro_attribute]
 pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
     parse_macro_input!(options as syn::parse::Nothing);
@@ -50,8 +55,8 @@ pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
     })
 }
 
-/// Lets buffers and kernels hold a `#[repr(C)]` struct of elements, or a fieldless enum with an integer `repr` and a
-/// variant that is zero. The type must be `Copy`.
+/// Lets buffers and kernels hold a `#[repr(C)]` struct of elements, a fieldless enum with an integer `repr`, or a
+/// `#[repr(C, u32)]` enum with data. The type must be `Copy`, and an enum must have a variant that is zero.
 #[proc_macro_derive(Element)]
 pub fn derive_element(item: TokenStream) -> TokenStream {
     element::expand(&parse_macro_input!(item)).unwrap_or_else(syn::Error::into_compile_error).into()

@@ -1,10 +1,11 @@
 //! A type that stands for a function with its generics chosen. A call's slot learns it, and so who is called.
 
+use crate::opaque::with_stand_ins;
 use crate::signature::{TwinSignature, generic_names, is_named, leaves};
-use crate::tokens::{allow_lints, marking_lifetimes, may_be_a_generic_builtin, replace_self};
+use crate::tokens::{allow_lints, dead, marking_lifetimes, may_be_a_generic_builtin, replace_self};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{GenericParam, Generics, parse_quote};
+use syn::{GenericParam, Generics, Type, parse_quote};
 
 pub struct Marker<'a> {
     twin: &'a TwinSignature,
@@ -70,7 +71,7 @@ impl<'a> Marker<'a> {
         let (ty, own, allow, private) =
             (self.ty(), generic_names(&self.twin.generics), allow_lints(), quote!(::ambidex::__private));
 
-        let mut types = self.twin.parameters.iter().map(|parameter| replace_self(&parameter.ty, owner));
+        let mut types = self.twin.parameters.iter().map(|parameter| replace_self(with_stand_ins(&parameter.ty), owner));
         let (first, result) = (types.next().unwrap_or_else(|| quote!(())), replace_self(&self.twin.result, owner));
         let rest = quote!(#result, #(#types,)*);
         let (name, is_method) = (&self.twin.original.ident, self.twin.original.receiver().is_some());
@@ -82,18 +83,28 @@ impl<'a> Marker<'a> {
             (true, false, false) if !own.is_empty() => self.inert_method(),
             _ => quote!(),
         };
+        // Only the arguments can tell rustc what each `impl Trait` is.
+        let has_impls = self.twin.leaves().any(|leaf| matches!(leaf, Type::ImplTrait(_)));
+        let argument = |ty: &Type| match leaves(ty).into_iter().any(|leaf| matches!(leaf, Type::ImplTrait(_))) {
+            true => replace_self(with_stand_ins(ty), owner),
+            false => quote!(_),
+        };
+        let arguments: Vec<_> = self.twin.parameters.iter().map(|parameter| argument(&parameter.ty)).collect();
+        let call = has_impls.then(|| dead(quote!(unsafe { __function(#(#private::any::<#arguments>()),*) };)));
         let impls = quote! {
             #allow
             const _: () = {
                 unsafe impl #parameters #private::Evidence for #ty #bounds {
                     const FACT: #private::Fact = #private::Fact::Callee(|| {
-                        #private::described(unsafe { #body::<#(#own),*>(#private::Path::START, ::core::option::Option::None) })
+                        #private::described(unsafe { #body::<#(#own),*>(#private::Path::START, ::core::option::Option::<(#(#arguments,)*)>::None) })
                     });
                 }
 
                 impl #parameters #private::Callee for #ty #bounds {
                     fn identity() -> ::core::option::Option<::core::any::TypeId> {
-                        #private::identity_of(#function::<#(#own),*>)
+                        let __function = #function::<#(#own),*>;
+                        #call
+                        #private::identity_of(__function)
                     }
                 }
 

@@ -1,5 +1,6 @@
 //! A function's signature as its twin has it: slices are views, and generics can describe themselves.
 
+use crate::opaque;
 use crate::tokens::{idents, last_name, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -18,6 +19,9 @@ const OPERATORS: &str = "Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Neg Not
 pub fn with_views(ty: &Type) -> Type {
     struct Views;
     impl VisitMut for Views {
+        /// A closure or an iterator has Rust's own slices.
+        fn visit_type_impl_trait_mut(&mut self, _: &mut syn::TypeImplTrait) {}
+
         fn visit_type_mut(&mut self, ty: &mut Type) {
             visit_mut::visit_type_mut(self, ty);
             if let Type::Slice(slice) = ty {
@@ -83,10 +87,14 @@ pub fn add_twin_bounds(bounds: &mut Punctuated<TypeParamBound, syn::Token![+]>) 
         let TypeParamBound::Trait(syn::TraitBound { path, lifetimes, .. }) = bound else { continue };
         match last_name(&path).as_str() {
             "Eq" => bounds.push(parse_quote!(::ambidex::__private::DevicePartialEq)),
-            "PartialOrd" | "Ord" => {
+            name @ ("PartialOrd" | "Ord") => {
+                bounds.extend::<Option<TypeParamBound>>(
+                    (name == "Ord").then(|| parse_quote!(::ambidex::__private::Ordered)),
+                );
+                let arguments = path_arguments(&path);
                 bounds.extend::<[TypeParamBound; 2]>([
-                    parse_quote!(::ambidex::__private::Ordered),
-                    parse_quote!(::ambidex::__private::DevicePartialEq),
+                    parse_quote!(::ambidex::__private::DevicePartialOrd<#(#arguments),*>),
+                    parse_quote!(::ambidex::__private::DevicePartialEq<#(#arguments),*>),
                 ]);
             }
             _ => bounds.extend(twin_operator(&path).map::<TypeParamBound, _>(|twin| parse_quote!(#lifetimes #twin))),
@@ -134,6 +142,8 @@ pub struct TwinSignature {
     pub result: Type,
     /// The function's own.
     pub generics: Generics,
+    /// Those that stand for closures or iterators.
+    opaque: Vec<Ident>,
     /// A `Gate`, which keeps the twin from repeating the user's mistakes if it depends on their copy.
     pub gate: Option<TokenStream>,
 }
@@ -164,16 +174,25 @@ impl TwinSignature {
                 }
             });
         }
-        let types = || parameters.iter().map(|parameter| &parameter.ty).chain([&result]);
-        types().try_for_each(crate::body::check_type)?;
-        crate::body::check_bounds(&signature.generics)?;
+        parameters.iter().try_for_each(|parameter| {
+            crate::body::check_type(&opaque::replace_impls(&parameter.ty, |_| parse_quote!(())))
+        })?;
+        crate::body::check_type(&result)?;
+        let opaque = opaque::generics(&signature.generics);
         let open: Vec<_> = generic_names(outer).into_iter().chain(generic_names(&generics)).collect();
-        for leaf in types().flat_map(leaves) {
+        let types = parameters.iter().map(|parameter| &parameter.ty).chain([&result]);
+        let leaves: Vec<_> = types.flat_map(leaves).filter(|leaf| !opaque::is_one(leaf, &opaque)).collect();
+        for leaf in leaves.into_iter().flat_map(|leaf| to_be_described(leaf, [outer, &signature.generics])) {
             if idents(leaf).iter().any(|name| name == "Self" || open.contains(name)) {
                 generics.make_where_clause().predicates.push(parse_quote!(#leaf: ::ambidex::__private::Describe));
             }
         }
-        Ok(Self { original: signature.clone(), parameters, result, generics, gate: None })
+        Ok(Self { original: signature.clone(), parameters, result, generics, opaque, gate: None })
+    }
+
+    /// Whether it has a closure or an iterator in it.
+    pub fn is_opaque(&self, ty: &Type) -> bool {
+        leaves(ty).into_iter().any(|leaf| opaque::is_one(leaf, &self.opaque))
     }
 
     /// The types that the parameters and the result are made of.
@@ -257,6 +276,58 @@ fn name_elided_lifetimes(receiver: &mut Type, result: &mut Type, generics: &mut 
         });
         Name(lifetime.clone()).visit_type_mut(result);
     }
+}
+
+/// The types to put a bound on, so that kernel code can hold this one. A bound cannot name a type with an elided lifetime,
+/// which nothing shows. So where the arguments' own bounds will do, the type is left out.
+pub fn to_be_described<'a>(leaf: &'a Type, generics: [&Generics; 2]) -> Vec<&'a Type> {
+    const ELEMENTS: [&str; 6] = ["Element", "Scalar", "Float", "MatrixElement", "AtomicScalar", "AtomicInteger"];
+    let Type::Path(syn::TypePath { qself: None, path }) = plain(leaf) else { return vec![leaf] };
+    let Some(PathArguments::AngleBracketed(list)) = path.segments.last().map(|last| &last.arguments) else {
+        return vec![leaf];
+    };
+    let is_open = |name: &Ident| {
+        let is_an_element =
+            |generics: &&Generics| bounds_of(generics, name).any(|bound| ELEMENTS.contains(&&*last_name(&bound.path)));
+        name == "Self"
+            || generics.iter().any(|generics| generics.type_params().any(|it| it.ident == *name))
+                && !generics.iter().any(is_an_element)
+    };
+    let is_settled =
+        |ty: &&Type| leaves(ty).into_iter().all(|it| idents(it).len() == 1 && !idents(it).iter().any(is_open));
+    let has_a_lifetime = list.args.iter().any(|argument| matches!(argument, GenericArgument::Lifetime(_)));
+    match path_arguments(path) {
+        arguments if arguments.iter().all(is_settled) => Vec::new(),
+        arguments if has_a_lifetime || last_name(path).starts_with("ArrayView") => {
+            let is_a_constant = |ty: &&Type| {
+                generics.iter().flat_map(|it| it.const_params()).any(|it| is_named(ty, &it.ident.to_string()))
+            };
+            arguments
+                .into_iter()
+                .filter(|ty| !is_a_constant(ty))
+                .flat_map(leaves)
+                .flat_map(|it| to_be_described(it, generics))
+                .collect()
+        }
+        _ => vec![leaf],
+    }
+}
+
+/// The traits that a type parameter is bound by.
+pub fn bounds_of<'a>(generics: &'a Generics, name: &'a Ident) -> impl Iterator<Item = &'a syn::TraitBound> {
+    let own = generics
+        .type_params()
+        .filter(move |parameter| parameter.ident == *name)
+        .flat_map(|parameter| &parameter.bounds);
+    let clauses =
+        generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(
+            move |predicate| match predicate {
+                WherePredicate::Type(it) if idents(&it.bounded_ty) == [name.clone()] => Some(&it.bounds),
+                _ => None,
+            },
+        );
+    own.chain(clauses.flatten())
+        .filter_map(|bound| if let TypeParamBound::Trait(bound) = bound { Some(bound) } else { None })
 }
 
 /// The types inside a type's references, arrays, tuples and options.

@@ -16,6 +16,7 @@ pub const MARKING_LIFETIMES: usize = 4;
 pub fn may_be_a_generic_builtin(name: &Ident) -> bool {
     let starts = ["cast", "copy_async", "dot4", "load_wide", "shared", "store_wide", "subgroup_", "swizzle"];
     starts.iter().any(|start| name.to_string().starts_with(start))
+        || ["sum", "product", "fold", "map", "and_then", "ok_or", "then"].iter().any(|whole| name == whole)
 }
 
 /// `'l0: 'l0, ...`, which mark a method that has no others.

@@ -21,6 +21,12 @@ pub unsafe trait Element: Describe + Copy + Send + Sync + 'static {
     #[doc(hidden)]
     const ELEMENT_HAS_INVALID_BITS: bool = Self::HAS_INVALID_BITS;
 
+    /// Likewise.
+    #[doc(hidden)]
+    fn element_value(&self) -> Value {
+        self.described_value()
+    }
+
     /// Writes the value over the start of `bytes` and leaves its padding as it was, so that padding is never read.
     #[doc(hidden)]
     fn pack(&self, bytes: &mut [u8]);

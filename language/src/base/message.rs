@@ -27,7 +27,7 @@ pub type Shown = Option<(ScalarKind, u64)>;
 
 pub fn shown<T: Describe + ?Sized>(value: &T) -> Shown {
     let mut shape = T::SHAPE;
-    while let Shape::Reference(target) = shape {
+    while let Shape::Reference(target, _) = shape {
         shape = target;
     }
     match (shape, value.described_value()) {

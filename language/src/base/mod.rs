@@ -16,5 +16,5 @@ pub use fault::{Cause, Fault, FaultCell, Site};
 pub use hardware::{BANK_ROW_BYTES, SUBGROUP_SIZE, copy_alignment, swizzled_piece};
 pub use scalar::{Class, ScalarKind, from_bits, to_bits};
 pub(crate) use scalar::{for_scalars, with_rust_type};
-pub use shape::{Describe, Field, Shape, Struct, Value};
+pub use shape::{Derefs, Describe, Enum, Field, Holds, RangeKind, Shape, Struct, Value};
 pub use target::{Dialect, Features, Target};

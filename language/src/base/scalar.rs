@@ -115,6 +115,11 @@ impl ScalarKind {
         [Self::U8, Self::U16, Self::U32, Self::U64][self.size().ilog2() as usize]
     }
 
+    /// The signed integer of the same width.
+    pub const fn signed(self) -> Self {
+        [Self::I8, Self::I16, Self::I32, Self::I64][self.size().ilog2() as usize]
+    }
+
     /// The bits that a value of this kind occupies.
     pub const fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits())

@@ -24,12 +24,9 @@ pub struct Function {
     /// The slots that have a watch, in the order in which the twin lists them.
     pub watched: &'static [SlotId],
     pub parameters: &'static [Pattern],
-    /// A block labelled [`RETURN`].
+    /// A block with the label that `return` breaks to.
     pub body: Expr,
 }
-
-/// The label that `return` breaks to.
-pub const RETURN: LabelId = 0;
 
 #[derive(Debug)]
 pub enum Expr {
@@ -41,12 +38,16 @@ pub enum Expr {
     Tuple(&'static [Expr]),
     Array(&'static [Expr]),
     Repeat(SlotId, Child),
-    /// The fields in the order written, and the `..base`.
-    Struct(SlotId, &'static [(&'static str, Expr)], Option<Child>),
+    /// A struct or a variant: the fields in the order written, and the `..base`.
+    Struct(SlotId, Constructor, &'static [(&'static str, Expr)], Option<Child>),
+    Range(Range<Child>),
+    Closure(&'static Closure),
+    /// A call of a closure.
+    Invoke(SlotId, Child, &'static [Expr]),
     Variant(SlotId, Variant, Option<Child>),
     Field(Child, &'static str),
     Index(SlotId, Child, Child),
-    SubSlice(SlotId, Child, Range<Child>),
+
     Deref(Child),
     /// The flag is set for `&mut`.
     Borrow(Child, bool),
@@ -68,7 +69,7 @@ pub enum Expr {
     Matches(&'static Pattern, Child),
     Match(Child, &'static [Arm]),
     Loop(LabelId, Unroll, Child),
-    For(LabelId, Unroll, &'static Pattern, &'static Iteration, Child),
+    For(LabelId, Unroll, &'static Pattern, Child, Child),
     Break(LabelId, Option<Child>),
     Continue(LabelId),
     Panic(SlotId, Message, &'static [Expr]),
@@ -185,22 +186,22 @@ pub enum Unroll {
     By(usize),
 }
 
-/// What a `for` loop walks.
 #[derive(Debug)]
-pub enum Iteration {
-    Range(Range<Expr>),
-    /// An array by value, or a reference to an array or a slice.
-    Into(Expr),
-    /// `iter()` or `iter_mut()`.
-    Borrowed(&'static Call),
-    Rev(&'static Iteration),
-    Enumerate(&'static Iteration),
-    Copied(&'static Iteration),
-    Cloned(SlotId, &'static Iteration),
-    StepBy(SlotId, &'static Iteration, Expr),
-    Skip(&'static Iteration, Expr),
-    Take(&'static Iteration, Expr),
-    Zip(&'static Iteration, &'static Iteration),
+pub struct Closure {
+    pub is_move: bool,
+    /// The variables from outside that it may name.
+    pub captures: &'static [LocalId],
+    pub parameters: &'static [Pattern],
+    /// A block with the label that its `return` breaks to.
+    pub body: Expr,
+}
+
+/// The last name in the path of a struct or a variant.
+#[derive(Clone, Copy, Debug)]
+pub struct Constructor {
+    pub name: &'static str,
+    /// Whether a type comes before it. If not, an import may have given a variant another's name.
+    pub is_qualified: bool,
 }
 
 #[derive(Debug)]
@@ -209,11 +210,11 @@ pub enum Pattern {
     Bind(Binding, Option<&'static Pattern>),
     Equal(Comparand),
     Range(Range<Comparand>),
-    /// The elements before a `..` and those after it, for tuples and tuple structs.
-    Tuple(&'static [Pattern], &'static [Pattern]),
+    /// The elements before a `..` and those after it, for tuples, tuple structs and such variants.
+    Tuple(Option<Constructor>, &'static [Pattern], &'static [Pattern]),
     /// The same for arrays.
     Array(&'static [Pattern], &'static [Pattern]),
-    Struct(&'static [(&'static str, Pattern)]),
+    Struct(Constructor, &'static [(&'static str, Pattern)]),
     Variant(Variant, Option<&'static Pattern>),
     Reference(&'static Pattern),
     Or(&'static [Pattern]),
@@ -224,7 +225,8 @@ pub struct Binding {
     pub id: LocalId,
     pub name: &'static str,
     pub mutable: bool,
-    pub by_reference: bool,
+    /// Set for `ref`, and true for `ref mut`.
+    pub by_reference: Option<bool>,
 }
 
 #[derive(Debug)]

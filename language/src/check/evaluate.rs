@@ -6,7 +6,7 @@ use super::memory::Pointer;
 use super::numbers;
 use super::shadow::{Effect, SiteIndex};
 use crate::base::Site;
-use crate::ir::{Expr, Node, Space, Type, offsets};
+use crate::ir::{Expr, Node, Space, Type};
 
 pub(super) type Evaluate = Box<dyn Fn(&mut Machine<'_>) -> u64 + Send + Sync>;
 type Locate = Box<dyn Fn(&mut Machine<'_>) -> Pointer + Send + Sync>;
@@ -16,8 +16,7 @@ fn is_scalar(ty: &Type) -> bool {
 }
 
 fn field_offset(record: &Type, index: usize) -> usize {
-    let Type::Record(_, fields) = record else { unreachable!("only a record has fields") };
-    offsets(fields).nth(index).expect("the field exists")
+    record.offsets().nth(index).expect("the field exists")
 }
 
 impl Assembler<'_> {

@@ -1,6 +1,6 @@
 //! The memory that a checked kernel reaches.
 
-use crate::ir::{Tile, Type, offsets};
+use crate::ir::{Role, Tile, Type};
 use std::ops::Range;
 
 /// A region's number above an offset in bytes.
@@ -134,8 +134,9 @@ impl RegionPlan {
 fn find_scalars(ty: &Type, start: usize, found: &mut Vec<usize>) {
     match ty {
         Type::Array(element, len) => (0..*len).for_each(|at| find_scalars(element, start + at * element.size(), found)),
+        Type::Record(Role::Union, _) => found.extend(start..start + ty.size()),
         Type::Record(_, fields) => {
-            offsets(fields).zip(&**fields).for_each(|(offset, field)| find_scalars(field, start + offset, found));
+            ty.offsets().zip(&**fields).for_each(|(offset, field)| find_scalars(field, start + offset, found));
         }
         _ => found.push(start),
     }

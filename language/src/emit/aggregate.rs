@@ -10,7 +10,7 @@
 use super::Emitter;
 use super::types::field_names;
 use crate::base::Features;
-use crate::ir::{Expr, Node, Type};
+use crate::ir::{Expr, Node, Role, Type};
 
 /// A smaller value may well stay in registers.
 const LARGE_BYTES: usize = 1024;
@@ -83,6 +83,7 @@ impl Emitter<'_> {
             Type::Record(role, fields) if self.goes_in_parts(ty) => fields
                 .iter()
                 .zip(field_names(*role, fields.len()))
+                .take(if *role == Role::Union { 1 } else { fields.len() })
                 .map(|(ty, name)| part(self, ty, format!(".{name}")))
                 .collect(),
             _ => format!("{to} = {};", from.map_or_else(|| self.bare(&Expr::zero(ty.clone())), str::to_owned)),

@@ -15,10 +15,14 @@ pub(super) fn field_names(role: Role, count: usize) -> Vec<String> {
             let mut names = Names::default();
             return layout.fields.iter().map(|field| names.fresh(field.name)).collect();
         }
-        Role::Tuple => return (0..count).map(|index| format!("n{index}")).collect(),
+        Role::Tuple | Role::Union | Role::Closure(_) | Role::Iterator(_) => {
+            return (0..count).map(|index| format!("n{index}")).collect();
+        }
         Role::Option => &["is_some", "value"],
         Role::Result => &["is_ok", "value", "error"],
         Role::Slice => &["start", "len"],
+        Role::Enum(_) => &["tag", "payloads"],
+        Role::Range(_) => &["start", "end", "is_spent"],
     };
     fixed.iter().map(|&name| name.to_owned()).collect()
 }
@@ -36,7 +40,7 @@ impl Emitter<'_> {
             Type::Array(element, len) => {
                 let element = self.type_name(element);
                 let members = format!("{element} at[{}];", len.max(&1));
-                self.declare_struct(&format!("Array_{element}_{len}"), String::new(), members).0
+                self.declare_type(&format!("Array_{element}_{len}"), format!("struct {{ {members} }}")).0
             }
             Type::Record(role, fields) => {
                 let names = field_names(*role, fields.len());
@@ -44,8 +48,12 @@ impl Emitter<'_> {
                 let members = members.collect::<Vec<_>>().join(" ");
                 let over_aligned = fields.iter().all(|field| field.align() < ty.align());
                 let attribute = if over_aligned { (self.c.aligned)(ty.align()) + " " } else { String::new() };
-                let (name, is_new) = self.declare_struct(role.name(), attribute, members);
-                if let (Role::Struct(layout), true) = (role, is_new) {
+                let keyword = if *role == Role::Union { "union" } else { "struct" };
+                let (name, is_new) = self.declare_type(role.name(), format!("{keyword} {attribute}{{ {members} }}"));
+                if let (Role::Enum(layout), true) = (role, is_new && role.is_element()) {
+                    self.declarations += &(self.c.assertion)(&name, &format!("sizeof({name}) == {}", layout.size));
+                }
+                if let (Role::Struct(layout), true) = (role, is_new && role.is_element()) {
                     let offsets = layout.fields.iter().zip(&names);
                     let offsets = offsets.map(|(field, member)| {
                         format!(" && {} == {}", (self.c.offset_of)(&name, member), field.offset)
@@ -58,9 +66,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// The struct's name, and whether this is its first mention.
-    fn declare_struct(&mut self, stem: &str, attribute: String, members: String) -> (String, bool) {
-        let definition = format!("struct {attribute}{{ {members} }}");
+    /// The type's name, and whether this is its first mention.
+    fn declare_type(&mut self, stem: &str, definition: String) -> (String, bool) {
         let key = format!("{stem} {definition}");
         if let Some(name) = self.type_names.get(&key) {
             return (name.clone(), false);

@@ -43,12 +43,35 @@ method_enum! { AtomicMethod:
 
 method_enum! { SliceMethod:
     len is_empty get get_mut first last iter iter_mut split_at split_at_mut swap fill copy_from_slice
+    chunks chunks_mut chunks_exact chunks_exact_mut windows contains reverse binary_search binary_search_by partition_point
     get_unchecked get_unchecked_mut load_wide load_wide_unchecked store_wide store_wide_unchecked
 }
 
-method_enum! { EnumMethod: is_some is_none is_ok is_err ok or copied unwrap unwrap_or expect }
+method_enum! { EnumMethod:
+    is_some is_none is_ok is_err is_some_and is_ok_and is_none_or ok err ok_or or or_else xor and and_then filter zip flatten
+    copied cloned as_ref as_mut take replace map map_err map_or map_or_else
+    unwrap unwrap_or unwrap_or_else unwrap_or_default expect
+}
+
+method_enum! { OrderingMethod: is_lt is_le is_eq is_ne is_ge is_gt reverse then then_with }
+
+method_enum! { BoolMethod: then then_some }
+
+method_enum! { RangeMethod: contains is_empty }
+
+method_enum! { AdaptorMethod:
+    into_iter by_ref rev enumerate copied cloned step_by skip take zip map filter filter_map take_while skip_while
+}
+
+method_enum! { ConsumerMethod:
+    next next_back len sum product fold reduce count last for_each any all find find_map position
+    min max min_by max_by min_by_key max_by_key
+}
+
+method_enum! { Function: swap replace take from_fn }
 
 method_enum! { ScalarMethod:
     min max clamp wrapping_add wrapping_sub wrapping_mul mul_add sin_cos
-    cast from into from_f32 to_f32 to_f64 from_bits to_bits
+    cast from into try_from try_into from_f32 to_f32 to_f64 from_bits to_bits cmp partial_cmp total_cmp
+    to_le_bytes to_ne_bytes to_be_bytes from_le_bytes from_ne_bytes from_be_bytes
 }

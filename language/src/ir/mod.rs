@@ -15,11 +15,11 @@ pub use expr::{Expr, Node, Quantity};
 pub use intrinsic::{AtomicOp, FloatIntrinsic, IntegerIntrinsic, Intrinsic, Reduction, SubgroupOp};
 pub use native::{Instruction, Matrix, Native, PointerOperand, SizeOperand};
 pub use needs::{GroupUse, Needs};
-pub use types::{Role, Space, SpaceId, Spaces, Type, offsets};
+pub use types::{Adaptor, Role, Space, SpaceId, Spaces, Type};
 pub use validate::validate;
 
 use crate::base::message::Message;
-use crate::base::syntax::Unroll;
+use crate::base::syntax::{Binary, Unroll};
 use crate::base::{Cause, Passing, ScalarKind, Site};
 
 pub type VariableId = usize;
@@ -230,14 +230,17 @@ pub struct Counting<'a> {
 }
 
 impl Loop {
-    /// Its parts, if it starts with a test that leaves it and ends with an assignment.
+    /// Its parts, if it starts with a test that leaves it and ends by adding one to a variable.
     pub fn counting(&self) -> Option<Counting<'_>> {
         let [Stmt::If(Branch { condition, then, otherwise, .. }), body @ .., Stmt::Assign(counter, next)] = &*self.body
         else {
             return None;
         };
+        let is_a_step = matches!(&*next.operands, [from, Expr { node: Node::Constant(1), .. }] if from.node == counter.node)
+            && next.node == Node::Binary(Binary::Add)
+            && matches!(counter.node, Node::Variable(_));
         match (condition.node, &*condition.operands, &**then, &**otherwise) {
-            (Node::Not, [test], [Stmt::Break(label)], []) if self.counted && *label == self.label => {
+            (Node::Not, [test], [Stmt::Break(label)], []) if self.counted && *label == self.label && is_a_step => {
                 Some(Counting { test, body, counter, next })
             }
             _ => None,

@@ -1,6 +1,6 @@
 //! The IR's types.
 
-use crate::base::{ScalarKind, Struct};
+use crate::base::{Enum, RangeKind, ScalarKind, Struct};
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -16,6 +16,10 @@ pub enum Type {
 #[derive(Clone, Copy, Debug)]
 pub enum Role {
     Struct(&'static Struct),
+    /// The tag, and a record of each variant's payload: a [`Union`](Self::Union) in an element, and otherwise a tuple.
+    Enum(&'static Enum),
+    /// Fields that overlap. The first is an array of integers that covers the others, and stands for them in a copy.
+    Union,
     Tuple,
     /// Whether it is `Some`, and the payload.
     Option,
@@ -23,16 +27,77 @@ pub enum Role {
     Result,
     /// A pointer and a length: a reference to a slice, or a handle to shared memory.
     Slice,
+    /// The start, the end, and whether an inclusive one has given its last item.
+    Range(RangeKind),
+    /// The front end's number for a closure. Its fields are what it has captured by value, and a unit.
+    Closure(usize),
+    Iterator(Adaptor),
+}
+
+/// The state of an iterator, or a part of it. The front end alone looks inside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Adaptor {
+    /// One that can give its n-th item directly: the next position, the last, whether any is left, and its view.
+    Indexed,
+    // The views, which tell the item at a position.
+    Counting,
+    CountingBelow,
+    Elements,
+    Values,
+    Chunks,
+    ShortChunks,
+    Reversed,
+    Shifted,
+    Stepped,
+    Numbered,
+    Paired,
+    Dereferenced,
+    // These pull from the iterator in their first field, as those of the standard library do.
+    Map,
+    Filter,
+    FilterMap,
+    TakeWhile,
+    SkipWhile,
+    Rev,
+    Enumerate,
+    Copied,
+    StepBy,
+    Skip,
+    Take,
+    Zip,
 }
 
 impl Role {
     pub fn name(self) -> &'static str {
         match self {
             Self::Struct(layout) => layout.name,
+            Self::Enum(layout) => layout.name,
+            Self::Union => "Payloads",
             Self::Tuple => "Tuple",
             Self::Option => "Option",
             Self::Result => "Result",
             Self::Slice => "Slice",
+            Self::Range(_) => "Range",
+            Self::Closure(_) => "Closure",
+            Self::Iterator(_) => "Iterator",
+        }
+    }
+
+    /// Whether the host and the device agree on its layout, which also means that it has no pointer.
+    pub fn is_element(self) -> bool {
+        matches!(self, Self::Struct(Struct { is_element: true, .. }) | Self::Enum(Enum { is_element: true, .. }))
+    }
+}
+
+impl PartialEq for Role {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Struct(a), Self::Struct(b)) => (a.id)() == (b.id)() && a.name == b.name,
+            (Self::Enum(a), Self::Enum(b)) => (a.id)() == (b.id)(),
+            (Self::Range(a), Self::Range(b)) => a == b,
+            (Self::Closure(a), Self::Closure(b)) => a == b,
+            (Self::Iterator(a), Self::Iterator(b)) => a == b,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
     }
 }
@@ -53,6 +118,19 @@ impl Type {
         matches!(self, Self::Record(Role::Slice, _))
     }
 
+    pub fn role(&self) -> Option<Role> {
+        if let Self::Record(role, _) = self { Some(*role) } else { None }
+    }
+
+    /// A record's fields. Other types have none.
+    pub fn fields(&self) -> &[Type] {
+        if let Self::Record(_, fields) = self { fields } else { &[] }
+    }
+
+    pub fn has_pointer(&self) -> bool {
+        self.contains(&|ty| matches!(ty, Self::Pointer(..)))
+    }
+
     /// Whether the two are one type, apart from where their pointers point.
     pub fn resembles(&self, other: &Self) -> bool {
         match (self, other) {
@@ -60,10 +138,9 @@ impl Type {
             (Self::Scalar(a), Self::Scalar(b)) => a == b,
             (Self::Array(a, m), Self::Array(b, n)) => m == n && a.resembles(b),
             (Self::Pointer(a, _), Self::Pointer(b, _)) => a.resembles(b),
-            (Self::Record(Role::Struct(a), _), Self::Record(Role::Struct(b), _)) => a.id == b.id,
-            (Self::Record(Role::Struct(_), _), _) | (_, Self::Record(Role::Struct(_), _)) => false,
+            (Self::Record(r @ (Role::Struct(_) | Role::Enum(_)), _), Self::Record(s, _)) => r == s,
             (Self::Record(r, a), Self::Record(s, b)) => {
-                r.name() == s.name() && a.len() == b.len() && a.iter().zip(&**b).all(|(a, b)| a.resembles(b))
+                r == s && a.len() == b.len() && a.iter().zip(&**b).all(|(a, b)| a.resembles(b))
             }
             _ => false,
         }
@@ -83,7 +160,7 @@ impl Type {
         match self {
             Self::Unit | Self::Scalar(_) | Self::Pointer(..) => self.size(),
             Self::Array(element, _) => element.align(),
-            Self::Record(Role::Struct(layout), _) => layout.align,
+            Self::Record(Role::Struct(layout), _) if layout.is_element => layout.align,
             Self::Record(_, fields) => fields.iter().map(Self::align).max().unwrap_or(1),
         }
     }
@@ -96,20 +173,28 @@ impl Type {
             Self::Pointer(..) => 8,
             Self::Array(element, len) => element.size().saturating_mul(*len.max(&1)),
             Self::Record(_, fields) => {
-                let end = offsets(fields).zip(&**fields).last().map_or(0, |(offset, last)| offset + last.size());
+                let (mut end, overlap) = (0_usize, self.role() == Some(Role::Union));
+                for field in fields.iter() {
+                    end = if overlap {
+                        end.max(field.size())
+                    } else {
+                        end.next_multiple_of(field.align()) + field.size()
+                    };
+                }
                 end.next_multiple_of(self.align())
             }
         }
     }
-}
 
-/// Where C puts each of these fields.
-pub fn offsets(fields: &[Type]) -> impl Iterator<Item = usize> {
-    fields.iter().scan(0_usize, |end, field| {
-        let start = end.next_multiple_of(field.align());
-        *end = start + field.size();
-        Some(start)
-    })
+    /// Where C puts each of a record's fields.
+    pub fn offsets(&self) -> impl Iterator<Item = usize> {
+        let overlap = self.role() == Some(Role::Union);
+        self.fields().iter().scan(0_usize, move |end, field| {
+            let start = end.next_multiple_of(field.align());
+            *end = if overlap { 0 } else { start + field.size() };
+            Some(start)
+        })
+    }
 }
 
 /// OpenCL 1.2 has no pointer that can point into more than one of these.
@@ -162,7 +247,7 @@ impl Spaces {
     pub fn unify(&mut self, first: &Type, second: &Type) -> Result<(), [Space; 2]> {
         match (first, second) {
             (Type::Array(a, _), Type::Array(b, _)) => self.unify(a, b),
-            (Type::Record(Role::Struct(_), _), _) => Ok(()),
+            (Type::Record(role, _), _) if role.is_element() => Ok(()),
             (Type::Record(_, a), Type::Record(_, b)) => a.iter().zip(&**b).try_for_each(|(a, b)| self.unify(a, b)),
             (Type::Pointer(a, s), Type::Pointer(b, t)) => {
                 let (low, high) = (self.root(*s).min(self.root(*t)), self.root(*s).max(self.root(*t)));

@@ -1,6 +1,6 @@
 //! Calls. Each goes to the callee's twin, with a slot as its last argument.
 
-use super::expr::{bare, variant};
+use super::expr::{bare, constructor, variant};
 use super::place::{Hoisted, indexes_by_itself, may_write, plainly_writes, reads_indexed};
 use super::proofs::Proved;
 use super::slots::site;
@@ -8,40 +8,28 @@ use super::{Both, Rewriter, Slot, check_path};
 use crate::compiler::knows_crate;
 use crate::tokens::{generated, idents, is_capitalized, refuse, twin_function, twin_method};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprPath};
 
-const PRIMITIVES: [&str; 14] =
+pub const PRIMITIVES: [&str; 14] =
     ["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f16", "f32", "f64"];
 
-/// A call, whose syntax is a `&Call`.
-pub struct Called {
-    pub twin: TokenStream,
-    pub syntax: TokenStream,
-}
-
-impl Called {
-    /// `receiver` is a variant of `Receiver`.
-    fn new(twin: TokenStream, name: &str, arguments: &TokenStream, receiver: &TokenStream, proved: &Proved) -> Self {
-        let Proved { slot, proofs, .. } = proved;
-        let syntax = quote! {
-            &Call { slot: #slot, name: #name, arguments: #arguments, receiver: Receiver::#receiver, proofs: &[#(#proofs),*] }
-        };
-        Self { twin, syntax }
-    }
-
-    pub fn into_expr(self) -> Both {
-        let Self { twin, syntax } = self;
-        Both { twin, syntax: quote!(Expr::Call(#syntax)) }
-    }
+/// `receiver` is a variant of `Receiver`.
+fn called(twin: TokenStream, name: &str, arguments: &[TokenStream], receiver: &TokenStream, proved: &Proved) -> Both {
+    let Proved { slot, proofs, .. } = proved;
+    let syntax = quote! {
+        Expr::Call(&Call { slot: #slot, name: #name, arguments: &[#(#arguments),*], receiver: Receiver::#receiver, proofs: &[#(#proofs),*] })
+    };
+    Both { twin, syntax }
 }
 
 impl Rewriter<'_> {
     pub(super) fn call(&mut self, call: &syn::ExprCall) -> syn::Result<Both> {
-        let Expr::Path(callee) = bare(&call.func) else {
-            return refuse(&call.func, "a kernel can only call a function by its name");
+        let callee = match bare(&call.func) {
+            Expr::Path(callee) if callee.path.get_ident().is_none_or(|name| !self.scopes.is_a_variable(name)) => callee,
+            _ => return self.invocation(call),
         };
         check_path(&callee.path)?;
         let mut names = callee.path.segments.iter().rev().map(|segment| &segment.ident);
@@ -70,34 +58,69 @@ impl Rewriter<'_> {
                 return Ok(self.constant(&quote_spanned!(call.span()=> const { #call })));
             }
             (Some("Box"), "new") => return refuse(callee, super::no_heap("a `Box`")),
-            (Some("mem"), "swap") => {
-                (text, is_standard) = ("mem::swap".to_owned(), true);
-                standard(callee, &quote!(::core::mem), &quote!(::ambidex::__private::swap))
+            (Some(module @ "mem"), "swap" | "replace" | "take") | (Some(module @ "array"), "from_fn") => {
+                let (module, generics) = (format_ident!("{module}"), without_generics(callee).1);
+                (text, is_standard) = (format!("std::{text}"), true);
+                self.standard(
+                    callee,
+                    &quote!(::core::#module),
+                    &quote!(::ambidex::__private::standard_functions::#name #generics),
+                )
             }
             (Some("cmp"), "min" | "max") => {
                 is_standard = true;
                 let twin = twin_method(name);
-                standard(callee, &quote!(::core::cmp), &quote!(::ambidex::__private::methods::NumberMethods::#twin))
+                self.standard(
+                    callee,
+                    &quote!(::core::cmp),
+                    &quote!(::ambidex::__private::methods::NumberMethods::#twin),
+                )
             }
             _ if is_associated => associated_twin(callee),
-            (None, _)
-                if !self.is_method && *name == self.signature.original.ident && self.scopes.alike(name).is_empty() =>
-            {
+            (None, _) if !self.is_method && *name == self.signature.original.ident => {
                 return refuse(
                     call,
                     "kernel code cannot recurse: use a loop, with an array for a stack if it needs one",
                 );
             }
-            _ => free_twin(callee, call.args.len()),
+            _ => self.free_twin(callee, call.args.len()),
         };
-        let (arguments, syntax) = self.list(&call.args)?;
+        let arguments =
+            call.args.iter().enumerate().map(|(at, argument)| self.argument(&name.to_string(), at, argument));
+        let arguments = arguments.map(|both| both.map(|Both { twin, syntax }| (twin, syntax)));
+        let (arguments, syntax): (Vec<_>, Vec<_>) = arguments.collect::<syn::Result<_>>()?;
         let proved = match is_standard {
             true => self.proved_already(name.span()),
             false => self.prove_path(callee, name, arguments.len(), is_associated),
         };
         let slot = &proved.argument;
         let twin = quote_spanned!(call.paren_token.span.join()=> #function(#(#arguments,)* #slot));
-        Ok(Called::new(twin, &text, &syntax, &quote!(Absent), &proved).into_expr())
+        Ok(called(twin, &text, &syntax, &quote!(Absent), &proved))
+    }
+
+    /// The twin of a function in the standard library's `module`, which `callee` must really be.
+    fn standard(&mut self, callee: &ExprPath, module: &TokenStream, twin: &TokenStream) -> TokenStream {
+        let (path, name) = (without_generics(callee).0, callee.path.segments.last().map(|last| &last.ident));
+        let generics =
+            if name.is_some_and(|name| name == "from_fn") { quote!(u8, 1, fn(usize) -> u8) } else { quote!(u8) };
+        self.prove(quote!(::ambidex::__private::is_the_standard_one(#module::#name::<#generics>, #path::<#generics>);));
+        twin.clone()
+    }
+
+    /// The twin hangs on the type that `#[device]` declares beside the function. Where there is no such type, the `use`
+    /// leaves in sight the function's own import of that name, whose twins are errors that say what to do.
+    ///
+    /// The `use` goes before the statement. If the callee were a block, rustc would not infer a closure's parameters.
+    fn free_twin(&mut self, callee: &ExprPath, arguments: usize) -> TokenStream {
+        let (function, generics) = without_generics(callee);
+        let (twin, span) = (twin_function(arguments, name_span(&function)), generated(name_span(&function)));
+        if function.get_ident().is_some_and(|name| knows_crate(&name.to_string())) {
+            return quote_spanned!(span=> #function::#twin #generics);
+        }
+        let alias = format_ident!("__callee{}", self.callees.len(), span = span);
+        self.preamble.push(quote_spanned!(span=> use #function as #alias;));
+        self.callees.push(alias.clone());
+        quote_spanned!(span=> #alias::#twin #generics)
     }
 
     fn tuple_struct(&mut self, callee: &ExprPath, call: &syn::ExprCall) -> syn::Result<Both> {
@@ -109,9 +132,10 @@ impl Rewriter<'_> {
         }
         let Slot { name, id } = self.slots.watch(callee.span(), quote!(Typed<_>));
         self.prove_constructor(&callee.path, &name);
+        let constructor = constructor(&callee.path);
         Ok(Both {
             twin: quote_spanned!(generated(callee.span())=> #name.typed(#callee(#(#twins),*))),
-            syntax: quote!(Expr::Struct(#id, &[#(#fields),*], None)),
+            syntax: quote!(Expr::Struct(#id, #constructor, &[#(#fields),*], None)),
         })
     }
 
@@ -124,10 +148,11 @@ impl Rewriter<'_> {
         }
     }
 
-    pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> syn::Result<Called> {
+    pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> syn::Result<Both> {
         // `x[i].update(x[j])` borrows in two phases, which the twin's indexing cannot, so the arguments up to the last
         // such go first. Where they change `x`, the receiver can only be a copy, which must be made before them.
-        let last_reader = call.args.iter().rposition(|argument| reads_indexed(&call.receiver, argument));
+        let last_reader =
+            call.args.iter().rposition(|argument| !is_a_closure(argument) && reads_indexed(&call.receiver, argument));
         let early = last_reader
             .filter(|_| !call.args.iter().any(|argument| plainly_writes(argument, &call.receiver)))
             .map_or(0, |last| last + 1);
@@ -137,28 +162,31 @@ impl Rewriter<'_> {
             self.place(&call.receiver, hoists_any.then_some(&mut hoisted), Some(&mut likeness))?;
         let (mut arguments, mut syntaxes) = (Vec::new(), vec![syntax]);
         for (position, argument) in call.args.iter().enumerate() {
-            let Both { twin, syntax } = self.expr(argument)?;
+            let Both { twin, syntax } = self.argument(&call.method.to_string(), position, argument)?;
             // A variable that nothing changes meanwhile stays, so that a `&mut` in it is reborrowed and not moved.
             let stays = matches!(bare(argument), Expr::Path(_))
                 && !call
                     .args
                     .iter()
                     .any(|other| may_write(other) && idents(argument).iter().all(|name| idents(other).contains(name)));
-            arguments.push(if position < early && !stays { hoisted.push(twin) } else { twin });
+            arguments.push(if position < early && !stays && !is_a_closure(argument) {
+                hoisted.push(twin)
+            } else {
+                twin
+            });
             syntaxes.push(syntax);
         }
         let proved = self.prove_method(call, &likeness);
         let (method, generics, slot) = (twin_method(&call.method), &call.turbofish, &proved.argument);
         let twin = quote_spanned!(call.paren_token.span.join()=> #receiver.#method #generics(#(#arguments,)* #slot));
         let (name, order) = (call.method.unraw().to_string(), if early > 0 { quote!(Last) } else { quote!(First) });
-        Ok(Called::new(hoisted.around(twin), &name, &quote!(&[#(#syntaxes),*]), &order, &proved))
+        Ok(called(hoisted.around(twin), &name, &syntaxes, &order, &proved))
     }
 }
 
-/// The twin of a function in the standard library's `module`, which `callee` must really be.
-fn standard(callee: &ExprPath, module: &TokenStream, twin: &TokenStream) -> TokenStream {
-    let (path, name) = (without_generics(callee).0, callee.path.segments.last().map(|last| &last.ident));
-    quote!(({ ::ambidex::__private::is_the_standard_one(#module::#name::<u8>, #path::<u8>); #twin }))
+/// It must be written where it is passed, for rustc to infer its parameters.
+fn is_a_closure(argument: &Expr) -> bool {
+    matches!(bare(argument), Expr::Closure(_))
 }
 
 fn without_generics(callee: &ExprPath) -> (syn::Path, Option<syn::PathArguments>) {
@@ -171,17 +199,6 @@ fn associated_twin(callee: &ExprPath) -> TokenStream {
     let mut twin = callee.clone();
     twin.path.segments.iter_mut().next_back().into_iter().for_each(|last| last.ident = twin_method(&last.ident));
     quote!(#twin)
-}
-
-/// The twin hangs on the type that `#[device]` declares beside the function. Where there is no such type, the `use` leaves
-/// in sight the outer `__callee`, whose twins are errors that say what to do.
-fn free_twin(callee: &ExprPath, arguments: usize) -> TokenStream {
-    let (function, generics) = without_generics(callee);
-    let (twin, span) = (twin_function(arguments, name_span(&function)), generated(name_span(&function)));
-    if function.get_ident().is_some_and(|name| knows_crate(&name.to_string())) {
-        return quote_spanned!(span=> #function::#twin #generics);
-    }
-    quote_spanned!(span=> ({ use #function as __callee; __callee::#twin #generics }))
 }
 
 fn name_span(path: &syn::Path) -> Span {

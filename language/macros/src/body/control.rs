@@ -30,6 +30,18 @@ fn has_bindings(condition: &Expr) -> bool {
     }
 }
 
+/// Whether a `for` loop over it ends by itself. One over an open range may be waiting for another thread.
+fn plainly_ends(items: &Expr) -> bool {
+    const OF_SLICES: [&str; 7] =
+        ["iter", "iter_mut", "chunks", "chunks_mut", "chunks_exact", "chunks_exact_mut", "windows"];
+    match bare(items) {
+        Expr::Range(range) => range.end.is_some(),
+        Expr::MethodCall(call) => OF_SLICES.iter().any(|name| call.method == name) || plainly_ends(&call.receiver),
+        Expr::Reference(reference) => matches!(bare(&reference.expr), Expr::Index(_) | Expr::Array(_)),
+        other => matches!(other, Expr::Array(_)),
+    }
+}
+
 /// A loop whose frame counts its rounds.
 fn in_rounds(head: &TokenStream, body: &TokenStream, may_wait: bool) -> TokenStream {
     let frame = slots::frame(Span::call_site());
@@ -40,10 +52,16 @@ fn in_rounds(head: &TokenStream, body: &TokenStream, may_wait: bool) -> TokenStr
 }
 
 impl Rewriter<'_> {
-    pub(super) fn function_body(&mut self, block: &Block) -> syn::Result<Both> {
-        let label = self.scopes.enter_label(None, false).twin;
-        let Both { twin, syntax } = self.statements(block, Some(&self.signature.result))?;
-        Ok(Both { twin: quote!(#label: #twin), syntax: quote!(Expr::Block(Some(RETURN), #syntax)) })
+    /// The body of a function or a closure.
+    pub(super) fn returning_block(&mut self, block: &Block) -> syn::Result<Both> {
+        let Label { twin: label, id } = self.scopes.enter_label(None, false);
+        let Both { twin, syntax } = self.statements(block, self.result)?;
+        Ok(Both { twin: quote!(#label: #twin), syntax: quote!(Expr::Block(Some(#id), #syntax)) })
+    }
+
+    fn loop_body(&mut self, block: &Block) -> syn::Result<Both> {
+        self.repeats += 1;
+        self.block(block).inspect(|_| self.repeats -= 1)
     }
 
     pub(super) fn block(&mut self, block: &Block) -> syn::Result<Both> {
@@ -55,9 +73,11 @@ impl Rewriter<'_> {
     fn statements(&mut self, block: &Block, result: Option<&Type>) -> syn::Result<Both> {
         let (mark, outer_preamble, outer_group) =
             (self.scopes.mark(), std::mem::take(&mut self.preamble), self.slots.current);
-        let has_items = block.stmts.iter().any(|statement| matches!(statement, Stmt::Item(_)));
+        let items: Vec<_> =
+            block.stmts.iter().filter_map(|it| if let Stmt::Item(item) = it { Some(item) } else { None }).collect();
+        let has_items = !items.is_empty();
         if has_items {
-            self.scopes.enter_items();
+            self.scopes.enter_items(&items);
         }
         let (mut twins, mut syntaxes, mut groups) = (Vec::new(), Vec::new(), Vec::new());
         for (position, statement) in block.stmts.iter().enumerate() {
@@ -157,7 +177,7 @@ impl Rewriter<'_> {
             }
             Expr::Loop(repeat) => {
                 let Label { twin: label, id } = self.scopes.enter_label(repeat.label.as_ref(), true);
-                let (unroll, Both { twin, syntax }) = (unroll(&repeat.attrs)?, self.block(&repeat.body)?);
+                let (unroll, Both { twin, syntax }) = (unroll(&repeat.attrs)?, self.loop_body(&repeat.body)?);
                 self.scopes.leave_label();
                 Ok(Both {
                     twin: in_rounds(&quote!(#label: loop), &twin, true),
@@ -166,9 +186,7 @@ impl Rewriter<'_> {
             }
             Expr::ForLoop(repeat) => self.for_loop(repeat),
             Expr::Break(exit) => self.leave(self.scopes.target(exit.label.as_ref(), exit)?, exit.expr.as_deref(), None),
-            Expr::Return(exit) => {
-                self.leave(self.scopes.function_label(), exit.expr.as_deref(), Some(&self.signature.result))
-            }
+            Expr::Return(exit) => self.leave(self.scopes.return_label(), exit.expr.as_deref(), self.result),
             Expr::Continue(next) => {
                 let (label, id) = self.scopes.target(next.label.as_ref(), next)?;
                 Ok(Both { twin: quote!(continue #label), syntax: quote!(Expr::Continue(#id)) })
@@ -244,16 +262,18 @@ impl Rewriter<'_> {
     }
 
     fn for_loop(&mut self, repeat: &syn::ExprForLoop) -> syn::Result<Both> {
-        let (Both { twin: items, syntax: items_syntax }, unroll) =
-            (self.iteration(&repeat.expr)?, unroll(&repeat.attrs)?);
+        let (Both { twin: items, syntax: items_syntax }, unroll) = (self.expr(&repeat.expr)?, unroll(&repeat.attrs)?);
         let (mark, Label { twin: label, id }) =
             (self.scopes.mark(), self.scopes.enter_label(repeat.label.as_ref(), true));
         let Both { twin: pattern, syntax: pattern_syntax } = self.pattern(&repeat.pat, false)?;
-        let Both { twin, syntax } = self.block(&repeat.body)?;
+        let Both { twin, syntax } = self.loop_body(&repeat.body)?;
         self.scopes.leave_label();
         self.scopes.leave(mark);
+        // A closure among the items borrows the frame from outside the loop.
+        let held = proc_macro2::Ident::new("__items", generated(repeat.expr.span()));
+        let rounds = in_rounds(&quote!(#label: for #pattern in #held), &twin, !plainly_ends(&repeat.expr));
         Ok(Both {
-            twin: in_rounds(&quote!(#label: for #pattern in #items), &twin, false),
+            twin: quote!(match (#items,) { (#held,) => #rounds }),
             syntax: quote!(Expr::For(#id, #unroll, &#pattern_syntax, &#items_syntax, &#syntax)),
         })
     }

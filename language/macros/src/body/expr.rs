@@ -3,11 +3,12 @@
 use super::operator::is_compound;
 use super::place::{anatomy, plainly_writes};
 use super::{Both, Rewriter, Slot, chain, check_path, check_type, scope};
-use crate::element::member_name;
+use crate::shape::member_name;
 use crate::signature::{coerced, generic_names, with_views};
-use crate::tokens::{dead, generated, optional, refuse};
+use crate::tokens::{dead, generated, is_capitalized, optional, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Lit, Member, Path, UnOp};
 
@@ -54,6 +55,14 @@ pub fn variant(path: &Path) -> Option<&proc_macro2::Ident> {
     segments.next().is_none_or(|owner| owner == "Option" || owner == "Result").then_some(name)
 }
 
+/// The `Constructor` for the path of a struct or a variant.
+pub fn constructor(path: &Path) -> TokenStream {
+    let mut segments = path.segments.iter().rev().map(|segment| &segment.ident);
+    let (name, is_qualified) =
+        (segments.next().map(|name| name.unraw().to_string()), segments.next().is_some_and(is_capitalized));
+    quote!(Constructor { name: #name, is_qualified: #is_qualified })
+}
+
 /// Whether the expression is a literal that a cast around it would give its type to.
 fn takes_type_from_cast(expr: &Expr) -> bool {
     match bare(expr) {
@@ -75,6 +84,14 @@ impl Rewriter<'_> {
         }
         let expr = bare(expr);
         let Both { twin, syntax } = match expr {
+            Expr::Path(path) if self.is_an_item(path) => {
+                // Its twin is a place, which a constant that is not `Copy` could not be moved out of.
+                let Both { twin, syntax } = self.path(path)?;
+                return Ok(Both {
+                    twin: quote_spanned!(generated(path.span())=> ::ambidex::__private::peek(&#twin)),
+                    syntax,
+                });
+            }
             Expr::Path(path) => return self.path(path),
             Expr::Field(_) | Expr::Index(_) if anatomy(expr).1.into_iter().any(|index| plainly_writes(index, expr)) => {
                 let Both { twin, syntax } = self.borrowed(&quote!(&), expr)?;
@@ -124,16 +141,12 @@ impl Rewriter<'_> {
                 self.struct_literal(&literal.path, fields, literal.rest.as_deref())?
             }
             Expr::Call(call) => self.call(call)?,
-            Expr::MethodCall(call) if let Some(plain) = super::sugar::method(call)? => return self.expr(&plain),
-            Expr::MethodCall(call) => self.method_call(call)?.into_expr(),
+            Expr::MethodCall(call) if let Some(plain) = super::sugar::method(call) => return self.expr(&plain),
+            Expr::MethodCall(call) => self.method_call(call)?,
             Expr::Macro(call) => return self.macro_call(&call.mac),
             Expr::Try(attempt) => return self.question_mark(attempt),
-            Expr::Closure(closure) => {
-                return refuse(closure, "kernels have no closures: write a `#[device]` function, or a `for` loop");
-            }
-            Expr::Range(range) => {
-                return refuse(range, "in a kernel, a range can only be looped over or used as an index");
-            }
+            Expr::Closure(closure) => self.closure(closure)?,
+            Expr::Range(range) => return self.range(range),
             _ => self.control(expr)?,
         };
         Ok(Both { twin: quote_spanned!(generated(expr.span())=> (#twin)), syntax })
@@ -169,10 +182,14 @@ impl Rewriter<'_> {
         (twin, id)
     }
 
-    fn path(&mut self, path: &syn::ExprPath) -> syn::Result<Both> {
+    fn is_an_item(&self, path: &syn::ExprPath) -> bool {
+        variant(&path.path).is_none() && path.path.get_ident().is_none_or(|name| self.scopes.alike(name).is_empty())
+    }
+
+    pub(super) fn path(&mut self, path: &syn::ExprPath) -> syn::Result<Both> {
         let name = path.path.get_ident().filter(|_| path.qself.is_none());
         if let Some((name, id)) = name.and_then(|name| Some((name, self.scopes.resolve(name)?))) {
-            return Ok(self.variable(name, &id));
+            return Ok(self.variable(name, &id, quote!(MaybeItem<_>)));
         }
         check_path(&path.path)?;
         if let Some(name) = variant(&path.path) {
@@ -191,15 +208,30 @@ impl Rewriter<'_> {
         Ok(Both { twin, syntax: quote!(Expr::Constant(#id)) })
     }
 
-    fn variable(&mut self, name: &Ident, id: &TokenStream) -> Both {
+    /// `evidence` tells whether an item hides it.
+    pub(super) fn variable(&mut self, name: &Ident, id: &TokenStream, evidence: TokenStream) -> Both {
         let twin = scope::twin_name(name);
 
         if !self.scopes.may_be_hidden(name) {
             return Both { twin: twin.into_token_stream(), syntax: quote!(Expr::Local(#id)) };
         }
-        let Slot { name: watch, id: slot } = self.slots.watch(name.span(), quote!(MaybeItem<_>));
+        let Slot { name: watch, id: slot } = self.slots.watch(name.span(), evidence);
         self.preamble.push(dead(quote!(#watch.names(|| ::core::ptr::read(&#twin));)));
         Both { twin: twin.into_token_stream(), syntax: quote!(Expr::LocalOrItem(#slot, #id)) }
+    }
+
+    fn range(&mut self, range: &syn::ExprRange) -> syn::Result<Both> {
+        let mut end = |end: &Option<Box<Expr>>| -> syn::Result<_> {
+            let (twin, syntax) =
+                end.as_ref().map(|end| self.expr(end)).transpose()?.map(|both| (both.twin, both.syntax)).unzip();
+            Ok((twin, optional(syntax.map(|syntax| quote!(&#syntax)))))
+        };
+        let ((from, start), (to, end), limits) = (end(&range.start)?, end(&range.end)?, range.limits);
+        let inclusive = matches!(limits, syn::RangeLimits::Closed(_));
+        Ok(Both {
+            twin: quote_spanned!(generated(range.span())=> (#from #limits #to)),
+            syntax: quote!(Expr::Range(Range { start: #start, end: #end, inclusive: #inclusive })),
+        })
     }
 
     fn cast(&mut self, cast: &syn::ExprCast) -> syn::Result<Both> {
@@ -224,7 +256,7 @@ impl Rewriter<'_> {
         let base = base.map(|base| self.expr(base)).transpose()?;
         twins.extend(base.as_ref().map(|Both { twin, .. }| quote!(..#twin)));
         let base = optional(base.map(|Both { syntax, .. }| quote!(&#syntax)));
-        let twin = quote_spanned!(path.span()=> #path { #(#twins)* });
-        Ok(self.typed(path.span(), twin, |slot| quote!(Expr::Struct(#slot, &[#(#syntaxes),*], #base))))
+        let (twin, constructor) = (quote_spanned!(path.span()=> #path { #(#twins)* }), constructor(path));
+        Ok(self.typed(path.span(), twin, |slot| quote!(Expr::Struct(#slot, #constructor, &[#(#syntaxes),*], #base))))
     }
 }

@@ -3,10 +3,11 @@
 mod assign;
 mod call;
 mod chain;
+mod closure;
 mod control;
 mod expr;
 mod format;
-mod iteration;
+
 mod operator;
 mod pattern;
 mod place;
@@ -40,10 +41,18 @@ struct Rewriter<'a> {
     is_method: bool,
     /// Whether the code in hand may read a `static mut`.
     is_unsafe: bool,
+    /// How many loops and closures the code in hand is in.
+    repeats: usize,
+    /// The type that `return` gives, unless it is a closure's.
+    result: Option<&'a Type>,
+    /// Each parameter that is a plain name, by its variable.
+    parameters: HashMap<usize, &'a Type>,
     slots: Slots,
     scopes: Scopes,
     /// Code that never runs, to go before the statement in hand.
     preamble: Vec<TokenStream>,
+    /// The name that each free function is imported by.
+    callees: Vec<Ident>,
     probes: Probes,
     /// The proofs that hold for the whole function.
     proved: HashSet<String>,
@@ -68,9 +77,13 @@ pub fn twin_after(
         signature,
         is_method,
         is_unsafe: signature.original.unsafety.is_some(),
+        repeats: 0,
+        result: Some(&signature.result),
+        parameters: HashMap::new(),
         slots: Slots::new(signature.gate.is_some()),
         scopes: Scopes::default(),
         preamble: Vec::new(),
+        callees: Vec::new(),
         probes: Probes::default(),
         proved: HashSet::new(),
         asked: HashMap::new(),
@@ -94,14 +107,17 @@ impl Rewriter<'_> {
         let (gate, frame) = (slots::gate(Span::call_site()), slots::frame(Span::call_site()));
         for (position, Parameter { pattern, ty }) in signature.parameters.iter().enumerate() {
             let Both { twin, syntax } = self.pattern(pattern, false)?;
+            if let syn::Pat::Ident(name) = pattern {
+                self.parameters.extend(self.scopes.alike(&name.ident).last().map(|&id| (id, ty)));
+            }
             let (held, position) =
                 (format_ident!("__held{position}", span = Span::mixed_site()), syn::Index::from(position));
             bindings.push(quote!(let #twin = #held.laundered(#arguments.#position, #barriers);));
             patterns.push(syntax);
-            helds.push((held, self::held(&gate, ty)));
+            helds.push((held, self::held(&gate, ty, signature)));
         }
         let preamble = std::mem::take(&mut self.preamble);
-        let Both { twin, syntax } = self.function_body(block)?;
+        let Both { twin, syntax } = self.returning_block(block)?;
 
         let name = signature.original.ident.unraw().to_string();
         let (file, line) = (block.span().file(), line(signature.original.fn_token.span));
@@ -109,11 +125,12 @@ impl Rewriter<'_> {
             crate::compiler::checks_overflow().map_or(quote!(::core::cfg!(debug_assertions)), |flag| quote!(#flag));
         let (watches, facts, probes) = (self.slots.declaration(0), self.slots.facts(), self.probe_modules());
         let (lines, watched, resolver) = (self.slots.lines(), self.slots.watched(), self.scopes.resolver());
-        let (result_shape, result_type) = (held(&gate, &signature.result), with_views(&signature.result));
+        let (result_shape, result_type) = (held(&gate, &signature.result, signature), with_views(&signature.result));
         let ((helds, held_values), opened): ((Vec<_>, Vec<_>), _) = (helds.into_iter().unzip(), signature.gate());
+        let callees = &self.callees;
         // The facts come last, so that rustc is not kept waiting for their types all through the body.
         Ok(quote! {
-            use ::ambidex::__private::{Unmarked as __callee, methods::*};
+            use ::ambidex::__private::{#(Unmarked as #callees,)* methods::*};
             #probes
             #resolver
             const __FUNCTION: &::ambidex::__private::syntax::Function = {
@@ -149,8 +166,9 @@ impl Rewriter<'_> {
     }
 }
 
-fn held(gate: &Ident, ty: &Type) -> TokenStream {
-    let ty = with_views(ty);
+fn held(gate: &Ident, ty: &Type, signature: &TwinSignature) -> TokenStream {
+    let ty =
+        if signature.is_opaque(ty) { syn::parse_quote!(::ambidex::__private::OpaqueValue) } else { with_views(ty) };
     quote_spanned!(generated(ty.span())=> #gate.held::<#ty>())
 }
 
@@ -182,9 +200,12 @@ pub fn check_type(ty: &Type) -> syn::Result<()> {
         fn visit_type(&mut self, ty: &Type) {
             let verdict = match ty {
                 Type::Path(path) => check_path(&path.path),
-                Type::ImplTrait(_) => refuse(ty, "kernel code cannot use `impl Trait`: name a type parameter instead"),
+                Type::ImplTrait(_) => refuse(
+                    ty,
+                    "in kernel code, `impl Trait` can only be a parameter's `impl Fn` or `impl Iterator`: name a type parameter instead",
+                ),
                 Type::TraitObject(_) => refuse(ty, "kernel code cannot use `dyn`: use a type parameter instead"),
-                Type::BareFn(_) => refuse(ty, "kernel code cannot hold a function: use a `#[device]` trait instead"),
+                Type::BareFn(_) => refuse(ty, "kernel code cannot hold a function pointer: take an `impl Fn` instead"),
                 Type::Ptr(_) => refuse(ty, "kernel code cannot hold a raw pointer: use a slice or a reference"),
                 _ => Ok(()),
             };
@@ -198,21 +219,6 @@ pub fn check_type(ty: &Type) -> syn::Result<()> {
     let mut check = Check(Ok(()));
     check.visit_type(ty);
     check.0
-}
-
-/// Refuses a bound such as `F: Fn(f32) -> f32`.
-pub fn check_bounds(generics: &syn::Generics) -> syn::Result<()> {
-    struct Finder<'a>(Option<&'a syn::ParenthesizedGenericArguments>);
-    impl<'a> Visit<'a> for Finder<'a> {
-        fn visit_parenthesized_generic_arguments(&mut self, arguments: &'a syn::ParenthesizedGenericArguments) {
-            self.0.get_or_insert(arguments);
-        }
-    }
-    let mut finder = Finder(None);
-    finder.visit_generics(generics);
-    finder
-        .0
-        .map_or(Ok(()), |bound| refuse(bound, "kernel code cannot hold a function: use a `#[device]` trait instead"))
 }
 
 fn check_path(path: &syn::Path) -> syn::Result<()> {

@@ -1,10 +1,10 @@
 //! Operators. The twin keeps the user's operator in a branch that never runs, since only the real one lets rustc infer
 //! a literal's type through it. The other branch calls the twin that faults in place of panicking.
 
-use super::expr::bare;
+use super::expr::{bare, literal};
 use super::slots::site;
 use super::{Both, Rewriter, Slot};
-use crate::tokens::{dead, generated};
+use crate::tokens::generated;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -72,13 +72,34 @@ impl Rewriter<'_> {
         })
     }
 
+    /// An operand that is not moved.
+    pub(super) fn compared(&mut self, operand: &Expr) -> syn::Result<Both> {
+        let Both { twin, syntax } = self.expr(operand)?;
+        let is_a_place = matches!(
+            bare(operand),
+            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. })
+        );
+        Ok(Both {
+            twin: if is_a_place {
+                quote_spanned!(generated(operand.span())=> ::ambidex::__private::peek(&#twin))
+            } else {
+                twin
+            },
+            syntax,
+        })
+    }
+
     pub(super) fn binary(&mut self, binary: &syn::ExprBinary) -> syn::Result<Both> {
         let (operator, (name, assigns)) = (binary.op, classify(binary.op));
         if assigns {
             return self.compound(binary, name);
         }
-        let Both { twin: first, syntax: left_syntax } = self.expr(&binary.left)?;
-        let Both { twin: second, syntax: right_syntax } = self.expr(&binary.right)?;
+        // Rust borrows what it compares. A literal's partner is a number.
+        let borrows = matches!(name, "Eq" | "Ne" | "Lt" | "Le" | "Gt" | "Ge")
+            && [&binary.left, &binary.right].iter().all(|side| literal(side).is_none());
+        let mut operand = |side| if borrows { self.compared(side) } else { self.expr(side) };
+        let Both { twin: first, syntax: left_syntax } = operand(&binary.left)?;
+        let Both { twin: second, syntax: right_syntax } = operand(&binary.right)?;
         let ([left, right], variant, span) =
             (operand_names(&binary.left, &binary.right), format_ident!("{name}"), operator.span());
         let (id, result) = match name {
@@ -88,17 +109,15 @@ impl Rewriter<'_> {
                     syntax: quote!(Expr::#variant(&#left_syntax, &#right_syntax)),
                 });
             }
-            "Lt" | "Le" | "Gt" | "Ge" => {
-                let Slot { name, id } = self.slots.watch(span, quote!(OrderOf<_, _>));
-                let watch = dead(quote_spanned!(generated(span)=> #name.orders(#left, #right);));
-                (id, quote_spanned!(generated(span)=> { #watch #left #operator #right }))
-            }
-            "Eq" | "Ne" => {
-                let (Slot { name: slot, id }, not) =
-                    (self.slots.watch(span, quote!(EqualityOf<_, _>)), (name == "Ne").then(|| quote!(!)));
+            "Eq" | "Ne" | "Lt" | "Le" | "Gt" | "Ge" => {
+                let evidence =
+                    if matches!(name, "Eq" | "Ne") { quote!(EqualityOf<_, _>) } else { quote!(OrderOf<_, _>) };
+                let (Slot { name: slot, id }, not, site) =
+                    (self.slots.watch(span, evidence), (name == "Ne").then(|| quote!(!)), site(span));
+                let method = format_ident!("twin_{}", name.replace("Ne", "Eq").to_lowercase(), span = generated(span));
                 (
                     id,
-                    quote_spanned!(generated(span)=> if false { loop {} #left #operator #right } else { #not #slot.twin_eq(#left, #right) }),
+                    quote_spanned!(generated(span)=> if false { loop {} #left #operator #right } else { #not #slot.#method(#left, #right, #site) }),
                 )
             }
             _ => {

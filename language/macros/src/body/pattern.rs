@@ -1,9 +1,9 @@
 //! Patterns, which bring their variables into scope.
 
-use super::expr::{literal, variant};
+use super::expr::{constructor, literal, variant};
 use super::scope::twin_name;
 use super::{Both, Rewriter};
-use crate::element::member_name;
+use crate::shape::member_name;
 use crate::tokens::{dead, is_capitalized, optional, refuse};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
@@ -45,7 +45,7 @@ impl Rewriter<'_> {
             }
             Pat::Tuple(tuple) => {
                 let (twins, front, back) = self.elements(&tuple.elems, refutable)?;
-                Both { twin: quote!((#(#twins,)*)), syntax: quote!(Pattern::Tuple(#front, #back)) }
+                Both { twin: quote!((#(#twins,)*)), syntax: quote!(Pattern::Tuple(None, #front, #back)) }
             }
             Pat::TupleStruct(syn::PatTupleStruct { path, elems, .. }) if let Some(name) = variant(path) => {
                 self.prove_variant(path, name);
@@ -55,7 +55,11 @@ impl Rewriter<'_> {
             }
             Pat::TupleStruct(syn::PatTupleStruct { path, elems, .. }) => {
                 let (twins, front, back) = self.elements(elems, refutable)?;
-                Both { twin: quote!(#path(#(#twins),*)), syntax: quote!(Pattern::Tuple(#front, #back)) }
+                let constructor = constructor(path);
+                Both {
+                    twin: quote!(#path(#(#twins),*)),
+                    syntax: quote!(Pattern::Tuple(Some(#constructor), #front, #back)),
+                }
             }
             Pat::Slice(array) => {
                 let (twins, front, back) = self.elements(&array.elems, refutable)?;
@@ -75,8 +79,11 @@ impl Rewriter<'_> {
                     twins.push(quote!(#member: #twin,));
                     syntaxes.push(quote!((#name, #syntax)));
                 }
-                let (path, rest) = (&structure.path, &structure.rest);
-                Both { twin: quote!(#path { #(#twins)* #rest }), syntax: quote!(Pattern::Struct(&[#(#syntaxes),*])) }
+                let (path, rest, constructor) = (&structure.path, &structure.rest, constructor(&structure.path));
+                Both {
+                    twin: quote!(#path { #(#twins)* #rest }),
+                    syntax: quote!(Pattern::Struct(#constructor, &[#(#syntaxes),*])),
+                }
             }
             Pat::Or(alternatives) => {
                 let mark = self.scopes.mark();
@@ -101,7 +108,8 @@ impl Rewriter<'_> {
         let inner = inner.or(refutable.then(|| quote!(@ _)));
         let syn::PatIdent { by_ref, mutability, ident, .. } = binding;
         let (id, name, twin) = (self.scopes.bind(ident), ident.unraw().to_string(), twin_name(ident));
-        let (by_reference, mutable) = (by_ref.is_some(), by_ref.is_none() && mutability.is_some());
+        let (by_reference, mutable) =
+            (optional(by_ref.map(|_| mutability.is_some())), by_ref.is_none() && mutability.is_some());
         let inner_syntax = optional(inner_syntax);
         Ok(Both {
             twin: quote!(#by_ref #mutability #twin #inner),

@@ -5,9 +5,11 @@
 
 use super::expr::bare;
 use super::scope::twin_name;
+use super::slots::site;
 use super::{Both, Rewriter, Slot};
-use crate::element::member_name;
-use crate::tokens::{generated, idents, optional};
+use crate::shape::member_name;
+use crate::signature::as_slice;
+use crate::tokens::{generated, idents};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -136,28 +138,26 @@ impl Rewriter<'_> {
                 let Both { twin: base, syntax: base_syntax } =
                     self.place(&index.expr, hoisted.as_deref_mut(), likeness.as_deref_mut())?;
                 let span = index.bracket_token.span.join();
-                let Slot { name, id } = self.slots.site(span);
-                let kind = if matches!(bare(&index.index), Expr::Range(_)) { quote!(Part) } else { quote!(At) };
-                let any = quote_spanned!(span=> [::ambidex::__private::any::<::ambidex::__private::#kind>()]);
-                likeness.into_iter().for_each(|place| place.extend(any.clone()));
-                let (checked, syntax) = if let Expr::Range(range) = bare(&index.index) {
-                    let Both { twin, syntax } = self.range(range, &quote!(&))?;
-                    (
-                        quote_spanned!(generated(span)=> #name.part(#twin)),
-                        quote!(Expr::SubSlice(#id, &#base_syntax, #syntax)),
-                    )
+                let Both { twin, syntax } = self.expr(&index.index)?;
+                let is_a_slice = self.parameter_type(&index.expr).is_some_and(|ty| as_slice(ty).is_some());
+                let is_a_number = matches!(bare(&index.index), Expr::Lit(_) | Expr::Binary(_) | Expr::Cast(_));
+                // rustc is quicker with no watch.
+                let (id, checked, like) = if is_a_slice && (is_a_number || likeness.is_none()) {
+                    let Slot { name, id } = self.slots.site(span);
+                    let like = quote_spanned!(span=> ::ambidex::__private::any::<::ambidex::__private::At<usize>>());
+                    (id, quote_spanned!(generated(span)=> #name.at(#twin)), like)
                 } else {
-                    let Both { twin, syntax } = self.expr(&index.index)?;
-                    (
-                        quote_spanned!(generated(span)=> #name.at(#twin)),
-                        quote!(Expr::Index(#id, &#base_syntax, &#syntax)),
-                    )
+                    let (Slot { name, id }, site) = (self.slots.watch(span, quote!(At<_, _>)), site(span));
+                    (id, quote_spanned!(generated(span)=> #name.at(#twin, #site)), quote!(#name.value()))
                 };
+                likeness.into_iter().for_each(|place| place.extend(quote_spanned!(span=> [#like])));
+                let syntax = quote!(Expr::Index(#id, &#base_syntax, &#syntax));
                 let checked = if let Some(hoisted) = hoisted { hoisted.push(checked) } else { checked };
                 Both { twin: quote_spanned!(span=> #base[#checked]), syntax }
             }
             root => {
-                let Both { twin, syntax } = self.expr(expr)?;
+                let Both { twin, syntax } =
+                    if let Expr::Path(path) = root { self.path(path)? } else { self.expr(expr)? };
                 match (likeness, root) {
                     (None, _) => Both { twin, syntax },
                     (Some(place), Expr::Path(path)) => {
@@ -166,27 +166,13 @@ impl Rewriter<'_> {
                         Both { twin, syntax }
                     }
                     (Some(place), _) => {
-                        let Slot { name, .. } = self.slots.watch(expr.span(), quote!(Typed<_>));
+                        let Slot { name, .. } = self.slots.watch(expr.span(), quote!(Unseen<_>));
                         *place = quote!(#name.value());
+                        let name = self.short_lived(&name, expr.span());
                         Both { twin: quote_spanned!(generated(expr.span())=> #name.typed(#twin)), syntax }
                     }
                 }
             }
-        })
-    }
-
-    /// `prefix` goes before the syntax of each end.
-    pub(super) fn range(&mut self, range: &syn::ExprRange, prefix: &TokenStream) -> syn::Result<Both> {
-        let mut end = |end: &Option<Box<Expr>>| -> syn::Result<_> {
-            let (twin, syntax) =
-                end.as_ref().map(|end| self.expr(end)).transpose()?.map(|both| (both.twin, both.syntax)).unzip();
-            Ok((twin, optional(syntax.map(|syntax| quote!(#prefix #syntax)))))
-        };
-        let ((from, start), (to, end), limits) = (end(&range.start)?, end(&range.end)?, range.limits);
-        let inclusive = matches!(limits, syn::RangeLimits::Closed(_));
-        Ok(Both {
-            twin: quote!((#from #limits #to)),
-            syntax: quote!(Range { start: #start, end: #end, inclusive: #inclusive }),
         })
     }
 

@@ -37,7 +37,7 @@ fn members(tuple: &TokenStream, positions: std::ops::Range<usize>) -> Vec<TokenS
 
 impl Rewriter<'_> {
     /// Puts a proof before the current statement, unless the same one has been made where names mean the same.
-    fn prove(&mut self, proof: TokenStream) {
+    pub(super) fn prove(&mut self, proof: TokenStream) {
         if self.scopes.has_items() || self.proved.insert(proof.to_string()) {
             self.preamble.push(dead(proof));
         }
@@ -143,6 +143,9 @@ impl Rewriter<'_> {
                 quote!(#callee.builtin_receiver().is_scalar_in_scope())
             }
             "min" | "max" | "clamp" | "to_bits" => quote!(#callee.builtin_receiver().is_inherent()),
+            name if name == "total_cmp" || name.ends_with("e_bytes") => {
+                quote!(#callee.builtin_receiver().has_a_known_type())
+            }
             "from_f32" => quote!(#callee.callee().result().is_float_in_scope()),
             name if name.contains("_wide") => {
                 quote!((#callee.builtin_receiver().is_float_in_scope(), [0_u8][..].is_wide_in_scope()).1)
@@ -186,7 +189,11 @@ impl Rewriter<'_> {
             #[deny(late_bound_lifetime_arguments, reason = "a method without `#[device]` hides the one that the kernel would call")]
             let () = __types.1 = __types.0.#method #marks(#(#types),*);
         };
-        Proved { slot: id, argument: argument(method.span(), &callee, id, Some(questions)), proofs: vec![scope] }
+        Proved {
+            slot: id,
+            argument: self.slot_argument(method.span(), &callee, id, Some(questions)),
+            proofs: vec![scope],
+        }
     }
 
     /// For a call by a path, which must name the function that the twin stands for.
@@ -212,32 +219,34 @@ impl Rewriter<'_> {
             __rest.0 = #named.names(#callee.callee(), #path)(#first #(#rest),*);
         };
         let proofs = [identity].into_iter().chain(scope).collect();
-        Proved { slot: id, argument: argument(name.span(), &callee, id, Some(questions)), proofs }
+        Proved { slot: id, argument: self.slot_argument(name.span(), &callee, id, Some(questions)), proofs }
     }
 
     /// For a call whose path is proved in another way.
     pub(super) fn proved_already(&mut self, span: Span) -> Proved {
         let Slot { name, id } = self.slots.watch(span, quote!(_));
-        Proved { slot: id, argument: argument(span, &name, id, None), proofs: Vec::new() }
+        Proved { slot: id, argument: self.slot_argument(span, &name, id, None), proofs: Vec::new() }
     }
 
-    /// A range's own `contains` takes a reference, so a trait's that takes the range would come first.
-    pub(super) fn prove_contains(&mut self, range: &TokenStream, span: Span) -> TokenStream {
-        let method = Ident::new("contains", span);
-        let probes = self.probes(&method, 0);
-        dead(quote_spanned! {span=>
-            use #probes::TheMethodThatTheKernelCalls as _;
-            let _: ::ambidex::__private::Unshadowed = (#range).#method();
-        })
+    /// A watch, or in code that repeats, a new one of its type. One that lived from round to round would keep whatever its
+    /// type borrows alive for as long.
+    pub(super) fn short_lived(&self, watch: &TokenStream, span: Span) -> TokenStream {
+        let new = quote_spanned!(generated(span)=> ::ambidex::__private::Watch(::core::marker::PhantomData));
+        if self.repeats == 0 {
+            watch.clone()
+        } else {
+            quote_spanned!(generated(span)=> (if false { loop {} #watch } else { #new }))
+        }
     }
-}
 
-/// The first branch takes the parameter's type, and so the watch knows its callee by the time of the questions.
-fn argument(span: Span, watch: &TokenStream, id: usize, questions: Option<TokenStream>) -> TokenStream {
-    let (frame, line, span) = (frame(span), line(span), generated(span));
-    let slot = quote_spanned!(span=> ::ambidex::__private::Slot { frame: #frame, id: #id, line: #line, watch: #watch });
-    match questions {
-        Some(questions) => quote_spanned!(span=> if true { #slot } else { loop {} #questions }),
-        None => slot,
+    /// The first branch takes the parameter's type, and so the watch knows its callee by the time of the questions.
+    fn slot_argument(&self, span: Span, watch: &TokenStream, id: usize, questions: Option<TokenStream>) -> TokenStream {
+        let (frame, line, watch, span) = (frame(span), line(span), self.short_lived(watch, span), generated(span));
+        let slot =
+            quote_spanned!(span=> ::ambidex::__private::Slot { frame: #frame, id: #id, line: #line, watch: #watch });
+        match questions {
+            Some(questions) => quote_spanned!(span=> if true { #slot } else { loop {} #questions }),
+            None => slot,
+        }
     }
 }

@@ -3,11 +3,12 @@
 //! Two names that a `macro_rules!` keeps apart look alike to a procedural macro. So where several in scope have one
 //! spelling, rustc chooses: a constant binds each variable to its number, in the same scopes, and reads the name back.
 
-use crate::tokens::refuse;
+use crate::tokens::{idents, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::Lifetime;
+use std::collections::HashSet;
 use syn::ext::IdentExt;
+use syn::{Item, Lifetime};
 
 #[derive(Default)]
 pub struct Scopes {
@@ -17,11 +18,19 @@ pub struct Scopes {
     /// The statements of the constant, and how many names it reads back.
     resolver: Vec<TokenStream>,
     resolved: usize,
-    /// How many variables were in scope at the start of each enclosing block that declares or imports items.
-    item_blocks: Vec<usize>,
+    item_blocks: Vec<ItemBlock>,
     /// The loops and labelled blocks in scope, and whether each is a loop.
     labels: Vec<(Label, bool)>,
     labelled: usize,
+}
+
+/// A block that declares or imports items.
+struct ItemBlock {
+    /// How many variables were in scope at its start.
+    outside: usize,
+    /// The names that they may have, unless a glob or a macro brings others.
+    names: Vec<String>,
+    is_open: bool,
 }
 
 struct Variable {
@@ -64,6 +73,19 @@ impl Scopes {
         self.locals.iter().filter(|variable| variable.spelling == spelling).map(|variable| variable.id).collect()
     }
 
+    /// Whether a call of this name is taken for one of a closure, as it is unless an item plainly hides the variable.
+    pub fn is_a_variable(&self, name: &Ident) -> bool {
+        !self.alike(name).is_empty()
+            && !self.blocks_since(name).any(|block| block.names.contains(&name.unraw().to_string()))
+    }
+
+    /// The variables in scope whose names are words of this text.
+    pub fn named_in(&self, text: &str) -> Vec<usize> {
+        let words: HashSet<_> =
+            text.split(|letter: char| !letter.is_alphanumeric() && letter != '_' && letter.is_ascii()).collect();
+        self.locals.iter().filter(|variable| words.contains(&*variable.spelling)).map(|variable| variable.id).collect()
+    }
+
     /// The number of the variable that a name means, as a constant expression.
     pub fn resolve(&mut self, name: &Ident) -> Option<TokenStream> {
         Some(match self.alike(name)[..] {
@@ -84,8 +106,24 @@ impl Scopes {
         (count > 0).then(|| quote!(const __VARIABLES: [usize; #count] = { let mut #numbers = [0; #count]; #(#statements)* #numbers };))
     }
 
-    pub fn enter_items(&mut self) {
-        self.item_blocks.push(self.locals.len());
+    pub fn enter_items(&mut self, items: &[&Item]) {
+        let words = |item: &&Item| match item {
+            Item::Fn(syn::ItemFn { sig: syn::Signature { ident, .. }, .. })
+            | Item::Const(syn::ItemConst { ident, .. })
+            | Item::Static(syn::ItemStatic { ident, .. }) => vec![ident.clone()],
+            other => idents(other),
+        };
+        let is_open = |item: &&Item| match item {
+            Item::Use(import) => import.to_token_stream().to_string().contains('*'),
+            Item::Fn(syn::ItemFn { attrs, .. })
+            | Item::Const(syn::ItemConst { attrs, .. })
+            | Item::Static(syn::ItemStatic { attrs, .. }) => attrs
+                .iter()
+                .any(|attribute| !["doc", "allow", "inline"].iter().any(|name| attribute.path().is_ident(name))),
+            _ => true,
+        };
+        let names = items.iter().flat_map(words).map(|name| name.unraw().to_string()).collect();
+        self.item_blocks.push(ItemBlock { outside: self.locals.len(), names, is_open: items.iter().any(is_open) });
     }
 
     pub fn leave_items(&mut self) {
@@ -96,14 +134,18 @@ impl Scopes {
         !self.item_blocks.is_empty()
     }
 
-    /// Whether a block with items has begun since a variable of this name was bound.
-    pub fn may_be_hidden(&self, name: &Ident) -> bool {
+    /// The blocks with items that have begun since a variable of this name was bound.
+    fn blocks_since(&self, name: &Ident) -> impl Iterator<Item = &ItemBlock> {
         self.item_blocks
-            .last()
-            .is_some_and(|&outside| self.locals[..outside].iter().any(|variable| name.unraw() == variable.spelling))
+            .iter()
+            .filter(|block| self.locals[..block.outside].iter().any(|variable| name.unraw() == variable.spelling))
     }
 
-    /// The first label is number zero: the function's body, which `return` leaves.
+    pub fn may_be_hidden(&self, name: &Ident) -> bool {
+        self.blocks_since(name).any(|block| block.is_open || block.names.contains(&name.unraw().to_string()))
+    }
+
+    /// The first label is the function's body, which `return` leaves.
     pub fn enter_label(&mut self, label: Option<&syn::Label>, is_loop: bool) -> Label {
         let id = self.labelled;
         let twin = label
@@ -117,8 +159,19 @@ impl Scopes {
         self.labels.pop();
     }
 
-    pub fn function_label(&self) -> (Lifetime, TokenStream) {
-        (self.labels[0].0.twin.clone(), quote!(RETURN))
+    /// That of the function's body, or of the closure's that the code is in.
+    pub fn return_label(&self) -> (Lifetime, TokenStream) {
+        let Label { twin, id } = &self.labels[0].0;
+        (twin.clone(), quote!(#id))
+    }
+
+    /// A closure sees no label from outside. They are given back to [`leave_closure`](Self::leave_closure).
+    pub fn enter_closure(&mut self) -> Vec<(Label, bool)> {
+        std::mem::take(&mut self.labels)
+    }
+
+    pub fn leave_closure(&mut self, outer: Vec<(Label, bool)>) {
+        self.labels = outer;
     }
 
     /// The twin's label for a `break` or a `continue`, and its number as a constant expression.

@@ -2,6 +2,7 @@
 
 use super::format::Format;
 use super::proofs::is_absolute;
+
 use super::{Both, Rewriter, Slot, no_heap};
 use crate::tokens::{generated, last_name, refuse};
 use proc_macro2::{Span, TokenStream};
@@ -15,39 +16,14 @@ use syn::{Expr, Macro, Pat, Token, parse_quote_spanned};
 const MOST_VALUES_IN_A_FAULT: usize = 4;
 
 /// What a method call is short for, if it is one that has no twin.
-pub fn method(call: &syn::ExprMethodCall) -> syn::Result<Option<Expr>> {
-    let (receiver, span) = (&call.receiver, generated(call.method.span()));
-    let arguments: Vec<_> = call.args.iter().collect();
-    Ok(match (call.method.to_string().as_str(), &arguments[..]) {
-        ("expect", [Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(message), .. })]) => {
-            let message = Format::escaped(&message.value());
-            let (method, none) = (&call.method, quote_spanned!(span=> ::core::panic!(#message)));
-            Some(unwrapped(&quote_spanned!(span=> #receiver.#method()), &none, span))
-        }
-        ("contains", [value]) if let Expr::Range(range) = super::expr::bare(receiver) => {
-            let (Some(start), Some(end)) = (&range.start, &range.end) else {
-                return refuse(range, "give this range both ends");
-            };
-            let below = if matches!(range.limits, syn::RangeLimits::Closed(_)) {
-                quote_spanned!(span=> <=)
-            } else {
-                quote_spanned!(span=> <)
-            };
-            let limits = range.limits;
-            Some(parse_quote_spanned! {span=>
-                match (#start, #end, *(#value)) {
-                    (start, end, value) => {
-                        ::ambidex::has_own_contains!(start #limits end);
-                        start <= value && value #below end
-                    }
-                }
-            })
-        }
-        ("iter" | "iter_mut" | "into_iter", []) => {
-            return refuse(&call.method, "in a kernel, an iterator can only be the head of a `for` loop");
-        }
-        _ => None,
-    })
+pub fn method(call: &syn::ExprMethodCall) -> Option<Expr> {
+    let (syn::ExprMethodCall { receiver, method, args, .. }, span) = (call, generated(call.method.span()));
+    let Some(Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(message), .. })) = args.first().filter(|_| method == "expect")
+    else {
+        return None;
+    };
+    let message = Format::escaped(&message.value());
+    Some(unwrapped(&quote_spanned!(span=> #receiver.#method()), &quote_spanned!(span=> ::core::panic!(#message)), span))
 }
 
 /// An `Option`'s value, or else `none`.
@@ -90,11 +66,8 @@ impl Rewriter<'_> {
                 let (value, pattern, guard) = matches_arguments.parse2(call.tokens.clone())?;
                 parse_quote_spanned!(span=> match #value { #pattern #guard => true, _ => false })
             }
-            // Only the rewriting of `contains` has it.
-            "has_own_contains" if is_absolute(&call.path) => {
-                let proof = self.prove_contains(&call.tokens, span);
-                return Ok(Both { twin: quote!((#proof)), syntax: quote!(Expr::Tuple(&[])) });
-            }
+            // Only the rewriting of an assertion has it.
+            "peek" if is_absolute(&call.path) => return self.compared(&call.parse_body()?),
             "vec" => return refuse(call, no_heap("a `Vec`")),
             _ => {
                 return refuse(
@@ -166,7 +139,9 @@ fn assertion(call: &Macro, name: &str, arguments: &[Expr]) -> syn::Result<Expr> 
             let text = format!("assertion `left {operator} right` failed{detail}\n  left: {{:?}}\n right: {{:?}}");
             let text = syn::LitStr::new(&text, own.map_or(span, |own| own.span()));
             Ok(parse_quote_spanned! {span=>
-                match (#left, #right) { (left, right) => if left #operator right {} else { ::core::panic!(#text, #(#values,)* left, right) } }
+                match (::ambidex::peek!(#left), ::ambidex::peek!(#right)) {
+                    (left, right) => if left #operator right {} else { ::core::panic!(#text, #(#values,)* left, right) }
+                }
             })
         }
         _ => refuse(call, "this assertion has too few arguments"),

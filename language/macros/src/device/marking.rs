@@ -84,6 +84,9 @@ impl NameElided<'_> {
 }
 
 impl VisitMut for NameElided<'_> {
+    /// Those of `Fn(&T)` are the closure's own.
+    fn visit_parenthesized_generic_arguments_mut(&mut self, _: &mut syn::ParenthesizedGenericArguments) {}
+
     fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
         reference.lifetime.get_or_insert_with(|| self.next());
         visit_mut::visit_type_reference_mut(self, reference);

@@ -3,6 +3,7 @@
 mod impls;
 mod marking;
 mod traits;
+pub mod types;
 
 use crate::body;
 use crate::marker::{Marker, Paths};
@@ -19,7 +20,9 @@ pub fn expand(mut item: Item) -> TokenStream {
         Item::Fn(function) => free_function(function),
         Item::Impl(block) => impls::expand(block),
         Item::Trait(definition) => traits::expand(definition),
-        other => refuse(other, "`#[device]` goes on a function, a trait or an `impl` block"),
+        Item::Struct(definition) => types::expand(&definition.clone().into()),
+        Item::Enum(definition) => types::expand(&definition.clone().into()),
+        other => refuse(other, "`#[device]` goes on a function, a struct, an enum, a trait or an `impl` block"),
     };
     body::StripHints.visit_item_mut(&mut item);
     let twins = twins.unwrap_or_else(syn::Error::into_compile_error);

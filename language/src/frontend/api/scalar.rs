@@ -1,7 +1,7 @@
 //! The bound that makes a kernel generic over numbers.
 
 use crate::base::Element;
-use crate::frontend::twin::{Arithmetic, InScope, Ordered, Structural};
+use crate::frontend::twin::{Arithmetic, DevicePartialOrd, InScope, Ordered, Structural};
 use half::f16;
 use std::fmt::{Debug, Display};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Rem, RemAssign, Sub, SubAssign};
@@ -59,9 +59,11 @@ pub trait Scalar:
 }
 
 /// Seals [`Scalar`]. It is never in scope, so its methods reach generic code without clashing with `Ord`'s.
-pub trait Number: Arithmetic + Structural + Ordered + PartialOrd {
+pub trait Number: Arithmetic + Structural + Ordered + DevicePartialOrd {
     /// Lets another crate have one impl for every `Float` beside others for integers, which coherence would forbid.
     type Family;
+    /// What a sum or a product of many is kept in.
+    type Total: Scalar;
 
     fn min(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
@@ -109,9 +111,10 @@ macro_rules! binary {
 }
 
 macro_rules! scalar {
-    ($type:ty: $family:ty, $zero:expr, $one:expr, |$wide:ident| $from:expr, |$this:ident| $widen:expr, $order:tt, $wrapping:tt) => {
+    ($type:ty: $family:ty, $total:ty, $zero:expr, $one:expr, |$wide:ident| $from:expr, |$this:ident| $widen:expr, $order:tt, $wrapping:tt) => {
         impl Number for $type {
             type Family = $family;
+            type Total = $total;
 
             binary! $order
 
@@ -141,7 +144,7 @@ macro_rules! scalar {
 macro_rules! integers {
     ($variant:ident: $($integer:ty)*) => {$(
         scalar!(
-            $integer: Integers, 0, 1, |wide| narrow!(wide, Self), |x| Widened::$variant(x as _),
+            $integer: Integers, $integer, 0, 1, |wide| narrow!(wide, Self), |x| Widened::$variant(x as _),
             { min = Ord::min; max = Ord::max; },
             { wrapping_add = Self::wrapping_add; wrapping_sub = Self::wrapping_sub; wrapping_mul = Self::wrapping_mul; }
         );
@@ -151,9 +154,9 @@ integers!(Unsigned: u8 u16 u32 u64 usize);
 integers!(Signed: i8 i16 i32 i64 isize);
 
 macro_rules! floats {
-    ($($float:ty, $zero:expr, $one:expr, |$wide:ident| $from:expr;)*) => {$(
+    ($($float:ty, $total:ty, $zero:expr, $one:expr, |$wide:ident| $from:expr;)*) => {$(
         scalar!(
-            $float: Floats, $zero, $one, |$wide| $from, |x| Widened::Float(x.into()),
+            $float: Floats, $total, $zero, $one, |$wide| $from, |x| Widened::Float(x.into()),
             {
                 min = |a: Self, b: Self| if a < b || b.is_nan() || (a == b && a.is_sign_negative()) { a } else { b };
                 max = |a: Self, b: Self| if a > b || b.is_nan() || (a == b && b.is_sign_negative()) { a } else { b };
@@ -163,7 +166,7 @@ macro_rules! floats {
     )*};
 }
 floats! {
-    f16, f16::ZERO, f16::ONE, |wide| f16::from_f32(narrow!(wide, f32));
-    f32, 0.0, 1.0, |wide| narrow!(wide, f32);
-    f64, 0.0, 1.0, |wide| narrow!(wide, f64);
+    f16, f32, f16::ZERO, f16::ONE, |wide| f16::from_f32(narrow!(wide, f32));
+    f32, f32, 0.0, 1.0, |wide| narrow!(wide, f32);
+    f64, f64, 0.0, 1.0, |wide| narrow!(wide, f64);
 }

@@ -2,7 +2,7 @@
 
 use super::thread::SharedElement;
 use crate::base::{Describe, Shape, Value};
-use crate::frontend::twin::{AsView, AsViewMut, At, Part, Point, SliceView, indexing, scheduler, views};
+use crate::frontend::twin::{AsView, AsViewMut, At, Point, Position, SliceView, indexing, scheduler, views};
 use std::alloc::Layout;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 use std::slice::SliceIndex;
@@ -29,7 +29,7 @@ impl<T: SharedElement, const N: usize> Shared<T, N> {
 impl<T, const N: usize> Shared<T, N> {
     #[inline(always)]
     fn view<'a>(&self) -> &'a mut SliceView<T> {
-        // SAFETY: the memory is initialized and outlives the handle, to which both callers tie the view.
+        // SAFETY: the memory is initialized and outlives the handle, to which every caller ties the view.
         unsafe { SliceView::new(self.elements) }
     }
 }
@@ -44,13 +44,13 @@ impl<T, const N: usize> Deref for Shared<T, N> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        super::thread::only_in_a_kernel()
+        self.view()
     }
 }
 
 impl<T, const N: usize> DerefMut for Shared<T, N> {
     fn deref_mut(&mut self) -> &mut [T] {
-        super::thread::only_in_a_kernel()
+        self.view()
     }
 }
 

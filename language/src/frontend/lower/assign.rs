@@ -1,6 +1,6 @@
 //! Assignments, and the coercions that go with putting a value somewhere.
 
-use super::place::{Form, Operand};
+use super::place::{Form, Operand, derefs};
 use super::{Lowered, Lowerer};
 use crate::base::syntax::{self, Binary, SlotId};
 use crate::frontend::twin::Fact;
@@ -15,6 +15,11 @@ impl Lowerer {
                     self.share(value).deref().unsize()
                 }
                 Type::Pointer(target, _) if matches!(**target, Type::Pointer(..)) || target.is_slice() => value.deref(),
+                Type::Pointer(target, _) if let [Some(_), None] = derefs(target) => {
+                    let target = self.dereference(Operand::value(value))?;
+                    let target = self.dereference(target)?;
+                    self.borrow(target)
+                }
                 _ => return self.refuse("kernels cannot make this coercion: give both sides the same type"),
             };
         }
@@ -34,6 +39,7 @@ impl Lowerer {
             _ => place,
         };
         let value = self.coerce(value, &place.ty)?;
+        self.outdate_closures(&place)?;
         if !matches!(place.ty, Type::Unit) {
             self.push(Stmt::Assign(place, value));
         }
@@ -58,7 +64,7 @@ impl Lowerer {
     }
 
     fn writable(&mut self, target: &syntax::Expr) -> Lowered {
-        match self.operand(target)? {
+        match self.operand_for(target, true)? {
             Operand { form: Form::Unsized, .. } => self.refuse("a slice cannot be assigned as a whole"),
             operand => Ok(self.in_memory(operand)),
         }

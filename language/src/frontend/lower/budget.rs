@@ -5,7 +5,7 @@
 
 use super::{Lowered, Lowerer, Stop};
 use crate::frontend::twin::Facts;
-use crate::ir::{Expr, Node, Type};
+use crate::ir::{Expr, Node, Role, Type};
 use std::any::TypeId;
 use std::collections::HashMap;
 
@@ -86,7 +86,12 @@ impl Lowerer {
 
     /// Inlines a call, or only counts it and gives a stand-in for its result.
     pub(super) fn inline(&mut self, callee: Box<Facts>, arguments: Vec<Expr>) -> Lowered {
-        if !self.budget.may_count || self.budget.statements < LARGE {
+        // What a closure does is no part of the key.
+        let is_opaque = |ty: &Type| matches!(ty.role(), Some(Role::Closure(_) | Role::Iterator(_)));
+        if !self.budget.may_count
+            || self.budget.statements < LARGE
+            || arguments.iter().any(|it| it.ty.contains(&is_opaque))
+        {
             return self.inline_in_full(callee, arguments);
         }
         let constants: Vec<_> = arguments.iter().map(constant).collect();

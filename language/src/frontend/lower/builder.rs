@@ -61,6 +61,9 @@ impl Lowerer {
 
     pub(super) fn define(&mut self, name: Option<&str>, value: Expr, mutable: bool) -> VariableId {
         let variable = self.ir.variable(name.map(Into::into), Some(value.ty.clone()), mutable);
+        if !mutable && value.ty.has_pointer() && value.node == Node::Build && self.is_shared(&value) {
+            self.built_of.insert(variable, value.clone());
+        }
         self.push(Stmt::Let(variable, Some(value)));
         variable
     }
@@ -82,12 +85,17 @@ impl Lowerer {
         match (value.node, &value.ty) {
             _ if self.is_atom(&value) => value,
             (_, Type::Unit) => Expr::unit(),
-            (Node::Build, ty) if !matches!(ty, Type::Record(Role::Struct(_), _)) => {
+            (Node::Build, ty) if !matches!(ty.role(), Some(Role::Struct(_) | Role::Enum(_))) || ty.has_pointer() => {
                 let parts: Vec<_> = value.operands.iter().map(|part| self.share(part.clone())).collect();
                 Expr::new(value.ty, Node::Build, parts)
             }
             _ => self.temporary(value, false),
         }
+    }
+
+    /// Whether it is made of atoms.
+    pub(super) fn is_shared(&self, value: &Expr) -> bool {
+        self.is_atom(value) || value.node == Node::Build && value.operands.iter().all(|part| self.is_shared(part))
     }
 
     /// Whether the value never changes and costs nothing to repeat.

@@ -2,12 +2,13 @@
 
 use super::place::{Form, Operand};
 use super::{InlinedCall, Lowered, Lowerer};
-use crate::base::syntax::{self, Call, Receiver};
+use crate::base::Shape;
+use crate::base::syntax::{self, Call, Pattern, Receiver};
 use crate::frontend::twin::{Ambient, Fact, Facts};
 use crate::ir::{self, Expr, Node, Stmt, Type, VariableId};
 use std::collections::HashMap;
 
-pub(super) const THROUGH_DEREF: &str = "kernels cannot reach a method through a `Deref` impl: name the field instead";
+pub(super) const THROUGH_DEREF: &str = "this goes through a `Deref` impl: add `#[device]` to it, or name the field";
 
 impl Lowerer {
     /// All of a call's arguments, of which the first has been computed.
@@ -45,13 +46,15 @@ impl Lowerer {
     pub(super) fn call(&mut self, call: &Call) -> Lowered {
         let callee = match self.callee(call)? {
             (Fact::Builtin(result), is_in_scope) => return self.builtin(call, result, is_in_scope),
+            (Fact::Ambient(default), is_in_scope) => return self.builtin(call, default.shape, is_in_scope),
             (Fact::Callee(describe), _) => describe().expect("only operators are built in"),
             _ => unreachable!("the macro gave this slot a call"),
         };
         let arguments = match call.arguments {
             [first, rest @ ..] if call.receiver != Receiver::Absent => {
-                let (first, ty) = (self.operand(first)?, self.type_of(callee.parameters[0]));
-                let first = self.adjust_receiver(first, &ty)?;
+                let is_changed = matches!(callee.parameters[0], Shape::Reference(_, true));
+                let (first, ty) = (self.operand_for(first, is_changed)?, self.type_of(callee.parameters[0]));
+                let first = self.adjust_receiver(first, &ty, is_changed)?;
                 self.after_receiver(first, call.receiver, rest)?
             }
             arguments => self.values(Vec::new(), arguments)?,
@@ -69,13 +72,12 @@ impl Lowerer {
     }
 
     /// Borrows or dereferences a receiver as method lookup did, which the type of `self` gives away.
-    fn adjust_receiver(&mut self, mut receiver: Operand, wanted: &Type) -> Lowered {
+    pub(super) fn adjust_receiver(&mut self, mut receiver: Operand, wanted: &Type, is_changed: bool) -> Lowered {
         loop {
             match wanted {
                 _ if receiver.expr.ty.resembles(wanted) && receiver.form != Form::Unsized => return Ok(receiver.expr),
                 Type::Pointer(target, _) if receiver.expr.ty.resembles(target) => return Ok(self.borrow(receiver)),
-                _ if receiver.is_pointer() => receiver = self.dereference(receiver)?,
-                _ => return self.refuse(THROUGH_DEREF),
+                _ => receiver = self.dereference_for(receiver, is_changed)?,
             }
         }
     }
@@ -93,28 +95,42 @@ impl Lowerer {
     }
 
     pub(super) fn inline_in_full(&mut self, callee: Box<Facts>, arguments: Vec<Expr>) -> Lowered {
-        if let Some(first) = self.frames.iter().position(|frame| frame.facts.identity == callee.identity) {
-            let cycle: Vec<_> = self.frames[first..].iter().map(|frame| frame.facts.function.name).collect();
+        let caller = self.frames.len().checked_sub(1).map(|frame| (frame, self.site));
+        let callers = || {
+            std::iter::successors(caller, |&(frame, _)| self.frames[frame].caller).map(|(at, _)| &self.frames[at].facts)
+        };
+        if let Some(first) = callers().position(|facts| facts.identity == callee.identity) {
+            let mut cycle: Vec<_> = callers().take(first + 1).map(|facts| facts.function.name).collect();
+            cycle.reverse();
             let (cycle, name) = (cycle.join("` calls `"), callee.function.name);
             return self.refuse(format!("kernels cannot recurse, and `{cycle}` calls `{name}`: use a loop"));
         }
-        let (caller, function) = (self.site, callee.function);
-        let coerced = arguments.into_iter().zip(&callee.parameters).map(|(argument, shape)| {
-            let ty = self.type_of(shape);
-            self.coerce(argument, &ty)
+        let (site, function) = (self.site, callee.function);
+        let coerced = arguments.into_iter().zip(&callee.parameters).map(|(argument, shape)| match shape {
+            Shape::Opaque => Ok(argument),
+            _ => {
+                let ty = self.type_of(shape);
+                self.coerce(argument, &ty)
+            }
         });
         let arguments = coerced.collect::<Lowered<Vec<_>>>()?;
-        let result = self.type_of(callee.result);
+        let result = (!matches!(callee.result, Shape::Opaque)).then(|| self.type_of(callee.result));
         self.ir.variable_bytes += self.twin_bytes(&callee);
 
         let slots_so_far = self.frames.last().map_or(0, |frame| frame.slots_so_far) + callee.slots.len() + 1;
         self.ir.deepest_slots = self.ir.deepest_slots.max(slots_so_far);
-        self.frames.push(InlinedCall { facts: callee, locals: HashMap::new(), targets: HashMap::new(), slots_so_far });
+        self.frames.push(InlinedCall {
+            facts: callee.into(),
+            caller,
+            locals: HashMap::new(),
+            targets: HashMap::new(),
+            slots_so_far,
+        });
         self.at_line(function.line);
-        let outcome = self.run(function, arguments, result);
+        let outcome = self.run(function.parameters, &function.body, function.name, arguments, result);
         self.frames.pop();
-        self.site = caller;
-        self.out.extend((!self.is_in_library).then_some(Stmt::Line(caller)));
+        self.site = site;
+        self.out.extend((!self.is_in_library).then_some(Stmt::Line(site)));
         outcome
     }
 
@@ -134,13 +150,21 @@ impl Lowerer {
         values + largest_constant + callee.parameters.iter().map(|shape| self.type_of(shape).size()).sum::<usize>()
     }
 
-    fn run(&mut self, function: &'static syntax::Function, arguments: Vec<Expr>, result: Type) -> Lowered {
-        for (pattern, argument) in function.parameters.iter().zip(arguments) {
+    /// Runs a body in the frame that has been made for it.
+    pub(super) fn run(
+        &mut self,
+        parameters: &[Pattern],
+        body: &syntax::Expr,
+        name: &'static str,
+        arguments: Vec<Expr>,
+        result: Option<Type>,
+    ) -> Lowered {
+        for (pattern, argument) in parameters.iter().zip(arguments) {
             let argument = self.matchable(Operand::value(argument), [pattern]);
             self.bind(pattern, argument)?;
         }
-        let syntax::Expr::Block(label, statements) = function.body else { unreachable!("a body is a block") };
-        let value = self.block(label, function.name, Some(result.clone()), statements)?;
-        self.coerce(value, &result)
+        let syntax::Expr::Block(label, statements) = *body else { unreachable!("a body is a block") };
+        let value = self.block(label, name, result.clone(), statements)?;
+        result.map_or(Ok(value.clone()), |ty| self.coerce(value, &ty))
     }
 }

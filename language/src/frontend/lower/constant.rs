@@ -1,30 +1,41 @@
 //! Types from shapes, and expressions from literals and constants.
 
+use super::enums::payload_position;
 use super::{Lowered, Lowerer, Stop};
 use crate::base::syntax::{Literal, SlotId};
-use crate::base::{Cause, ScalarKind, Shape, Value};
+use crate::base::{Cause, ScalarKind, Shape, Struct, Value};
 use crate::frontend::twin::Fact;
-use crate::ir::{self, Expr, Node, Role, Table, Type};
+use crate::ir::{Expr, Node, Role, Table, Type};
 
 impl Lowerer {
     /// Each reference in the type gets a space of its own, to be inferred.
     pub(super) fn type_of(&mut self, shape: &Shape) -> Type {
         match shape {
-            Shape::Unit | Shape::Thread => Type::Unit,
+            Shape::Unit | Shape::Thread | Shape::Opaque => Type::Unit,
             Shape::Scalar(kind) => Type::Scalar(*kind),
             Shape::Array(element, len) => Type::Array(self.type_of(element).into(), *len),
-            Shape::Struct(layout) => {
-                Type::record(Role::Struct(layout), layout.fields.iter().map(|field| self.type_of(field.shape)))
+            Shape::Struct(layout) => self.struct_type(layout),
+            Shape::Enum(layout) => self.enum_type(layout),
+            Shape::Range(kind, end) => {
+                Type::record(Role::Range(*kind), [self.type_of(end), self.type_of(end), Type::BOOL])
             }
             Shape::Tuple(fields) => Type::record(Role::Tuple, fields.iter().map(|field| self.type_of(field))),
             Shape::Option(value) => Type::record(Role::Option, [Type::BOOL, self.type_of(value)]),
             Shape::Result(value, error) => {
                 Type::record(Role::Result, [Type::BOOL, self.type_of(value), self.type_of(error)])
             }
-            Shape::Reference(Shape::Slice(element)) | Shape::Slice(element) | Shape::Shared(element, ..) => {
+            Shape::Reference(Shape::Slice(element), _) | Shape::Slice(element) | Shape::Shared(element, ..) => {
                 Type::record(Role::Slice, [self.pointer_to(element), Type::USIZE])
             }
-            Shape::Reference(target) => self.pointer_to(target),
+            Shape::Reference(target, _) => self.pointer_to(target),
+        }
+    }
+
+    /// C has no struct without fields.
+    pub(super) fn struct_type(&mut self, layout: &'static Struct) -> Type {
+        match layout.fields {
+            [] => Type::Unit,
+            fields => Type::record(Role::Struct(layout), fields.iter().map(|field| self.type_of(field.shape))),
         }
     }
 
@@ -73,15 +84,22 @@ impl Lowerer {
         let ty = self.type_of(shape);
         let (role, shapes): (_, Vec<&Shape>) = match (shape, value) {
             (_, Value::Zero) => return Ok(Expr::zero(ty)),
-            (Shape::Reference(Shape::Slice(element)), Value::Parts(elements)) => {
+            (Shape::Reference(Shape::Slice(element), _), Value::Parts(elements)) => {
                 let array = Type::Array(self.type_of(element).into(), elements.len());
                 return Ok(self.table(array, value)?.unsize());
             }
-            (Shape::Reference(target), _) => {
+            (Shape::Reference(target, _), _) => {
                 let target = self.type_of(target);
                 return Ok(self.table(target, value)?.address());
             }
             (_, Value::Bits(bits)) => return Ok(Expr::new(ty, Node::Constant(*bits), [])),
+            (Shape::Enum(layout), Value::Variant(at, fields)) => {
+                let fields = layout.variants[*at].fields.iter().zip(fields);
+                let fields =
+                    fields.map(|(field, value)| self.constant_of(field.shape, value)).collect::<Lowered<_>>()?;
+                return self.construct_variant(ty, *at, fields);
+            }
+            (Shape::Range(kind, end), _) => (Role::Range(*kind), vec![end, end, &Shape::Scalar(ScalarKind::Bool)]),
             (Shape::Struct(layout), _) => {
                 (Role::Struct(layout), layout.fields.iter().map(|field| field.shape).collect())
             }
@@ -97,7 +115,7 @@ impl Lowerer {
 
     /// Puts a constant in memory once, so that indexing it does not copy it into every thread.
     fn table(&mut self, ty: Type, value: &Value) -> Lowered {
-        if ty.contains(&|ty| matches!(ty, Type::Pointer(..))) {
+        if ty.has_pointer() {
             return self.refuse("a constant array or reference cannot have references in it");
         }
         let mut bytes = vec![0; ty.size()];
@@ -117,8 +135,14 @@ fn write(ty: &Type, value: &Value, bytes: &mut [u8]) {
         (Type::Array(element, _), Value::Parts(parts)) => {
             parts.iter().zip(bytes.chunks_mut(element.size())).for_each(|(part, bytes)| write(element, part, bytes));
         }
+        (Type::Record(Role::Enum(layout), fields), Value::Variant(at, parts)) => {
+            let (start, position) = (ty.offsets().last().unwrap_or(0), payload_position(layout, *at));
+            write(&fields[0], &Value::Bits(layout.discriminants[*at] as u64), bytes);
+            let start = start + fields[1].offsets().nth(position).unwrap_or(0);
+            write(&fields[1].fields()[position], &Value::Parts(parts.clone()), &mut bytes[start..]);
+        }
         (Type::Record(_, fields), Value::Parts(parts)) => {
-            for ((field, offset), part) in fields.iter().zip(ir::offsets(fields)).zip(parts) {
+            for ((field, offset), part) in fields.iter().zip(ty.offsets()).zip(parts) {
                 write(field, part, &mut bytes[offset..]);
             }
         }

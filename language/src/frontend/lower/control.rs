@@ -2,8 +2,9 @@
 
 use super::place::Operand;
 use super::{BreakTarget, Lowered, Lowerer, Stop};
+use crate::base::Site;
 use crate::base::syntax::{self, Action, Arm, LabelId, Pattern, Statement, Unroll};
-use crate::ir::{self, Expr, Label, Loop, Node, Stmt, Type, VariableId};
+use crate::ir::{self, Expr, Label, Loop, Node, Role, Stmt, Type, VariableId};
 
 fn breaks_to(body: &[Stmt], label: Label) -> bool {
     ir::any(body, &|statement| matches!(statement, Stmt::Break(target) if *target == label))
@@ -72,7 +73,7 @@ impl Lowerer {
         self.bind(pattern, value)
     }
 
-    fn result(&self, variable: VariableId, reached: bool) -> Lowered {
+    pub(super) fn result(&self, variable: VariableId, reached: bool) -> Lowered {
         match self.ir.read(variable) {
             _ if !reached => Err(Stop::Diverged),
             Expr { ty: Type::Unit, .. } => Ok(Expr::unit()),
@@ -102,20 +103,58 @@ impl Lowerer {
             return self.alternatives(result, done, body);
         }
         let (condition, site) = (self.value(condition)?, self.site);
+        self.choose(condition, site, &mut |this, holds| match if holds { Some(then) } else { otherwise } {
+            Some(branch) => this.value(branch),
+            None => Ok(Expr::unit()),
+        })
+    }
+
+    /// The value that `branch` gives for the condition's.
+    pub(super) fn choose(
+        &mut self,
+        condition: Expr,
+        site: Site,
+        branch: &mut dyn FnMut(&mut Self, bool) -> Lowered,
+    ) -> Lowered {
         let result = self.declare(None, None);
         // A branch on a constant, such as a const generic, is left out: it may well be nonsense for this instance.
         if let Some(taken) = condition.as_bool() {
             self.budget.pruned += 1;
-            self.evaluate_into(result, if taken { Some(then) } else { otherwise })?;
+            let value = branch(self, taken)?;
+            if value.ty.contains(&|ty| matches!(ty.role(), Some(Role::Closure(_)))) {
+                return Ok(value);
+            }
+            self.assign_variable(result, value)?;
             return self.result(result, true);
         }
-        let (then, then_ends) = self.body(|this| this.evaluate_into(result, Some(then)))?;
-        let (otherwise, otherwise_ends) = self.body(|this| this.evaluate_into(result, otherwise))?;
+        let mut side =
+            |holds| self.body(|this| branch(this, holds).and_then(|value| this.assign_variable(result, value)));
+        let ((then, then_ends), (otherwise, otherwise_ends)) = (side(true)?, side(false)?);
         if let Some((then, otherwise)) = plain_value(&then, result).zip(plain_value(&otherwise, result)) {
             return Ok(self.share(condition.select(then.clone(), otherwise.clone())));
         }
         self.branch(condition, site, then, otherwise);
         self.result(result, then_ends || otherwise_ends)
+    }
+
+    /// Lowers `then` under a condition.
+    pub(super) fn only_if(&mut self, condition: Expr, then: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
+        let site = self.site;
+        let (body, _) = self.body(then)?;
+        self.branch(condition, site, body, Vec::new());
+        Ok(())
+    }
+
+    /// Lowers a block that `body` can leave early by its label.
+    pub(super) fn leavable(
+        &mut self,
+        name: &'static str,
+        body: impl FnOnce(&mut Self, Label) -> Lowered<()>,
+    ) -> Lowered<()> {
+        let label = self.ir.label(name);
+        let (body, _) = self.body(|this| body(this, label))?;
+        self.push(Stmt::Block(label, body));
+        Ok(())
     }
 
     /// Breaks to `failed` unless a condition holds, and makes its bindings.
@@ -216,9 +255,9 @@ impl Lowerer {
         counted: bool,
         round: impl FnOnce(&mut Self) -> Lowered<()>,
     ) -> Lowered<bool> {
-        self.loop_depth += 1;
+        self.open_loops.push(self.closures.now());
         let (body, _) = self.body(round)?;
-        self.loop_depth -= 1;
+        self.open_loops.pop();
         let ends = breaks_to(&body, label);
         self.push(Stmt::Loop(Loop { label, unroll, counted, most_rounds: None, is_a_wait: false, body }));
         Ok(ends)

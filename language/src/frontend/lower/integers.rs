@@ -127,6 +127,17 @@ impl Lowerer {
             IsPowerOfTwo => Expr::apply(Op::CountOnes, arguments).equals(1),
             IsMultipleOf => self.library(instance!(integer integers::is_multiple_of(_, _), kind), arguments)?,
             Isqrt => Expr::apply(Op::Isqrt, arguments),
+            CastSigned => this.cast(kind.signed()),
+            WrappingAddSigned | CheckedAddSigned | SaturatingAddSigned => {
+                let (sum, is_down) =
+                    (self.share(this.clone().binary(Add, other().cast(kind))), other().binary(Lt, other().like(0)));
+                let has_wrapped = sum.clone().binary(Lt, this.clone()).binary(Ne, is_down.clone());
+                match method {
+                    WrappingAddSigned => sum,
+                    CheckedAddSigned => Overflowing(sum, has_wrapped).checked(),
+                    _ => has_wrapped.select(is_down.select(this.like(0), this.like(-1)), sum),
+                }
+            }
             Midpoint => self.library(instance!(integer integers::midpoint(_, _), kind), arguments)?,
             DivCeil => self.library(instance!(integer integers::div_ceil(_, _), kind), arguments)?,
             NextPowerOfTwo => {

@@ -1,82 +1,162 @@
-//! `for` loops. Every iterator that kernels have can give its n-th item directly, so each loop is a counter.
+//! Makes and adapts iterators, and loops over them.
+//!
+//! An iterator is a record. Most are [indexed](super::indexed), and a loop over one under `map` and `filter` is still the
+//! counted loop that a person would write. Any other [pulls](super::pull) its items.
 
+use super::indexed::{Items, adaptor, adaptor_of, bound, item_at};
 use super::place::Operand;
+use super::pull::{End, is_finite};
 use super::{Lowered, Lowerer, Meaning};
-use crate::base::syntax::{self, Binary, Binding, Iteration, LabelId, Pattern, Range, Unroll};
-use crate::base::{Cause, ScalarKind};
-use crate::frontend::twin::Fact;
-use crate::ir::{Expr, Label, Node, Role, Type};
+use crate::base::Cause;
+use crate::base::syntax::{self, Binary, Binding, LabelId, Pattern, Unroll};
+use crate::frontend::builtin::AdaptorMethod;
+use crate::ir::{Adaptor, Expr, Label, Node, Role, Type};
 
 /// An array up to this long is walked by an unrolled loop, so that it can stay in registers.
 const LONGEST_UNROLLED: usize = 64;
 
-/// It has a last position and not a count, because `0..=u64::MAX` has more items than a `u64` counts.
-struct Items {
-    any: Expr,
-    last: Expr,
-    at: Box<dyn Fn(Expr) -> Expr>,
-    /// What every item is below, if they come from a range that leaves out its end.
-    end: Option<Expr>,
-}
+/// A loop's body, which takes an item and what that is known to be below.
+pub(super) type Round<'a> = &'a mut dyn FnMut(&mut Lowerer, Expr, Option<Expr>) -> Lowered<()>;
 
-impl Items {
-    fn of_len(len: Expr, at: impl Fn(Expr) -> Expr + 'static) -> Self {
-        Self {
-            any: len.clone().equals(0).not(),
-            last: len.binary(Binary::Sub, Expr::usize(1)),
-            at: Box::new(at),
-            end: None,
-        }
-    }
-
-    fn map(self, at: impl Fn(&dyn Fn(Expr) -> Expr, Expr) -> Expr + 'static) -> Self {
-        Self { at: Box::new(move |position| at(&self.at, position)), ..self }
-    }
-
-    /// Ends when either this or `other` does.
-    fn limit(self, other: &Items) -> Self {
-        let last = self.last.clone().binary(Binary::Le, other.last.clone()).select(self.last, other.last.clone());
-        Self { any: self.any.and(other.any.clone()), last, ..self }
+/// Whether it is an iterator or a range, or a reference to one.
+pub(super) fn is_an_iterator(ty: &Type) -> bool {
+    match ty {
+        Type::Pointer(target, _) => is_an_iterator(target),
+        _ => matches!(ty.role(), Some(Role::Range(_) | Role::Iterator(_))),
     }
 }
 
 impl Lowerer {
+    /// What `into_iter` gives, shared.
+    pub(super) fn iterator_of(&mut self, source: Expr) -> Lowered {
+        let source = self.share(source);
+        if is_an_iterator(&source.ty) {
+            return Ok(source);
+        }
+        if let Type::Array(..) = source.ty {
+            let array = if source.is_place() { source } else { self.temporary(source, false) };
+            return Ok(self.indexed(Items::counted(array.len(), adaptor(Adaptor::Values, [array]))));
+        }
+        match self.through_references(Operand::value(source))? {
+            target if matches!(target.expr.ty, Type::Array(..)) || target.expr.ty.is_slice() => {
+                let slice = self.as_sequence(target)?.unsize();
+                Ok(self.elements(&slice))
+            }
+            _ => self.refuse("kernels iterate only over ranges, arrays and slices"),
+        }
+    }
+
+    /// A shared iterator, with a range that has an end as an indexed one.
+    fn indexed_if_a_range(&mut self, iterator: Expr) -> Expr {
+        match iterator.ty.role() {
+            Some(Role::Range(kind)) if kind.has_end => self.indexed(Items::of_range(&iterator, kind.inclusive)),
+            _ => iterator,
+        }
+    }
+
+    /// The arguments are shared, and start with the iterator.
+    pub(super) fn adapt(&mut self, method: AdaptorMethod, arguments: &[Expr]) -> Lowered {
+        use AdaptorMethod::*;
+        let (mut argument, zero, no) = (arguments.get(1).cloned(), Expr::usize(0), Expr::bool(false));
+        let this = self.iterator_of(arguments[0].clone())?;
+        match (method, &mut argument) {
+            (IntoIter | ByRef, _) => return Ok(this),
+            (StepBy, Some(step)) => self.check(step.clone().equals(0).not(), Cause::ZeroStep, &[]),
+            (Zip, Some(other)) => {
+                *other = self.iterator_of(other.clone()).map(|other| self.indexed_if_a_range(other))?
+            }
+            _ => {}
+        }
+        // A plain range is the best loop under these.
+        let this = if matches!(method, Map | Filter | FilterMap) { this } else { self.indexed_if_a_range(this) };
+        if let Some(indexed) = self.adapt_indexed(method, &this, argument.as_ref()) {
+            return Ok(indexed);
+        }
+        let argument = argument.unwrap_or_else(Expr::unit);
+        Ok(match method {
+            IntoIter | ByRef => this,
+            Rev => adaptor(Adaptor::Rev, [this]),
+            Enumerate => adaptor(Adaptor::Enumerate, [this, zero]),
+            Copied | Cloned => adaptor(Adaptor::Copied, [this]),
+            StepBy => adaptor(Adaptor::StepBy, [this, zero, argument]),
+            Skip => adaptor(Adaptor::Skip, [this, argument]),
+            Take => adaptor(Adaptor::Take, [this, argument]),
+            Zip => adaptor(Adaptor::Zip, [this, argument]),
+            Map => adaptor(Adaptor::Map, [this, argument]),
+            Filter => adaptor(Adaptor::Filter, [this, argument]),
+            FilterMap => adaptor(Adaptor::FilterMap, [this, argument]),
+            TakeWhile => adaptor(Adaptor::TakeWhile, [this, argument, no]),
+            SkipWhile => adaptor(Adaptor::SkipWhile, [this, argument, no]),
+        })
+    }
+
     pub(super) fn for_loop(
         &mut self,
         id: LabelId,
         unroll: Unroll,
         pattern: &Pattern,
-        iteration: &Iteration,
+        source: &syntax::Expr,
         body: &syntax::Expr,
     ) -> Lowered<()> {
         let target = self.loop_target(id);
-        let round = |this: &mut Self, item, end: Option<Expr>| {
+        let source = self.value(source)?;
+        let iterator = self.iterator_of(source)?;
+        self.walk(iterator, target.label, unroll, &mut |this, item, end| {
             let item = this.matchable(Operand::value(item), [pattern]);
             this.bind(pattern, item)?;
             if let Some(end) = end {
                 this.note_bound(pattern, &end);
             }
             this.round(target, body)
-        };
-        if let Iteration::Range(Range { start: Some(start), end: Some(end), inclusive: false }) = iteration {
-            let (start, end) = (self.shared_value(start)?, self.shared_value(end)?);
-            return self.count(target.label, start, end.clone(), unroll, |this, item| round(this, item, Some(end)));
+        })
+    }
+
+    /// A loop with this label over a shared iterator. One behind a reference is left where the loop left it.
+    pub(super) fn walk(&mut self, iterator: Expr, label: Label, unroll: Unroll, round: Round<'_>) -> Lowered<()> {
+        match (iterator.ty.role(), adaptor_of(&iterator)) {
+            (Some(Role::Range(kind)), _) if kind.has_end && !kind.inclusive => {
+                let end = iterator.field(1);
+                self.count(label, iterator.field(0), end.clone(), unroll, |this, item| round(this, item, Some(end)))
+            }
+            (Some(Role::Range(kind)), _) if kind.has_end => {
+                let items = self.indexed_if_a_range(iterator);
+                self.walk(items, label, unroll, round)
+            }
+            (_, Some(Adaptor::Indexed)) => self.walk_indexed(Items::of(&iterator), label, unroll, round),
+            (_, Some(kind @ (Adaptor::Map | Adaptor::Filter | Adaptor::FilterMap))) => {
+                let closure = self.own(iterator.field(1));
+                self.walk(iterator.field(0), label, unroll, &mut |this, item, end| {
+                    let mut pass = |this: &mut Self, dropped| {
+                        let item = this.pass(kind, &closure, item.clone(), dropped)?;
+                        round(this, item, end.clone().filter(|_| kind == Adaptor::Filter))
+                    };
+                    if kind == Adaptor::Map { pass(this, label) } else { this.leavable("next_item", pass) }
+                })
+            }
+            _ => {
+                let iterator = self.own_state(iterator);
+                self.repeat_until_break(label, unroll, is_finite(&iterator.ty), |this| {
+                    let item = this.pull(&iterator, End::Front, label)?;
+                    round(this, item, None)
+                })
+                .map(drop)
+            }
         }
-        let items = self.items(iteration)?;
+    }
+
+    fn walk_indexed(&mut self, items: Items, label: Label, unroll: Unroll, round: Round<'_>) -> Lowered<()> {
         let site = self.site;
-        let (whole, _) = self.body(|this| {
-            let position = this.temporary(Expr::usize(0), true);
-            this.repeat_until_break(target.label, unroll, true, |this| {
+        self.only_if(items.any, |this| {
+            let position = this.temporary(items.first, true);
+            this.repeat_until_break(label, unroll, true, |this| {
                 let fixed = this.share(position.clone());
-                round(this, (items.at)(fixed), items.end)?;
+                round(this, item_at(&items.view, fixed), bound(&items.view))?;
                 this.site = site;
-                this.break_unless(position.clone().binary(Binary::Ne, items.last), target.label);
-                this.increment(position)
+                this.break_unless(position.clone().binary(Binary::Ne, items.last), label);
+                this.step(position, Binary::Add)
             })
             .map(drop)
-        })?;
-        self.branch(items.any, site, whole, Vec::new());
-        Ok(())
+        })
     }
 
     /// Lets `for i in 0..x.len()` index `x` unchecked, which compilers do not see through `step_by` or `rev`.
@@ -119,88 +199,8 @@ impl Lowerer {
         self.repeat_until_break(label, unroll, true, |this| {
             this.break_unless(counter.clone().binary(Binary::Lt, end), label);
             round(this, counter.clone())?;
-            this.increment(counter)
+            this.step(counter, Binary::Add)
         })
         .map(drop)
     }
-
-    fn increment(&mut self, counter: Expr) -> Lowered<()> {
-        self.assign(counter.clone(), counter.clone().binary(Binary::Add, counter.like(1)))
-    }
-
-    fn items(&mut self, iteration: &Iteration) -> Lowered<Items> {
-        let items = match iteration {
-            Iteration::Range(range) => self.range(range)?,
-            Iteration::Into(source) => match self.shared_value(source)? {
-                array @ Expr { ty: Type::Array(..), .. } => {
-                    let array = if array.is_place() { array } else { self.temporary(array, false) };
-                    Items::of_len(array.len(), move |position| array.element(position))
-                }
-                reference => {
-                    let target = self.through_references(Operand::value(reference))?;
-                    references(self.as_sequence(target)?)
-                }
-            },
-            Iteration::Borrowed(call) => match self.callee(call)? {
-                (Fact::Builtin(_), _) => references(self.sequence(&call.arguments[0])?),
-                _ => return self.refuse(format!("only the `{}` of an array or a slice can start a loop", call.name)),
-            },
-            Iteration::Rev(inner) => {
-                let inner = self.items(inner)?;
-                let last = inner.last.clone();
-                inner.map(move |at, position| at(last.clone().binary(Binary::Sub, position)))
-            }
-            Iteration::Enumerate(inner) => {
-                self.items(inner)?.map(|at, position| Expr::record(Role::Tuple, [position.clone(), at(position)]))
-            }
-            Iteration::Copied(inner) | Iteration::Cloned(_, inner) => {
-                if let Iteration::Cloned(slot, _) = iteration {
-                    self.fact(*slot)?;
-                }
-                self.items(inner)?.map(|at, position| at(position).deref())
-            }
-            Iteration::StepBy(slot, inner, step) => {
-                let (inner, step) = (self.items(inner)?, self.shared_value(step)?);
-                self.at_slot(*slot);
-                self.check(step.clone().equals(0).not(), Cause::ZeroStep, &[]);
-                let last = inner.last.clone().binary(Binary::Div, step.clone());
-                Items { last, ..inner }.map(move |at, position| at(position.binary(Binary::Mul, step.clone())))
-            }
-            Iteration::Skip(inner, count) => {
-                let (inner, count) = (self.items(inner)?, self.shared_value(count)?);
-                let any = inner.any.and(count.clone().binary(Binary::Le, inner.last.clone()));
-                let rest = Items { any, last: inner.last.binary(Binary::Sub, count.clone()), ..inner };
-                rest.map(move |at, position| at(position.binary(Binary::Add, count.clone())))
-            }
-            Iteration::Take(inner, count) => {
-                self.items(inner)?.limit(&Items::of_len(self.shared_value(count)?, |position| position))
-            }
-            Iteration::Zip(first, second) => {
-                let (first, second) = (self.items(first)?, self.items(second)?);
-                let both = first.limit(&second);
-                both.map(move |at, position| Expr::record(Role::Tuple, [at(position.clone()), (second.at)(position)]))
-            }
-        };
-        let end = items.end.filter(|_| !matches!(iteration, Iteration::Enumerate(_) | Iteration::Zip(..)));
-        Ok(Items { any: self.share(items.any), last: self.share(items.last), at: items.at, end })
-    }
-
-    fn range(&mut self, range: &Range<syntax::Expr>) -> Lowered<Items> {
-        let (Some(start), Some(end)) = (&range.start, &range.end) else { unreachable!("the macro asks for both ends") };
-        let (start, end) = (self.shared_value(start)?, self.shared_value(end)?);
-        let kind = start.kind();
-        let any = start.clone().binary(if range.inclusive { Binary::Le } else { Binary::Lt }, end.clone());
-        let span = end.clone().binary(Binary::Sub, start.clone()).cast(kind.unsigned()).cast(ScalarKind::U64);
-        let last = span.binary(Binary::Sub, Expr::usize(usize::from(!range.inclusive)));
-        Ok(Items {
-            any,
-            last,
-            at: Box::new(move |position| start.clone().binary(Binary::Add, position.cast(kind))),
-            end: (!range.inclusive).then_some(end),
-        })
-    }
-}
-
-fn references(sequence: Expr) -> Items {
-    Items::of_len(sequence.len(), move |position| sequence.element(position).address())
 }

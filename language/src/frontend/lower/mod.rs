@@ -7,9 +7,15 @@ mod budget;
 mod builder;
 mod builtin;
 mod call;
+mod closure;
+mod combinators;
+mod compare;
 mod constant;
+mod consumers;
 mod control;
+mod enums;
 mod floats;
+mod indexed;
 mod integers;
 mod iteration;
 mod matmul;
@@ -17,7 +23,9 @@ mod native;
 mod operator;
 mod pattern;
 mod place;
+mod pull;
 mod scalars;
+mod search;
 mod slices;
 mod subgroup;
 mod thread;
@@ -30,7 +38,9 @@ use crate::frontend::kernel::{Kernel, TranslateError};
 use crate::frontend::twin::Facts;
 use crate::ir::{self, Expr, GroupUse, Label, Needs, Space, Stmt, Type, VariableId};
 use budget::Budget;
+use closure::Closures;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 /// Why lowering an expression gave no value.
 enum Stop {
@@ -52,7 +62,11 @@ struct Lowerer {
     effects: usize,
     budget: Budget,
     readings: Readings,
-    loop_depth: usize,
+    /// When each enclosing loop began, by [`Closures::now`].
+    open_loops: Vec<usize>,
+    closures: Closures,
+    /// Variables that never change, each with the parts that it was built of.
+    built_of: HashMap<VariableId, Expr>,
     /// Loop variables, each with the end of its range, which it is always below.
     below: HashMap<VariableId, VariableId>,
     /// Whether even `get_unchecked` is checked.
@@ -62,16 +76,19 @@ struct Lowerer {
 }
 
 struct InlinedCall {
-    facts: Box<Facts>,
+    facts: Rc<Facts>,
+    /// The frame that called its function, and the line there. A closure has those of the function that made it.
+    caller: Option<(usize, Site)>,
     locals: HashMap<LocalId, Meaning>,
     targets: HashMap<LabelId, BreakTarget>,
     /// Its slots, and those of the calls that it is in.
     slots_so_far: usize,
 }
 
+#[derive(Clone)]
 enum Meaning {
     Variable(VariableId),
-    /// An immutable binding to something that never changes and costs nothing to repeat.
+    /// An immutable binding to something that never changes and costs nothing to repeat, or a closure's own place.
     Alias(Expr),
 }
 
@@ -123,7 +140,9 @@ impl Lowerer {
             effects: 0,
             budget,
             readings: Readings::new(kernel.name()),
-            loop_depth: 0,
+            open_loops: Vec::new(),
+            closures: Closures::default(),
+            built_of: HashMap::new(),
             below: HashMap::new(),
             checks_everything,
             is_in_library: false,

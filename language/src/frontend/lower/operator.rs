@@ -5,7 +5,7 @@ use super::{Lowered, Lowerer};
 use crate::base::syntax::{self, Binary, SlotId, Unary};
 use crate::base::{Cause, ScalarKind};
 use crate::frontend::twin::{Fact, Facts};
-use crate::ir::{Expr, IntegerIntrinsic, Role, Stmt, Type};
+use crate::ir::{Expr, IntegerIntrinsic, Stmt};
 
 impl Lowerer {
     /// The operator's `#[device]` impl, unless the language has it built in.
@@ -45,23 +45,25 @@ impl Lowerer {
             let (right, left) = (operands.remove(1), operands.remove(0));
             return self.arithmetic(operator, left, right);
         };
-        if operator.is_comparison() {
-            operands = operands.into_iter().map(|value| self.borrow(Operand::value(value))).collect();
+        if !operator.is_comparison() {
+            return self.inline(callee, operands);
         }
+        operands = operands.into_iter().map(|value| self.borrow(Operand::value(value))).collect();
         let result = self.inline(callee, operands)?;
-        Ok(if operator == Binary::Ne { result.not() } else { result })
+        Ok(match operator {
+            Binary::Eq => result,
+            Binary::Ne => result.not(),
+            _ => self.is_in_order(result, operator),
+        })
     }
 
-    fn pointee(&mut self, value: Expr) -> Lowered {
+    pub(super) fn pointee(&mut self, value: Expr) -> Lowered {
         Ok(self.through_references(Operand::value(value))?.expr)
     }
 
     pub(super) fn arithmetic(&mut self, operator: Binary, left: Expr, right: Expr) -> Lowered {
         let (left, right) = (self.pointee(left)?, self.pointee(right)?);
-        let Some(kind) = left.ty.kind() else {
-            let equal = self.equal_parts(left, right)?;
-            return Ok(if operator == Binary::Ne { equal.not() } else { equal });
-        };
+        let Some(kind) = left.ty.kind() else { return self.compare_parts(operator, left, right) };
         let checked = kind.is_integer() && self.checks_overflow();
         Ok(match operator {
             Binary::Div | Binary::Rem if kind.is_integer() => {
@@ -91,34 +93,6 @@ impl Lowerer {
     pub(super) fn check_division(&mut self, operator: Binary, left: &Expr, right: &Expr) {
         self.check_divisor(operator, right);
         self.check(overflows(operator, left, right).not(), Cause::Overflow(operator), &[]);
-    }
-
-    fn equal_parts(&mut self, left: Expr, right: Expr) -> Lowered {
-        let (left, right) = (self.temporary(left, false), self.temporary(right, false));
-        let equal = self.temporary(Expr::bool(true), true);
-        let compare = |this: &mut Self, live: Expr, left, right| {
-            let (body, _) = this.body(|this| {
-                let same = this.arithmetic(Binary::Eq, left, right)?;
-                this.assign(equal.clone(), same)
-            })?;
-            this.branch(equal.clone().and(live), this.site, body, Vec::new());
-            Ok(())
-        };
-        match &left.ty {
-            Type::Array(_, len) => self.for_each_index(Expr::usize(*len), syntax::Unroll::Unasked, |this, index| {
-                compare(this, Expr::bool(true), left.element(index.clone()), right.element(index))
-            })?,
-            Type::Record(role, fields) => (0..fields.len()).try_for_each(|index| {
-                let live = match (role, index) {
-                    (Role::Option | Role::Result, 1) => left.field(0),
-                    (Role::Result, 2) => left.field(0).not(),
-                    _ => Expr::bool(true),
-                };
-                compare(self, live, left.field(index), right.field(index))
-            })?,
-            _ => {}
-        }
-        Ok(equal)
     }
 
     /// `left && right` if `needs` is true, and `left || right` if it is false.

@@ -1,8 +1,11 @@
 //! Patterns: a test with no effects, and then the bindings.
 
+use super::enums::is_variant;
 use super::place::{Form, Operand};
 use super::{Lowered, Lowerer, Meaning};
 use crate::base::syntax::{self, Binary, Binding, Comparand, Pattern};
+use crate::base::{Shape, Value};
+use crate::frontend::twin::Fact;
 use crate::ir::{Expr, Node, Role, Type};
 
 /// A value to match, and whether bindings borrow from it because the pattern has passed through a reference.
@@ -17,8 +20,8 @@ impl Pattern {
         match self {
             Self::Wild | Self::Equal(_) | Self::Range(_) => Vec::new(),
             Self::Bind(_, inner) | Self::Variant(_, inner) => inner.iter().copied().collect(),
-            Self::Tuple(front, back) | Self::Array(front, back) => front.iter().chain(*back).collect(),
-            Self::Struct(fields) => fields.iter().map(|(_, pattern)| pattern).collect(),
+            Self::Tuple(_, front, back) | Self::Array(front, back) => front.iter().chain(*back).collect(),
+            Self::Struct(_, fields) => fields.iter().map(|(_, pattern)| pattern).collect(),
             Self::Reference(inner) => vec![inner],
             Self::Or(alternatives) => alternatives.iter().collect(),
         }
@@ -36,7 +39,9 @@ impl Lowerer {
         value: &syntax::Expr,
         patterns: impl IntoIterator<Item = &'a Pattern>,
     ) -> Lowered<Operand> {
-        let operand = self.operand(value)?;
+        let patterns: Vec<_> = patterns.into_iter().collect();
+        let is_changed = patterns.iter().flat_map(|it| it.bindings()).any(|it| it.by_reference == Some(true));
+        let operand = self.operand_for(value, is_changed)?;
         Ok(self.matchable(operand, patterns))
     }
 
@@ -47,7 +52,8 @@ impl Lowerer {
         patterns: impl IntoIterator<Item = &'a Pattern>,
     ) -> Operand {
         let patterns: Vec<_> = patterns.into_iter().collect();
-        let borrows = patterns.iter().flat_map(|pattern| pattern.bindings()).any(|binding| binding.by_reference);
+        let borrows =
+            patterns.iter().flat_map(|pattern| pattern.bindings()).any(|binding| binding.by_reference.is_some());
         match patterns[..] {
             _ if borrows && operand.form != Form::Unsized => {
                 Operand { expr: self.in_memory(operand), form: Form::Place }
@@ -84,6 +90,11 @@ impl Lowerer {
             }
             Pattern::Variant(variant, _) if self.variant_layout(&value.ty, *variant)?.0 => value.field(0),
             Pattern::Variant(..) => value.field(0).not(),
+            Pattern::Tuple(Some(name), ..) | Pattern::Struct(name, _)
+                if let Some(Role::Enum(layout)) = value.ty.role() =>
+            {
+                is_variant(value, layout, self.variant_named(layout, *name)?)
+            }
             Pattern::Or(alternatives) => {
                 let tests = alternatives.iter().map(|alternative| self.test_subject(alternative, subject.clone()));
                 return Ok(joined(&tests.collect::<Lowered<Vec<_>>>()?, Expr::bool(false), Expr::or));
@@ -100,7 +111,15 @@ impl Lowerer {
             (None, _) => return Ok(Expr::bool(true)),
             (Some(Comparand::Literal(literal)), Some(kind)) => self.literal(*literal, kind)?,
             (Some(Comparand::Constant(slot)), Some(_)) => self.constant(*slot)?,
-            _ => return self.refuse("a constant in a pattern must be a number, a `bool` or an enum"),
+            (Some(Comparand::Constant(_)), None) if matches!(value.ty, Type::Unit) => return Ok(Expr::bool(true)),
+            (Some(Comparand::Constant(slot)), None)
+                if let Fact::Constant(Shape::Enum(layout), evaluate) = self.fact(*slot)?
+                    && let Value::Variant(variant, fields) = evaluate()
+                    && fields.is_empty() =>
+            {
+                return Ok(is_variant(value, layout, variant));
+            }
+            _ => return self.refuse("a constant in a pattern must be a number, a `bool` or a variant with no fields"),
         };
         let bound = if matches!(bound.ty, Type::Pointer(..)) { bound.deref() } else { bound };
         Ok(value.clone().binary(operator, bound))
@@ -110,7 +129,7 @@ impl Lowerer {
         let subject = peeled(pattern, subject);
         if let Pattern::Bind(binding, _) = pattern {
             let operand = subject.operand.clone();
-            let value = if binding.by_reference || (subject.by_reference && !binding.mutable) {
+            let value = if binding.by_reference.is_some() || (subject.by_reference && !binding.mutable) {
                 self.borrow(operand)
             } else {
                 operand.expr
@@ -128,7 +147,13 @@ impl Lowerer {
         {
             self.ir.variables[tile].name.get_or_insert_with(|| binding.name.into());
         }
-        let is_reference = value.ty.is_slice() || matches!(value.ty, Type::Pointer(..) | Type::Unit);
+        let is_reference = value.ty.is_slice()
+            || matches!(value.ty, Type::Pointer(..) | Type::Unit)
+            || value.node == Node::Build
+                && match value.ty.role() {
+                    Some(Role::Closure(_) | Role::Iterator(_) | Role::Range(_)) => true,
+                    role => matches!(role, Some(Role::Struct(_) | Role::Tuple)) && value.ty.has_pointer(),
+                };
         let has_a_name = match value.node {
             Node::Variable(variable) => self.ir.variables[variable].name.is_some(),
             node => matches!(node, Node::Constant(_) | Node::Table(_)),
@@ -141,7 +166,12 @@ impl Lowerer {
 
     /// Each pattern inside this one, with the part of the value that it meets. Nothing is read yet.
     fn parts<'a>(&mut self, pattern: &'a Pattern, subject: Subject) -> Lowered<Vec<(&'a Pattern, Subject)>> {
-        let Subject { operand, mut by_reference } = subject;
+        let Subject { mut operand, mut by_reference } = subject;
+        if let Pattern::Tuple(Some(name), ..) | Pattern::Struct(name, _) = pattern
+            && let Some(Role::Enum(layout)) = operand.expr.ty.role()
+        {
+            operand = self.payload(&operand, layout, self.variant_named(layout, *name)?);
+        }
         let value = &operand.expr;
         let parts = match pattern {
             Pattern::Bind(_, Some(_)) => vec![operand],
@@ -150,17 +180,22 @@ impl Lowerer {
                 by_reference = false;
                 vec![target(&operand)]
             }
-            Pattern::Variant(variant, Some(_)) => vec![operand.field(self.variant_layout(&value.ty, *variant)?.1)],
-            Pattern::Struct(fields) => {
-                let field = |(name, _): &(&str, _)| Ok(operand.field(self.field_index(&value.ty, name)?));
-                fields.iter().map(field).collect::<Lowered<_>>()?
+            Pattern::Variant(variant, Some(_)) => {
+                vec![self.field(&operand, self.variant_layout(&value.ty, *variant)?.1)]
             }
-            Pattern::Tuple(..) if matches!(value.ty, Type::Record(Role::Option | Role::Result, _)) => {
+            Pattern::Tuple(..) | Pattern::Struct(..)
+                if matches!(value.ty, Type::Record(Role::Option | Role::Result, _)) =>
+            {
                 return self.refuse("write this variant by its own name: `Some`, `Ok` or `Err`");
             }
-            Pattern::Tuple(front, back) if let Type::Record(_, fields) = &value.ty => {
-                (0..front.len()).chain(fields.len() - back.len()..fields.len()).map(|at| operand.field(at)).collect()
+            Pattern::Struct(_, fields) => {
+                let field = |(name, _): &(&str, _)| Ok(self.field(&operand, self.field_index(&value.ty, name)?));
+                fields.iter().map(field).collect::<Lowered<_>>()?
             }
+            Pattern::Tuple(_, front, back) if let Type::Record(_, fields) = &value.ty => (0..front.len())
+                .chain(fields.len() - back.len()..fields.len())
+                .map(|at| self.field(&operand, at))
+                .collect(),
             Pattern::Array(front, back) if let Type::Array(_, len) = value.ty => {
                 let element = |at| Operand { expr: value.element(Expr::usize(at)), form: operand.form };
                 (0..front.len()).chain(len - back.len()..len).map(element).collect()

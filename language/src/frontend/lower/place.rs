@@ -1,9 +1,10 @@
 //! Places: variables, fields, elements and what references point to. Every index is checked here.
 
+use super::call::THROUGH_DEREF;
 use super::{Lowered, Lowerer, Meaning};
-use crate::base::Cause;
-use crate::base::syntax::{self, Binary, Range, SlotId};
-use crate::frontend::twin::Fact;
+use crate::base::syntax::{self, Binary, SlotId};
+use crate::base::{Cause, Derefs, RangeKind, ScalarKind, Shape};
+use crate::frontend::twin::{Description, Fact};
 use crate::ir::{Expr, Node, Role, Type};
 use std::ops::Bound;
 
@@ -28,54 +29,92 @@ impl Operand {
         Self { expr, form: Form::Value }
     }
 
-    pub fn field(&self, index: usize) -> Self {
-        Self { expr: self.expr.field(index), form: self.form }
-    }
-
     pub fn is_pointer(&self) -> bool {
         matches!(self.expr.ty, Type::Pointer(..))
     }
 }
 
+pub(super) fn derefs(ty: &Type) -> Derefs {
+    match ty.role() {
+        Some(Role::Struct(layout)) => layout.derefs,
+        Some(Role::Enum(layout)) => layout.derefs,
+        _ => [None; 2],
+    }
+}
+
 impl Lowerer {
     pub(super) fn operand(&mut self, expr: &syntax::Expr) -> Lowered<Operand> {
-        self.nested(|this| this.operand_of(expr))
+        self.operand_for(expr, false)
     }
 
-    fn operand_of(&mut self, expr: &syntax::Expr) -> Lowered<Operand> {
+    /// `is_changed` is whether it is assigned or mutably borrowed, which chooses `IndexMut` and `DerefMut`.
+    pub(super) fn operand_for(&mut self, expr: &syntax::Expr, is_changed: bool) -> Lowered<Operand> {
+        self.nested(|this| this.operand_of(expr, is_changed))
+    }
+
+    pub(super) fn meaning(&self, meaning: &Meaning) -> Expr {
+        match meaning {
+            Meaning::Variable(variable) => self.ir.read(*variable),
+            Meaning::Alias(value) => value.clone(),
+        }
+    }
+
+    /// Analyses follow a slice into a struct only if the struct is left out.
+    pub(super) fn field(&self, record: &Operand, index: usize) -> Operand {
+        let whole = match record.expr.node {
+            Node::Variable(variable) if record.expr.ty.fields()[index].has_pointer() => self.built_of.get(&variable),
+            _ => None,
+        };
+        Operand { expr: whole.unwrap_or(&record.expr).field(index), form: record.form }
+    }
+
+    fn operand_of(&mut self, expr: &syntax::Expr, is_changed: bool) -> Lowered<Operand> {
         match expr {
             syntax::Expr::LocalOrItem(slot, _) if !matches!(self.fact(*slot)?, Fact::Site) => {
                 Ok(Operand { expr: self.constant(*slot)?, form: Form::Place })
             }
             syntax::Expr::Local(id) | syntax::Expr::LocalOrItem(_, id) => {
-                let expr = match self.frames.last().and_then(|frame| frame.locals.get(id)) {
-                    Some(Meaning::Variable(variable)) => self.ir.read(*variable),
-                    Some(Meaning::Alias(value)) => value.clone(),
-                    None => unreachable!("a binding is lowered before its uses"),
-                };
-                Ok(Operand { expr, form: Form::Place })
+                let meaning = self.frames.last().and_then(|frame| frame.locals.get(id));
+                Ok(Operand {
+                    expr: self.meaning(meaning.expect("a binding is lowered before its uses")),
+                    form: Form::Place,
+                })
             }
             syntax::Expr::Constant(slot) => Ok(Operand { expr: self.constant(*slot)?, form: Form::Place }),
             syntax::Expr::Deref(pointer) if let Some(value) = self.dereferenced_choice(pointer)? => {
                 Ok(Operand::value(value))
             }
             syntax::Expr::Deref(pointer) => {
-                let pointer = self.operand(pointer)?;
-                self.dereference(pointer)
+                let pointer = self.operand_for(pointer, is_changed)?;
+                self.dereference_for(pointer, is_changed)
             }
             syntax::Expr::Field(base, name) => {
-                let base = self.autoderef(base)?;
-                let base = if base.expr.node == Node::Build { self.shared_operand(base) } else { base };
-                Ok(base.field(self.field_index(&base.expr.ty, name)?))
+                let mut base = self.operand_for(base, is_changed)?;
+                loop {
+                    if let Some(index) = self.find_field(&base.expr.ty, name) {
+                        let base = if base.expr.node == Node::Build { self.shared_operand(base) } else { base };
+                        return Ok(self.field(&base, index));
+                    }
+                    base = self.dereference_for(base, is_changed)?;
+                }
             }
             syntax::Expr::Index(slot, base, index) => {
-                let base = self.sequence(base)?;
+                let mut base = self.operand_for(base, is_changed)?;
+                if let Fact::Index(read, write) = self.frame().facts.slots[*slot] {
+                    return self.overloaded_index(*slot, base, index, if is_changed { write } else { Some(read) });
+                }
+                while !matches!(base.expr.ty, Type::Array(..)) && !base.expr.ty.is_slice() {
+                    base = self.dereference_for(base, is_changed)?;
+                }
+                let base = self.as_sequence(base)?;
                 let index = self.value(index)?;
                 self.at_slot(*slot);
-                Ok(Operand { expr: self.checked_element(&base, index), form: Form::Place })
-            }
-            syntax::Expr::SubSlice(slot, base, range) => {
-                Ok(Operand { expr: self.sub_slice(*slot, base, range)?, form: Form::Unsized })
+                Ok(match index.ty.role() {
+                    Some(Role::Range(kind)) => {
+                        Operand { expr: self.sub_slice(&base, kind, index), form: Form::Unsized }
+                    }
+                    _ => Operand { expr: self.checked_element(&base, index), form: Form::Place },
+                })
             }
             _ => self.value_of(expr).map(Operand::value),
         }
@@ -89,12 +128,47 @@ impl Lowerer {
         Operand { expr: self.share(operand.expr), ..operand }
     }
 
+    fn overloaded_index(
+        &mut self,
+        slot: SlotId,
+        base: Operand,
+        index: &syntax::Expr,
+        method: Option<fn() -> Description>,
+    ) -> Lowered<Operand> {
+        let Some(callee) = method.and_then(|describe| describe()) else {
+            return self.refuse(
+                "a `#[device] impl IndexMut` must hold wherever the `Index` impl does: give both the same bounds",
+            );
+        };
+        let (ty, is_changed) = (self.type_of(callee.parameters[0]), matches!(callee.result, Shape::Reference(_, true)));
+        let base = self.adjust_receiver(base, &ty, is_changed)?;
+        let arguments = self.values(vec![self.pending(base)], [index])?;
+        self.at_slot(slot);
+        let found = self.inline(callee, arguments)?;
+        self.dereference(Operand::value(found))
+    }
+
     pub(super) fn dereference(&mut self, operand: Operand) -> Lowered<Operand> {
-        let pointer = self.share(operand.expr);
-        match pointer.ty {
-            Type::Pointer(..) => Ok(Operand { expr: pointer.deref().written_at(self.site), form: Form::Place }),
-            Type::Record(Role::Slice, _) => Ok(Operand { expr: pointer, form: Form::Unsized }),
-            _ => self.refuse("kernels cannot follow a `Deref` impl: name the field instead"),
+        self.dereference_for(operand, false)
+    }
+
+    /// Follows a reference, or a marked `Deref` impl.
+    pub(super) fn dereference_for(&mut self, operand: Operand, is_changed: bool) -> Lowered<Operand> {
+        match operand.expr.ty {
+            Type::Pointer(..) => {
+                Ok(Operand { expr: self.share(operand.expr).deref().written_at(self.site), form: Form::Place })
+            }
+            Type::Record(Role::Slice, _) if operand.form != Form::Unsized => {
+                Ok(Operand { expr: self.share(operand.expr), form: Form::Unsized })
+            }
+            _ => {
+                let Some(describe) = derefs(&operand.expr.ty)[usize::from(is_changed)] else {
+                    return self.refuse(THROUGH_DEREF);
+                };
+                let (callee, this) = (describe().downcast().expect("a twin gives its facts"), self.borrow(operand));
+                let target = self.inline(callee, vec![this])?;
+                self.dereference(Operand::value(target))
+            }
         }
     }
 
@@ -115,7 +189,10 @@ impl Lowerer {
         if operand.form == Form::Place && operand.expr.is_place() {
             return operand.expr;
         }
-        let variable = self.define(None, operand.expr, true);
+        // Nothing can write through a borrow of an immutable binding.
+        let is_a_binding =
+            operand.form == Form::Place && operand.expr.node == Node::Build && operand.expr.ty.has_pointer();
+        let variable = self.define(None, operand.expr, !is_a_binding);
         self.ir.variables[variable].outlives_block = true;
         self.ir.read(variable)
     }
@@ -125,11 +202,6 @@ impl Lowerer {
     }
 
     /// An array in memory, or a slice that does not change.
-    pub(super) fn sequence(&mut self, expr: &syntax::Expr) -> Lowered {
-        let operand = self.autoderef(expr)?;
-        self.as_sequence(operand)
-    }
-
     pub(super) fn as_sequence(&mut self, operand: Operand) -> Lowered {
         match operand.expr.ty {
             Type::Array(..) => Ok(self.in_memory(operand)),
@@ -138,16 +210,21 @@ impl Lowerer {
         }
     }
 
-    pub(super) fn field_index(&self, ty: &Type, name: &str) -> Lowered<usize> {
-        let index = match ty {
+    fn find_field(&self, ty: &Type, name: &str) -> Option<usize> {
+        match ty {
             Type::Record(Role::Struct(layout), _) => {
                 let module = self.frames.last().map_or("", |frame| frame.facts.function.module);
                 layout.fields.iter().position(|field| field.name == name && layout.shows(field, module))
             }
             Type::Record(Role::Tuple, _) => name.parse().ok(),
+            Type::Record(Role::Range(_), _) => ["start", "end"].iter().position(|&end| end == name),
             _ => None,
-        };
-        index.map_or_else(|| self.refuse(format!("kernels cannot reach the field `{name}` through a `Deref` impl")), Ok)
+        }
+    }
+
+    /// For a literal or a pattern.
+    pub(super) fn field_index(&self, ty: &Type, name: &str) -> Lowered<usize> {
+        self.find_field(ty, name).map_or_else(|| self.refuse(format!("a kernel finds no field `{name}` here")), Ok)
     }
 
     /// The index is read once, so that a race cannot change it between the check and the use.
@@ -160,15 +237,23 @@ impl Lowerer {
         sequence.element(index).written_at(self.site)
     }
 
-    fn sub_slice(&mut self, slot: SlotId, base: &syntax::Expr, range: &Range<&syntax::Expr>) -> Lowered {
-        let whole = self.sequence(base)?.unsize();
-        let start = range.start.map_or(Ok(Expr::usize(0)), |start| self.shared_value(start))?;
-        let end = match range.end.map(|end| self.shared_value(end)).transpose()? {
-            Some(last) if range.inclusive => Bound::Included(last),
-            end => end.map_or(Bound::Unbounded, Bound::Excluded),
+    fn sub_slice(&mut self, base: &Expr, kind: RangeKind, range: Expr) -> Expr {
+        let range = self.share(range);
+        let end = match (kind.has_end, kind.inclusive) {
+            (false, _) => Bound::Unbounded,
+            (true, false) => Bound::Excluded(range.field(1)),
+            (true, true) if range.field(2).as_bool() == Some(false) => Bound::Included(range.field(1)),
+            (true, true) => {
+                let (end, len) = (range.field(1), base.len());
+                self.check(
+                    range.field(2).or(end.clone().binary(Binary::Lt, len.clone())),
+                    Cause::RangeEnd,
+                    &[&end, &len],
+                );
+                Bound::Excluded(self.share(end.binary(Binary::Add, range.field(2).not().cast(ScalarKind::U64))))
+            }
         };
-        self.at_slot(slot);
-        Ok(self.checked_part(&whole, start, end))
+        self.checked_part(&base.unsize(), range.field(0), end)
     }
 
     /// The bounds must be shared.

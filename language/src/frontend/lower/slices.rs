@@ -8,6 +8,11 @@ use crate::ir::{Expr, Role};
 use std::ops::Bound;
 
 impl SliceMethod {
+    pub(super) fn changes_the_slice(self) -> bool {
+        matches!(self, GetMut | GetUncheckedMut | IterMut | ChunksMut | ChunksExactMut | SplitAtMut)
+            || matches!(self, Swap | Fill | CopyFromSlice | Reverse | StoreWide | StoreWideUnchecked)
+    }
+
     pub(super) fn is_of_wide(self) -> bool {
         matches!(self, LoadWide | LoadWideUnchecked | StoreWide | StoreWideUnchecked)
     }
@@ -38,7 +43,24 @@ impl Lowerer {
                 self.checked_element(slice, argument(0)).address()
             }
             GetUnchecked | GetUncheckedMut => slice.element(argument(0)).address(),
-            Iter | IterMut => return self.refuse("an iterator can only be the head of a `for` loop"),
+            Iter | IterMut => self.elements(slice),
+            Chunks | ChunksMut | ChunksExact | ChunksExactMut | Windows => {
+                self.check(argument(0).equals(0).not(), Cause::ZeroChunk, &[]);
+                match method {
+                    Chunks | ChunksMut => self.short_chunks(slice, argument(0)),
+                    _ => self.chunks(slice, argument(0), if method == Windows { Expr::usize(1) } else { argument(0) }),
+                }
+            }
+            Contains => self.contains(slice, &arguments[0])?,
+            BinarySearch | BinarySearchBy | PartitionPoint => self.binary_search(method, slice, &arguments[0])?,
+            Reverse => {
+                let (half, last) =
+                    (slice.len().binary(Binary::Shr, Expr::usize(1)), slice.len().binary(Binary::Sub, Expr::usize(1)));
+                let round = |this: &mut Self, at: Expr| {
+                    this.swap(slice.element(at.clone()), slice.element(last.binary(Binary::Sub, at))).map(drop)
+                };
+                self.for_each_index(half, Unroll::Unasked, round).map(|()| Expr::unit())?
+            }
             SplitAt | SplitAtMut => {
                 let front = self.checked_part(slice, Expr::usize(0), Bound::Excluded(argument(0)));
                 Expr::record(Role::Tuple, [front, self.checked_part(slice, argument(0), Bound::Unbounded)])
@@ -60,6 +82,17 @@ impl Lowerer {
                 self.store_wide(method == StoreWide, slice, &arguments[0], &arguments[1])?
             }
         })
+    }
+
+    /// An array whose elements `element` gives in order.
+    pub(super) fn array_from(&mut self, result: &Shape, element: impl FnOnce(&mut Self, Expr) -> Lowered) -> Lowered {
+        let (ty, &Shape::Array(_, len)) = (self.type_of(result), result) else { unreachable!("that is its result") };
+        let array = self.declare(None, Some(ty));
+        let array = self.ir.read(array);
+        self.for_each_element(len, |this, at| {
+            element(this, at.clone()).and_then(|value| this.assign(array.element(at), value))
+        })?;
+        Ok(array)
     }
 
     fn fill(&mut self, slice: &Expr, value: impl FnOnce(Expr) -> Expr) -> Lowered {

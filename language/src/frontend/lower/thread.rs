@@ -52,7 +52,7 @@ impl Lowerer {
     }
 
     fn tile(&mut self, element: &Shape, len: usize, zeroed: bool, has_invalid_bits: bool) -> Lowered {
-        if self.loop_depth > 0 {
+        if !self.open_loops.is_empty() {
             return self.refuse("shared memory cannot be asked for in a loop: ask before it, and pass it in");
         }
         self.uses_group(GroupUse::Shared);

@@ -1,9 +1,10 @@
 //! Lowers an expression for its value.
 
+use super::enums::payload_position;
 use super::place::Form;
 use super::{Lowered, Lowerer, Stop};
-use crate::base::Cause;
-use crate::base::syntax::{self, Expr as Syntax, SlotId, Variant};
+use crate::base::syntax::{self, Constructor, Expr as Syntax, Range, SlotId, Variant};
+use crate::base::{Cause, RangeKind};
 use crate::ir::{Expr, Node, Role, Stmt, Type};
 
 /// A deeper expression is put in a temporary. Each level takes up to three brackets in C, of which clang allows 256.
@@ -27,7 +28,6 @@ impl Lowerer {
             | Syntax::Constant(_)
             | Syntax::Field(..)
             | Syntax::Index(..)
-            | Syntax::SubSlice(..)
             | Syntax::Deref(_) => {
                 let operand = self.operand(expr)?;
                 match operand.form {
@@ -47,20 +47,24 @@ impl Lowerer {
                 self.build(Type::Array(elements[0].ty.clone().into(), elements.len()), elements)
             }
             Syntax::Repeat(slot, element) => self.repeat(*slot, element),
-            Syntax::Struct(slot, fields, base) => self.struct_literal(*slot, fields, *base),
+            Syntax::Struct(slot, constructor, fields, base) => self.struct_literal(*slot, *constructor, fields, *base),
+            Syntax::Range(range) => self.range(range),
+            Syntax::Closure(closure) => Ok(self.closure(closure)),
+            Syntax::Invoke(slot, callee, arguments) => self.invocation(*slot, callee, arguments),
             Syntax::Variant(slot, variant, payload) => {
                 let payload = payload.map(|payload| self.value(payload)).transpose()?;
                 let ty = self.slot_type(*slot)?;
                 self.variant(ty, *variant, payload)
             }
-            Syntax::Borrow(place, _) => {
-                let place = self.operand(place)?;
+            Syntax::Borrow(place, is_changed) => {
+                let place = self.operand_for(place, *is_changed)?;
                 Ok(self.borrow(place))
             }
             Syntax::Cast(slot, value) => {
                 let value = self.value(value)?;
                 match (value.ty.kind(), self.slot_type(*slot)?) {
                     (Some(_), Type::Scalar(kind)) => Ok(value.cast(kind)),
+                    (None, Type::Scalar(kind)) => Ok(value.field(0).cast(kind)),
                     (_, ty) => self.coerce(value, &ty),
                 }
             }
@@ -115,7 +119,7 @@ impl Lowerer {
         values.iter().map(show).collect()
     }
 
-    fn build(&mut self, ty: Type, parts: Vec<Expr>) -> Lowered {
+    pub(super) fn build(&mut self, ty: Type, parts: Vec<Expr>) -> Lowered {
         let coerced = parts.into_iter().enumerate().map(|(index, part)| match &ty {
             Type::Array(element, _) => self.coerce(part, element),
             Type::Record(_, fields) => self.coerce(part, &fields[index]),
@@ -139,21 +143,46 @@ impl Lowerer {
         Ok(array)
     }
 
-    fn struct_literal(&mut self, slot: SlotId, fields: &[(&str, Syntax)], base: Option<&Syntax>) -> Lowered {
+    fn range(&mut self, range: &Range<&Syntax>) -> Lowered {
+        let ends = range.start.into_iter().chain(range.end).map(|end| self.shared_value(end));
+        let ends = ends.collect::<Lowered<Vec<_>>>()?;
+        let zero = Expr::zero(ends.first().map_or(Type::USIZE, |end| end.ty.clone()));
+        let (start, end) = (range.start.and(ends.first()), range.end.and(ends.last()));
+        let kind = RangeKind { has_start: start.is_some(), has_end: end.is_some(), inclusive: range.inclusive };
+        let [start, end] = [start, end].map(|end| end.unwrap_or(&zero).clone());
+        Ok(Expr::record(Role::Range(kind), [start, end, Expr::bool(false)]))
+    }
+
+    fn struct_literal(
+        &mut self,
+        slot: SlotId,
+        constructor: Constructor,
+        fields: &[(&str, Syntax)],
+        base: Option<&Syntax>,
+    ) -> Lowered {
         let mut values = self.values(Vec::new(), fields.iter().map(|(_, value)| value).chain(base))?;
-        let ty = self.slot_type(slot)?;
-        let Type::Record(Role::Struct(layout), _) = ty else {
-            return self.refuse("only a struct can be built this way");
+        let whole = self.slot_type(slot)?;
+        let (ty, variant) = match whole.role() {
+            Some(Role::Enum(layout)) => {
+                let variant = self.variant_named(layout, constructor)?;
+                (whole.fields()[1].fields()[payload_position(layout, variant)].clone(), Some(variant))
+            }
+            Some(Role::Struct(_) | Role::Range(_)) => (whole.clone(), None),
+            _ if matches!(whole, Type::Unit) => return Ok(Expr::unit()),
+            _ => return self.refuse("only a struct or a variant can be built this way"),
         };
         let base = base.and_then(|_| values.pop()).map_or(Expr::zero(ty.clone()), |base| self.share(base));
-        let mut parts: Vec<_> = (0..layout.fields.len()).map(|index| base.field(index)).collect();
+        let mut parts: Vec<_> = (0..ty.fields().len()).map(|index| base.field(index)).collect();
         for ((name, _), value) in fields.iter().zip(values) {
             parts[self.field_index(&ty, name)?] = value;
         }
-        self.build(ty, parts)
+        match variant {
+            Some(variant) => self.construct_variant(whole, variant, parts),
+            None => self.build(ty, parts),
+        }
     }
 
-    fn variant(&mut self, ty: Type, variant: Variant, payload: Option<Expr>) -> Lowered {
+    pub(super) fn variant(&mut self, ty: Type, variant: Variant, payload: Option<Expr>) -> Lowered {
         let (tag, position) = self.variant_layout(&ty, variant)?;
         let Type::Record(_, fields) = &ty else { unreachable!("a variant has a layout") };
         let mut parts: Vec<_> = fields.iter().cloned().map(Expr::zero).collect();

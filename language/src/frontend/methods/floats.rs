@@ -4,6 +4,7 @@ use crate::frontend::api::{Float, float_functions};
 use crate::frontend::builtin::method_enum;
 use crate::frontend::twin::{BuiltinSlot, builtins};
 use half::f16;
+use std::cmp::Ordering;
 
 macro_rules! forward {
     ($($(#[$doc:meta])* $name:ident($($parameter:ident: $type:ty),*) -> $result:tt;)*) => { pastey::paste! {$(
@@ -48,6 +49,7 @@ pub trait BitsMethods: Sized {
 
     fn to_bits_in_a_device_impl(self, _: BuiltinSlot<Self, Self::Bits>) -> Self::Bits;
     fn from_bits_in_a_device_impl(bits: Self::Bits, _: BuiltinSlot<Self::Bits, Self>) -> Self;
+    fn total_cmp_in_a_device_impl(&self, other: &Self, _: BuiltinSlot<&Self, Ordering>) -> Ordering;
 }
 
 macro_rules! bits {
@@ -58,6 +60,7 @@ macro_rules! bits {
             builtins! { ScalarMethod of Self, slot;
                 fn to_bits(self) -> $bits { self.to_bits() }
                 fn from_bits(bits: $bits) -> Self { Self::from_bits(bits) }
+                fn total_cmp(&self, other: &Self) -> Ordering { self.total_cmp(other) }
             }
         }
     )*};

@@ -19,7 +19,8 @@ macro_rules! integer_methods {
         pastey::paste! {
             #[allow(clippy::wrong_self_convention, reason = "the receivers are those of Rust's own methods")]
             pub trait $trait: Sized {
-                type Unsigned;
+                /// The integer of this width that is unsigned, or for an unsigned one's own methods, signed.
+                type Partner;
 
                 $(fn [<$name _in_a_device_impl>](self, $($parameter: $type,)* _: BuiltinSlot<Self, $result>) -> $result;)*
             }
@@ -37,7 +38,7 @@ macro_rules! integer_methods {
     ) => {
         pastey::paste! {
             impl $trait for $integer {
-                type Unsigned = $partner;
+                type Partner = $partner;
 
                 $(
                     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -70,7 +71,7 @@ integer_methods! {
         rotate_right(by: u32) -> Self;
         swap_bytes() -> Self;
         reverse_bits() -> Self;
-        abs_diff(other: Self) -> Self::Unsigned;
+        abs_diff(other: Self) -> Self::Partner;
         wrapping_neg() -> Self;
         wrapping_shl(by: u32) -> Self;
         wrapping_shr(by: u32) -> Self;
@@ -115,8 +116,8 @@ integer_methods! {
         saturating_abs() -> Self;
         saturating_neg() -> Self;
         checked_abs() -> Option<Self>;
-        unsigned_abs() -> Self::Unsigned;
-        cast_unsigned() -> Self::Unsigned;
+        unsigned_abs() -> Self::Partner;
+        cast_unsigned() -> Self::Partner;
         signum() -> Self;
         is_positive() -> bool;
         is_negative() -> bool;
@@ -124,12 +125,16 @@ integer_methods! {
 }
 
 integer_methods! {
-    UnsignedMethods, UnsignedMethod for u8: u8, u16: u16, u32: u32, u64: u64, usize: usize;
+    UnsignedMethods, UnsignedMethod for u8: i8, u16: i16, u32: i32, u64: i64, usize: isize;
     self, site;
     {
         is_power_of_two() -> bool;
         is_multiple_of(other: Self) -> bool;
         isqrt() -> Self;
+        cast_signed() -> Self::Partner;
+        wrapping_add_signed(other: Self::Partner) -> Self;
+        checked_add_signed(other: Self::Partner) -> Option<Self>;
+        saturating_add_signed(other: Self::Partner) -> Self;
         midpoint(other: Self) -> Self;
         next_power_of_two() -> Self = {
             let power = self.checked_next_power_of_two();

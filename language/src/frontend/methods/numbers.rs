@@ -1,12 +1,14 @@
 //! Twins of the methods that every number has, and of conversions.
 
-use crate::base::{Cause, Describe};
+use crate::base::{Cause, Describe, for_scalars};
 use crate::frontend::api::{Number, Scalar};
 use crate::frontend::twin::{
-    Builtin, BuiltinSlot, Call, Callee, Evidence, Fact, Outcome, Path, Primitive, Slot, Unshadowed, any, builtins,
-    described, identity_of, ran, scheduler,
+    Builtin, Call, Callee, Evidence, Fact, OfNumbers, Ordered, Outcome, Path, Primitive, Provided, Slot, Unshadowed,
+    any, builtins, described, identity_of, ran, scheduler,
 };
+use bytemuck::{bytes_of, pod_read_unaligned};
 use std::any::TypeId;
+use std::cmp::Ordering;
 use std::marker::PhantomData;
 
 pub trait NumberMethods: Scalar {
@@ -21,16 +23,46 @@ pub trait NumberMethods: Scalar {
         fn wrapping_sub(self, other: Self) -> Self { Scalar::wrapping_sub(self, other) }
         fn wrapping_mul(self, other: Self) -> Self { Scalar::wrapping_mul(self, other) }
         fn cast[U: Scalar](self) -> U { Scalar::cast(self) }
+        fn partial_cmp(&self, other: &Self) -> Option<Ordering> { PartialOrd::partial_cmp(self, other) }
+        fn try_from[T: Scalar](value: T) -> Result<Self, <Self as TryFrom<T>>::Error> where [Self: TryFrom<T>] {
+            TryFrom::try_from(value)
+        }
+        fn try_into[U: Scalar + TryFrom<Self>](self) -> Result<U, <U as TryFrom<Self>>::Error> { TryFrom::try_from(self) }
     }
 }
 
 impl<T: Scalar> NumberMethods for T {}
 
-/// The twin of `std::mem::swap`.
-#[inline(always)]
-pub fn swap<T>(first: &mut T, second: &mut T, _: BuiltinSlot<(), ()>) {
-    std::mem::swap(first, second);
+pub trait OrdMethod: Ord + Sized {
+    builtins! { ScalarMethod of Self, slot;
+        fn cmp(&self, other: &Self) -> Ordering as Provided<OfNumbers<Self>, Ordering> { Ord::cmp(self, other) }
+    }
 }
+
+impl<T: Ord + Ordered> OrdMethod for T {}
+
+/// Every host and device is little-endian.
+pub trait BytesMethods<const N: usize>: Scalar {
+    builtins! { ScalarMethod of Self, slot;
+        fn to_le_bytes(self) -> [u8; N] { pod_read_unaligned(bytes_of(&self)) }
+        fn to_ne_bytes(self) -> [u8; N] { pod_read_unaligned(bytes_of(&self)) }
+        fn to_be_bytes(self) -> [u8; N] { reversed(pod_read_unaligned(bytes_of(&self))) }
+        fn from_le_bytes(bytes: [u8; N]) -> Self { pod_read_unaligned(&bytes) }
+        fn from_ne_bytes(bytes: [u8; N]) -> Self { pod_read_unaligned(&bytes) }
+        fn from_be_bytes(bytes: [u8; N]) -> Self { pod_read_unaligned(&reversed(bytes)) }
+    }
+}
+
+fn reversed<const N: usize>(mut bytes: [u8; N]) -> [u8; N] {
+    bytes.reverse();
+    bytes
+}
+
+macro_rules! bytes {
+    ($($number:ty)*) => {$(impl BytesMethods<{ size_of::<$number>() }> for $number {})*};
+}
+for_scalars!(integers, bytes);
+for_scalars!(floats, bytes);
 
 /// # Safety
 ///

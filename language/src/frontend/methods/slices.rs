@@ -1,8 +1,11 @@
 //! Twins of the methods of slices and arrays.
 
 use crate::base::{Cause, Site};
-use crate::frontend::twin::{AsView, AsViewMut, Call, CloneOf, Part, SliceView, Slot, builtins, scheduler};
-use std::cell::UnsafeCell;
+use crate::frontend::twin::{
+    AsView, AsViewMut, Builtin, BuiltinSlot, CloneOf, EqualityIsDerived, OfNumbers, Part, Provided, SliceView,
+    builtins, scheduler,
+};
+use std::cmp::Ordering;
 use std::ops::Bound;
 use std::slice;
 
@@ -10,11 +13,30 @@ pub trait SliceMethods: AsView {
     builtins! { SliceMethod of [Self::Item], slot;
         fn len(&self) -> usize { self.as_twin_view().len() }
         fn is_empty(&self) -> bool { self.as_twin_view().len() == 0 }
-        fn get(&self, index: usize) -> Option<&Self::Item> { self.as_twin_view().into_iter().nth(index) }
-        fn first(&self) -> Option<&Self::Item> { self.as_twin_view().into_iter().next() }
-        fn last(&self) -> Option<&Self::Item> { self.as_twin_view().into_iter().next_back() }
-        // The macros allow it only at the head of a `for`, where a slice is walked as its iterator would be.
-        fn iter(&self) -> &SliceView<Self::Item> { self.as_twin_view() }
+        fn get(&self, index: usize) -> Option<&Self::Item> { self.as_twin_view().get(index) }
+        fn first(&self) -> Option<&Self::Item> { self.as_twin_view().first() }
+        fn last(&self) -> Option<&Self::Item> { self.as_twin_view().last() }
+        fn iter(&self) -> slice::Iter<'_, Self::Item> as Builtin<()> { self.as_twin_view().iter() }
+        fn chunks(&self, size: usize) -> slice::Chunks<'_, Self::Item> as Builtin<()> {
+            self.as_twin_view().chunks(nonzero(size, slot.site()))
+        }
+        fn chunks_exact(&self, size: usize) -> slice::ChunksExact<'_, Self::Item> as Builtin<()> {
+            self.as_twin_view().chunks_exact(nonzero(size, slot.site()))
+        }
+        fn windows(&self, size: usize) -> slice::Windows<'_, Self::Item> as Builtin<()> {
+            self.as_twin_view().windows(nonzero(size, slot.site()))
+        }
+        fn contains(&self, value: &Self::Item) -> bool as Provided<EqualityIsDerived<Self::Item>, bool>
+        where [Self::Item: PartialEq] { self.as_twin_view().contains(value) }
+        fn binary_search(&self, value: &Self::Item) -> Result<usize, usize>
+            as Provided<OfNumbers<Self::Item>, Result<usize, usize>>
+        where [Self::Item: Ord] { self.as_twin_view().binary_search(value) }
+        fn binary_search_by['a, F: FnMut(&'a Self::Item) -> Ordering](&'a self, compare: F) -> Result<usize, usize> {
+            self.as_twin_view().binary_search_by(compare)
+        }
+        fn partition_point[F: FnMut(&Self::Item) -> bool](&self, is_before: F) -> usize {
+            self.as_twin_view().partition_point(is_before)
+        }
         fn split_at(&self, middle: usize) -> (&SliceView<Self::Item>, &SliceView<Self::Item>) {
             let (front, back) = halves(self.as_twin_view(), middle, slot.site());
             // SAFETY: both lie inside the view.
@@ -36,8 +58,18 @@ pub trait SliceMethods: AsView {
 
 pub trait SliceMutMethods: AsViewMut {
     builtins! { SliceMethod of [Self::Item], slot;
-        fn get_mut(&mut self, index: usize) -> Option<&mut Self::Item> { self.as_twin_view_mut().into_iter().nth(index) }
-        fn iter_mut(&mut self) -> &mut SliceView<Self::Item> { self.as_twin_view_mut() }
+        fn get_mut(&mut self, index: usize) -> Option<&mut Self::Item> { self.as_twin_view_mut().get_mut(index) }
+        fn iter_mut(&mut self) -> slice::IterMut<'_, Self::Item> as Builtin<()> { self.as_twin_view_mut().iter_mut() }
+        fn chunks_mut(&mut self, size: usize) -> slice::ChunksMut<'_, Self::Item> as Builtin<()> {
+            self.as_twin_view_mut().chunks_mut(nonzero(size, slot.site()))
+        }
+        fn chunks_exact_mut(&mut self, size: usize) -> slice::ChunksExactMut<'_, Self::Item> as Builtin<()> {
+            self.as_twin_view_mut().chunks_exact_mut(nonzero(size, slot.site()))
+        }
+        fn reverse(&mut self) -> () { self.as_twin_view_mut().reverse() }
+        fn fill(&mut self, value: Self::Item) -> () as Provided<CloneOf<Self::Item>, ()> where [Self::Item: Clone] {
+            self.as_twin_view_mut().fill(value)
+        }
         fn split_at_mut(&mut self, middle: usize) -> (&mut SliceView<Self::Item>, &mut SliceView<Self::Item>) {
             let (front, back) = halves(self.as_twin_view_mut(), middle, slot.site());
             // SAFETY: both lie inside the view, and they do not overlap.
@@ -68,19 +100,6 @@ pub trait SliceMutMethods: AsViewMut {
             unsafe { std::ptr::copy(source.start(), destination.start(), source.len()) }
         }
     }
-
-    #[inline]
-    #[allow(clippy::type_complexity, reason = "the slot's type is the evidence")]
-    fn fill_in_a_device_impl(&mut self, value: Self::Item, _: Slot<Call<CloneOf<Self::Item>, &mut [Self::Item]>>)
-    where
-        Self::Item: Clone,
-    {
-        let mut elements = self.as_twin_view_mut().into_iter();
-        if let Some(last) = elements.next_back() {
-            elements.for_each(|element| element.clone_from(&value));
-            *last = value;
-        }
-    }
 }
 
 impl<V: AsView + ?Sized> SliceMethods for V {}
@@ -92,55 +111,39 @@ fn halves<T>(view: &SliceView<T>, middle: usize, site: Site) -> (*mut SliceView<
     (front, view.part(Part { start: middle, end: Bound::Unbounded, site }))
 }
 
-/// A view's elements, lent one at a time as `Item`. Unlike a `Map`, it steps over them in constant time.
-pub struct ViewIter<'a, T, Item>(slice::Iter<'a, UnsafeCell<T>>, fn(&'a UnsafeCell<T>) -> Item);
-
-impl<T, Item> Iterator for ViewIter<'_, T, Item> {
-    type Item = Item;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Item> {
-        self.0.next().map(self.1)
-    }
-
-    #[inline(always)]
-    fn nth(&mut self, skipped: usize) -> Option<Item> {
-        self.0.nth(skipped).map(self.1)
-    }
-
-    #[inline(always)]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.0.size_hint()
-    }
+#[inline(always)]
+fn nonzero(size: usize, site: Site) -> usize {
+    scheduler::require(size != 0, site, Cause::ZeroChunk);
+    size
 }
 
-impl<T, Item> DoubleEndedIterator for ViewIter<'_, T, Item> {
-    #[inline(always)]
-    fn next_back(&mut self) -> Option<Item> {
-        self.0.next_back().map(self.1)
-    }
+pub trait ArrayMethods<T, const N: usize>: Sized {
+    fn map_in_a_device_impl<F: FnMut(T) -> U, U>(self, function: F, _: BuiltinSlot<Self, [U; N]>) -> [U; N];
 }
 
-impl<T, Item> ExactSizeIterator for ViewIter<'_, T, Item> {}
+impl<T, const N: usize> ArrayMethods<T, N> for [T; N] {
+    #[inline(always)]
+    fn map_in_a_device_impl<F: FnMut(T) -> U, U>(self, function: F, _: BuiltinSlot<Self, [U; N]>) -> [U; N] {
+        self.map(function)
+    }
+}
 
 impl<'a, T> IntoIterator for &'a SliceView<T> {
     type Item = &'a T;
-    type IntoIter = ViewIter<'a, T, &'a T>;
+    type IntoIter = slice::Iter<'a, T>;
 
     #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
-        // SAFETY: other threads write the element at the same time only in a race.
-        ViewIter(self.cells().iter(), |cell| unsafe { &*cell.get() })
+        self.iter()
     }
 }
 
 impl<'a, T> IntoIterator for &'a mut SliceView<T> {
     type Item = &'a mut T;
-    type IntoIter = ViewIter<'a, T, &'a mut T>;
+    type IntoIter = slice::IterMut<'a, T>;
 
     #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
-        // SAFETY: each element is lent once, and other threads use it at the same time only in a race.
-        ViewIter(self.cells().iter(), |cell| unsafe { &mut *cell.get() })
+        self.iter_mut()
     }
 }

@@ -1,11 +1,10 @@
-//! `fill` and `cloned`, which call `Clone` where a device copies.
+//! `clone`, `fill` and `cloned`, which call `Clone` where a device copies.
 //!
 //! Rust asks that a `Copy` type's `clone` be a copy, but does not hold an impl to that, and nothing tells a derived one
 //! from one that is written by hand. So it is tried on samples, and the kernel is refused if one comes back changed.
 
-use super::{Callee, Evidence, Fact, Watch};
-use crate::base::{Describe, Element, Sampler, Shape};
-use std::any::TypeId;
+use super::{Condition, identity_of};
+use crate::base::{Describe, Element, Sampler};
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -28,28 +27,17 @@ pub fn clone_is_a_copy<T: Element>() -> bool {
     catch_unwind(AssertUnwindSafe(|| (0..SAMPLES).step_by(step).all(copies))).unwrap_or(false)
 }
 
+/// Whether `x.clone()` reaches `Clone`'s method, given what `T::clone` names, and not an inherent one.
+pub fn is_clones_own<T: Clone>(named: impl Sized) -> bool {
+    identity_of(named) == identity_of(T::clone)
+}
+
 pub struct CloneOf<T>(PhantomData<T>);
 
-// SAFETY: it is a built-in method with no result, unless it is refused.
-unsafe impl<T: Describe> Evidence for CloneOf<T> {
-    const FACT: Fact = Fact::Deferred(|| match T::clone_is_a_copy() {
-        true => Fact::Builtin(&Shape::Unit),
-        false => Fact::Refused("this calls a hand-written `Clone`, which kernels cannot run: assign or use `copied`"),
-    });
-}
-
-impl<T> Callee for CloneOf<T> {
-    fn identity() -> Option<TypeId> {
-        None
-    }
-}
-
-impl<T> Watch<CloneOf<T>> {
-    #[inline(always)]
-    pub fn cloned<'a, I: Iterator<Item = &'a T>>(self, items: I) -> std::iter::Cloned<I>
-    where
-        T: Clone + 'a,
-    {
-        items.cloned()
+impl<T: Describe> Condition for CloneOf<T> {
+    fn refusal() -> Option<&'static str> {
+        (!T::clone_is_a_copy()).then_some(
+            "this calls a hand-written `clone`, which kernels cannot run: assign, use `copied`, or derive `Clone` below `#[device]`",
+        )
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Each is named by a closure that captures nothing, or by a function, so that its type alone is enough to evaluate it.
 
-use super::{Evidence, Fact, Watch};
+use super::{Callee, Evidence, Fact, Watch};
 use crate::base::{Cause, Describe, Shape, Site, Value};
 use crate::frontend::twin::scheduler;
 use std::any::TypeId;
@@ -61,7 +61,10 @@ pub struct Sample {
 
 impl Sample {
     fn of<T: Describe, F: Fn() -> T>() -> Self {
-        let value = evaluate!(F);
+        Self::holding(evaluate!(F))
+    }
+
+    fn holding<T: Describe>(value: T) -> Self {
         // SAFETY: any memory can be read as bytes that may be uninitialized.
         let bytes = unsafe { std::slice::from_raw_parts(std::ptr::from_ref(&value).cast(), size_of::<T>()) };
         Self { bytes: bytes.into(), value: value.described_value() }
@@ -127,6 +130,43 @@ unsafe impl<T: Describe, F: Fn() -> T> Evidence for DefaultOf<F> {
     };
 }
 
+/// A built-in method that may call `T::default`, and gives a `T`.
+pub struct Defaulting<T>(PhantomData<T>);
+
+// SAFETY: the function is the one that is called.
+unsafe impl<T: Describe + Default> Evidence for Defaulting<T> {
+    const FACT: Fact = Fact::Ambient(&Ambient {
+        shape: T::SHAPE,
+        identity: typeid::of::<Self>,
+        source: AmbientSource::Default(|| Sample::holding(T::default())),
+    });
+}
+
+impl<T> Callee for Defaulting<T> {
+    fn identity() -> Option<TypeId> {
+        None
+    }
+}
+
+impl<T> Defaulting<T> {
+    #[inline]
+    pub(crate) fn value(site: Site) -> T {
+        // SAFETY: this identity's sample is a `T`.
+        unsafe { sampled(typeid::of::<Self>(), site) }
+    }
+}
+
+/// # Safety
+///
+/// The sample under this identity is a `T`.
+#[inline]
+unsafe fn sampled<T>(identity: TypeId, site: Site) -> T {
+    let sample = scheduler::current().sample(identity);
+    let sample = sample.unwrap_or_else(|| scheduler::raise(site, Cause::HostPanic, &[]));
+    // SAFETY: the caller's promise.
+    unsafe { sample.bytes.as_ptr().cast::<T>().read_unaligned() }
+}
+
 impl<F> Watch<DefaultOf<F>> {
     /// The value that the launch checked. The function itself is host code, and must not run on a kernel's stack.
     #[inline]
@@ -134,10 +174,8 @@ impl<F> Watch<DefaultOf<F>> {
     where
         F: Fn() -> T,
     {
-        let sample = scheduler::current().sample(typeid::of::<F>());
-        let sample = sample.unwrap_or_else(|| scheduler::raise(site, Cause::HostPanic, &[]));
         // SAFETY: the sample under this function's identity is of its result.
-        unsafe { sample.bytes.as_ptr().cast::<T>().read_unaligned() }
+        unsafe { sampled(typeid::of::<F>(), site) }
     }
 }
 
@@ -151,5 +189,21 @@ unsafe impl<T: Describe, F: Fn() -> T> Evidence for MaybeItem<F> {
 }
 
 impl<F> Watch<MaybeItem<F>> {
+    pub fn names(self, _: F) {}
+}
+
+/// The same for a name that is called.
+pub struct NoItem<F>(PhantomData<F>);
+
+// SAFETY: it only refuses.
+unsafe impl<F> Evidence for NoItem<F> {
+    const FACT: Fact = if size_of::<F>() == 0 {
+        Fact::Refused("an imported function hides a variable: rename one")
+    } else {
+        Fact::Site
+    };
+}
+
+impl<F> Watch<NoItem<F>> {
     pub fn names(self, _: F) {}
 }

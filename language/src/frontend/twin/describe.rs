@@ -1,55 +1,81 @@
 //! Descriptions of the types that kernels can hold but buffers cannot.
 
 use super::SliceView;
-use crate::base::{Describe, Element, Shape, Value};
+use crate::base::{Describe, RangeKind, Shape, Value};
+use std::cmp::Ordering;
+use std::marker::PhantomData;
+use std::ops;
 
-/// The value of a derived element, read back through its layout.
-pub fn element_value<T: Element>(element: &T) -> Value {
-    let mut bytes = vec![0; size_of::<T>()];
-    element.pack(&mut bytes);
-    read(T::SHAPE, &bytes).0
+/// Stands for any closure or iterator in the shape of a parameter.
+pub struct OpaqueValue;
+
+macro_rules! without_contents {
+    ($([$($generics:tt)*] $type:ty: $shape:ident;)*) => {$(
+        // SAFETY: that is its shape.
+        unsafe impl<$($generics)*> Describe for $type {
+            const SHAPE: &'static Shape = &Shape::$shape;
+
+            fn described_value(&self) -> Value {
+                Value::Zero
+            }
+        }
+    )*};
 }
 
-/// The value at the start of `bytes`, and its size.
-fn read(shape: &Shape, bytes: &[u8]) -> (Value, usize) {
-    match shape {
-        Shape::Scalar(kind) => {
-            let mut bits = [0; 8];
-            bits[..kind.size()].copy_from_slice(&bytes[..kind.size()]);
-            (Value::Bits(u64::from_le_bytes(bits)), kind.size())
-        }
-        Shape::Array(element, len) => {
-            let mut end = 0;
-            let next = |_| {
-                let (value, size) = read(element, &bytes[end..]);
-                end += size;
-                value
-            };
-            (Value::Parts((0..*len).map(next).collect()), end)
-        }
-        Shape::Struct(layout) => {
-            let fields = layout.fields.iter().map(|field| read(field.shape, &bytes[field.offset..]).0);
-            (Value::Parts(fields.collect()), layout.size)
-        }
-        Shape::Unit => (Value::Zero, 0),
-        _ => unreachable!("elements are scalars, arrays and structs"),
-    }
+without_contents! {
+    [] (): Unit;
+    [T: ?Sized] PhantomData<T>: Unit;
+    [] std::convert::Infallible: Unit;
+    [] std::num::TryFromIntError: Unit;
+    [] OpaqueValue: Opaque;
 }
 
-// SAFETY: that is its shape.
-unsafe impl Describe for () {
-    const SHAPE: &'static Shape = &Shape::Unit;
+// SAFETY: it is a fieldless enum with that `repr`.
+unsafe impl Describe for Ordering {
+    const SHAPE: &'static Shape = i8::SHAPE;
 
     fn described_value(&self) -> Value {
-        Value::Zero
+        (*self as i8).described_value()
     }
+}
+
+macro_rules! ranges {
+    ($([$($generics:tt)*] $range:ty, $end:ty: $has_start:tt $has_end:tt $inclusive:tt, |$it:tt| $parts:expr;)*) => {$(
+        // SAFETY: that is its shape.
+        unsafe impl<$($generics)*> Describe for $range {
+            const SHAPE: &'static Shape =
+                &Shape::Range(RangeKind { has_start: $has_start, has_end: $has_end, inclusive: $inclusive }, <$end>::SHAPE);
+
+            fn described_value(&self) -> Value {
+                let $it = self;
+                let (start, end, is_spent): (Option<&$end>, Option<&$end>, bool) = $parts;
+                let [start, end] = [start, end].map(|end| end.map_or(Value::Zero, <$end>::described_value));
+                Value::Parts(vec![start, end, is_spent.described_value()])
+            }
+
+            fn clone_is_a_copy() -> bool {
+                <$end>::clone_is_a_copy()
+            }
+        }
+    )*};
+}
+
+ranges! {
+    [T: Describe] ops::Range<T>, T: true true false, |it| (Some(&it.start), Some(&it.end), false);
+    [T: Describe] ops::RangeInclusive<T>, T: true true true, |it| {
+        (Some(it.start()), Some(it.end()), matches!(ops::RangeBounds::end_bound(it), ops::Bound::Excluded(_)))
+    };
+    [T: Describe] ops::RangeFrom<T>, T: true false false, |it| (Some(&it.start), None, false);
+    [T: Describe] ops::RangeTo<T>, T: false true false, |it| (None, Some(&it.end), false);
+    [T: Describe] ops::RangeToInclusive<T>, T: false true true, |it| (None, Some(&it.end), false);
+    [] ops::RangeFull, usize: false false false, |_| (None, None, false);
 }
 
 macro_rules! references {
-    ($($reference:ty),*) => {$(
+    ($($reference:ty: $is_mutable:literal),*) => {$(
         // SAFETY: that is its shape.
         unsafe impl<T: Describe + ?Sized> Describe for $reference {
-            const SHAPE: &'static Shape = &Shape::Reference(T::SHAPE);
+            const SHAPE: &'static Shape = &Shape::Reference(T::SHAPE, $is_mutable);
 
             fn described_value(&self) -> Value {
                 T::described_value(self)
@@ -57,7 +83,7 @@ macro_rules! references {
         }
     )*};
 }
-references!(&T, &mut T);
+references!(&T: false, &mut T: true);
 
 // SAFETY: that is its shape.
 unsafe impl<T: Describe> Describe for [T] {

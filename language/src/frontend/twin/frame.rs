@@ -66,7 +66,7 @@ impl Frame {
         self.path.through(2 * slot as u64 + 2)
     }
 
-    /// The frame before a loop's first round. A `for` loop ends by itself, so its rounds are no sign of waiting.
+    /// The frame before a loop's first round. The rounds of one that ends by itself are no sign of waiting.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn before_loop(&self, may_wait: bool) -> Self {
         let rounds = if may_wait { 0 } else { self.path.rounds };
@@ -86,9 +86,9 @@ impl Site {
         scheduler::raise(self, Cause::Panic(message), values)
     }
 
-    #[inline]
-    pub fn step(self, step: usize) -> usize {
-        scheduler::require(step != 0, self, Cause::ZeroStep);
-        step
+    /// For the twin of an operator, whose call has no slot.
+    #[inline(always)]
+    pub fn path(self) -> Path {
+        Path::START
     }
 }

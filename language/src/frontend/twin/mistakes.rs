@@ -1,7 +1,7 @@
 //! Makes a mistake one error, in words that say what to do.
 
 use super::{Call, Callee, Evidence, Fact, Held, Slot, Watch};
-use crate::base::Describe;
+use crate::base::{Describe, Holds};
 use std::any::TypeId;
 use std::marker::PhantomData;
 
@@ -23,7 +23,7 @@ impl<const CHECKED: usize> Gate<CHECKED> {
 
     #[inline(always)]
     pub fn held<T: Describe>(self) -> Held {
-        let (has_thread, has_reference) = const { T::SHAPE.holds_thread_and_reference() };
+        let Holds { thread: has_thread, reference: has_reference } = const { T::SHAPE.holds(false) };
         Held { shape: T::SHAPE, has_thread, has_reference }
     }
 }

@@ -10,6 +10,7 @@ mod compare;
 mod constant;
 mod describe;
 mod frame;
+mod index;
 mod lookup;
 mod mistakes;
 mod operators;
@@ -22,8 +23,9 @@ mod view;
 pub use clone::*;
 pub use compare::*;
 pub use constant::*;
-pub use describe::element_value;
+pub use describe::OpaqueValue;
 pub use frame::*;
+pub use index::*;
 pub use lookup::*;
 pub use mistakes::*;
 pub use operators::*;
@@ -35,19 +37,25 @@ pub use view::*;
 /// Declares twins of built-in methods: each gets the twins' suffix, and a last parameter for its slot.
 ///
 /// `$methods` is their enum, `$owner` the type that has them in the user's code, and `$slot` the slot's name. One that is
-/// marked `#[unsafe]` asks what the method that it stands for does.
+/// marked `#[unsafe]` asks what the method that it stands for does. After `as` comes the slot's evidence, if that is more
+/// or less than the result's type.
 macro_rules! builtins {
     ($methods:ident of $owner:ty, $slot:ident; $(
         $(#[$safety:ident])? $visibility:vis fn $name:ident $([$($generics:tt)*])?
-            ($($parameters:tt)*) -> $result:ty $(where [$($bounds:tt)*])? $body:block
+            ($($parameters:tt)*) -> $result:ty $(as $evidence:ty)? $(where [$($bounds:tt)*])? $body:block
     )*) => {
         pastey::paste! {$(
             #[doc(hidden)]
             #[allow(clippy::unused_unit, reason = "every entry names its result")]
-        #[inline]
+            #[inline]
+            #[allow(clippy::wrong_self_convention, clippy::type_complexity)]
             #[allow(unused_variables, unused_braces, clippy::too_many_arguments, clippy::missing_safety_doc)]
             $visibility $($safety)? fn [<$name _in_a_device_impl>] $(<$($generics)*>)? (
-                $($parameters)*, $slot: $crate::frontend::twin::BuiltinSlot<$crate::frontend::twin::first!($owner; $($parameters)*), $result>,
+                $($parameters)*,
+                $slot: $crate::frontend::twin::Slot<$crate::frontend::twin::Call<
+                    $crate::frontend::twin::first_type!($($evidence,)? $crate::frontend::twin::Builtin<$result>),
+                    $crate::frontend::twin::first!($owner; $($parameters)*),
+                >>,
             ) -> $result $(where $($bounds)*)? {
                 let _ = $crate::frontend::builtin::$methods::[<$name:camel>];
                 $body
@@ -73,3 +81,10 @@ macro_rules! first {
     };
 }
 pub(crate) use first;
+
+macro_rules! first_type {
+    ($first:ty $(, $second:ty)?) => {
+        $first
+    };
+}
+pub(crate) use first_type;

@@ -153,9 +153,9 @@ macro_rules! operator {
 
             #[cfg_attr(debug_assertions, inline)]
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn twin_run(left: $left, $([<$right:lower>]: $right,)? _: Site) -> $output {
+            fn twin_run(left: $left, $([<$right:lower>]: $right,)? site: Site) -> $output {
                 // SAFETY: it asks nothing.
-                ran(unsafe { Self::twin_body(Path::START, Some((left, $([<$right:lower>],)?))) })
+                ran(unsafe { Self::twin_body(site.path(), Some((left, $([<$right:lower>],)?))) })
             }
         }
 

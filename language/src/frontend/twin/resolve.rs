@@ -46,6 +46,25 @@ unsafe impl<R: Describe> Evidence for Builtin<R> {
 /// The slot of a built-in method whose `self` is an `S`.
 pub type BuiltinSlot<S, R> = Slot<Call<Builtin<R>, S>>;
 
+/// A built-in method that holds only if the types' own impls are what a device would do.
+pub struct Provided<C, R>(PhantomData<(C, R)>);
+
+pub trait Condition {
+    /// Why the method is refused, if it is.
+    fn refusal() -> Option<&'static str>;
+}
+
+// SAFETY: it is `Builtin`, unless it is refused.
+unsafe impl<C: Condition, R: Describe> Evidence for Provided<C, R> {
+    const FACT: Fact = Fact::Deferred(|| C::refusal().map_or(Builtin::<R>::FACT, Fact::Refused));
+}
+
+impl<C, R> Callee for Provided<C, R> {
+    fn identity() -> Option<TypeId> {
+        None
+    }
+}
+
 impl<R> Builtin<R> {
     pub fn result(&self) -> R {
         any()
@@ -143,6 +162,11 @@ pub trait OutOfScope {
         InScope
     }
 
+    /// For a method that every number has, and no trait.
+    fn has_a_known_type(&mut self) -> InScope<false> {
+        InScope
+    }
+
     /// For a method of floats that no trait of ours has.
     fn is_inherent(&mut self) -> InScope<false> {
         InScope
@@ -163,21 +187,8 @@ macro_rules! needs_a_known_type {
 }
 
 needs_a_known_type! {
-    F32NeedsAKnownType for f32: is_float_in_scope is_inherent;
-    F64NeedsAKnownType for f64: is_float_in_scope is_inherent;
-    I32NeedsAKnownType for i32: is_scalar_in_scope;
-    U32NeedsAKnownType for u32: is_scalar_in_scope;
+    F32NeedsAKnownType for f32: is_float_in_scope is_inherent has_a_known_type;
+    F64NeedsAKnownType for f64: is_float_in_scope is_inherent has_a_known_type;
+    I32NeedsAKnownType for i32: is_scalar_in_scope has_a_known_type;
+    U32NeedsAKnownType for u32: is_scalar_in_scope has_a_known_type;
 }
-
-/// Tells whether `T` has a `Deref` impl that leads to something that kernels hold.
-pub struct DerefProbe<T>(PhantomData<T>);
-
-impl<T: std::ops::Deref<Target: Describe>> DerefProbe<T> {
-    pub const REACHES_DATA: bool = true;
-}
-
-pub trait DerefsToNothing {
-    const REACHES_DATA: bool = false;
-}
-
-impl<T> DerefsToNothing for DerefProbe<T> {}

@@ -34,6 +34,8 @@ pub enum Fact {
     Constant(&'static Shape, fn() -> Value),
     Ambient(&'static Ambient),
     Callee(fn() -> Description),
+    /// A type's own `index`, and its `index_mut`.
+    Index(fn() -> Description, Option<fn() -> Description>),
     /// One of Rust's own methods or ours, and its result's type.
     Builtin(&'static Shape),
     /// Whether host code can see the trait of ours that would have the method.
@@ -198,6 +200,26 @@ unsafe impl<T: Describe> Evidence for Typed<T> {
 }
 
 impl<T> Watch<Typed<T>> {
+    #[inline(always)]
+    pub fn typed(self, value: T) -> T {
+        value
+    }
+
+    /// For code that never runs.
+    pub fn value(self) -> T {
+        super::any()
+    }
+}
+
+/// A type that only the proofs need.
+pub struct Unseen<T>(PhantomData<T>);
+
+// SAFETY: it claims nothing.
+unsafe impl<T> Evidence for Unseen<T> {
+    const FACT: Fact = Fact::Site;
+}
+
+impl<T> Watch<Unseen<T>> {
     #[inline(always)]
     pub fn typed(self, value: T) -> T {
         value

@@ -7,7 +7,7 @@ use crate::base::{Cause, Site};
 use crate::frontend::twin::scheduler;
 use std::cell::UnsafeCell;
 use std::marker::PhantomPinned;
-use std::ops::{Bound, Index, IndexMut, RangeBounds};
+use std::ops::{Bound, Deref, DerefMut};
 
 /// The cells take the no-alias promise off `&SliceView`, and the pin takes it off `&mut SliceView`.
 #[repr(transparent)]
@@ -29,11 +29,6 @@ impl<T> SliceView<T> {
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.cells.len()
-    }
-
-    #[inline(always)]
-    pub(crate) fn cells(&self) -> &[UnsafeCell<T>] {
-        &self.cells
     }
 
     #[inline(always)]
@@ -140,63 +135,28 @@ fn exclusive_view<T>(slice: &mut [T]) -> &mut SliceView<T> {
     unsafe { SliceView::new(slice) }
 }
 
-/// An index that knows its line. Indexing with it leaves the choice between reading and writing to rustc.
-pub struct At(pub(crate) usize, pub(crate) Site);
+/// So that a view can stand wherever Rust's own slice is expected: in a struct's field, or a closure's parameter.
+impl<T> Deref for SliceView<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        // SAFETY: those are its elements. Other threads write one while it is read only in a race.
+        unsafe { std::slice::from_raw_parts(self.start(), self.len()) }
+    }
+}
+
+impl<T> DerefMut for SliceView<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as in `deref`, and the view may be written.
+        unsafe { std::slice::from_raw_parts_mut(self.start(), self.len()) }
+    }
+}
 
 /// A range that knows its line.
-pub struct Part {
-    pub(crate) start: usize,
-    pub(crate) end: Bound<usize>,
-    pub(crate) site: Site,
+pub(crate) struct Part {
+    pub start: usize,
+    pub end: Bound<usize>,
+    pub site: Site,
 }
-
-impl Site {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn at(self, index: usize) -> At {
-        At(index, self)
-    }
-
-    #[inline]
-    pub fn part(self, range: impl RangeBounds<usize>) -> Part {
-        let start = if let Bound::Included(&start) = range.start_bound() { start } else { 0 };
-        Part { start, end: range.end_bound().cloned(), site: self }
-    }
-}
-
-/// Arrays get these from `[T]`.
-macro_rules! indexing {
-    ($([$($generics:tt)*] $container:ty),*) => {$(
-        indexing!(@by At, T, [$($generics)*] $container, |view, at| view.element(at.0, at.1));
-        indexing!(@by Part, SliceView<T>, [$($generics)*] $container, |view, part| view.part(part));
-    )*};
-    (@by $index:ty, $output:ty, [$($generics:tt)*] $container:ty, |$view:ident, $at:ident| $find:expr) => {
-        #[doc(hidden)]
-        impl<$($generics)*> Index<$index> for $container {
-            type Output = $output;
-
-            #[cfg_attr(debug_assertions, inline)]
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn index(&self, $at: $index) -> &$output {
-                let $view = self.as_twin_view();
-                let found = $find;
-                // SAFETY: it lies inside the view. Other threads use it at the same time only in a race.
-                unsafe { &*found }
-            }
-        }
-
-        #[doc(hidden)]
-        impl<$($generics)*> IndexMut<$index> for $container {
-            #[cfg_attr(debug_assertions, inline)]
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn index_mut(&mut self, $at: $index) -> &mut $output {
-                let $view = self.as_twin_view_mut();
-                let found = $find;
-                // SAFETY: as in `index`, and the view may be written.
-                unsafe { &mut *found }
-            }
-        }
-    };
-}
-pub(crate) use indexing;
-
-indexing!([T] SliceView<T>, [T] [T]);
