@@ -1,17 +1,21 @@
 #![doc = include_str!("../README.md")]
 
 pub use ambidex_language::{
-    Atomic, AtomicInteger, AtomicScalar, Dialect, Element, Fault, Float, Kernel, MatrixElement, SUBGROUP_SIZE, Scalar,
-    Shared, Thread, TranslateError, Wide, c_declaration, device, kernel,
+    Arguments, ArrayView, ArrayViewMut, Atomic, AtomicInteger, AtomicScalar, Dialect, Element, Fault, Float, Kernel,
+    MatrixElement, SUBGROUP_SIZE, Scalar, Shared, Thread, TranslateError, Wide, c_declaration, device, kernel,
+};
+pub use ambidex_runtime::{
+    Array, Buffer, Capabilities, CompileError, CopyDestination, CopySource, Device, DeviceInfo, DeviceKind,
+    DeviceMemory, Error, Event, Extent, Grid, Launch, Limits, Local, Memory, Module, Pinned, PinnedMemory, PinnedSlice,
+    RawArgument, RawArguments, RawKernel, ReadGuard, Result, Slice, Source, Stream, View, ViewMut, WriteGuard, backend,
+    devices,
 };
 pub use ambidex_runtime::{BackendDiagnosis, Diagnosis, LoadedLibrary, diagnose};
-pub use ambidex_runtime::{
-    Buffer, Capabilities, CompileError, CopyDestination, CopySource, Device, DeviceInfo, DeviceKind, DeviceMemory,
-    Error, Event, Extent, Grid, Launch, Limits, Local, Memory, Module, Pinned, PinnedMemory, PinnedSlice, RawArgument,
-    RawArguments, RawKernel, ReadGuard, Result, Slice, Source, Stream, View, ViewMut, WriteGuard, backend, devices,
-};
 pub use ambidex_runtime::{Completion, Graph, Stats, Trace, interop};
-pub use {bytemuck, half};
+#[cfg(feature = "glam")]
+pub use glam;
+pub use num_complex::Complex;
+pub use {bytemuck, half, num_complex};
 
 /// Ready kernels: fill and map, reductions, scans, sorts, matrix products and convolutions.
 pub mod ops {
@@ -21,11 +25,12 @@ pub mod ops {
 /// What most programs need. It leaves out [`Result`] and [`Error`], so that it can stand beside an application's own.
 pub mod prelude {
     #[doc(no_inline)]
-    pub use crate::half::f16;
+    pub use crate::half::{bf16, f16};
     #[doc(no_inline)]
     pub use crate::{
-        Atomic, Buffer, Device, Dialect, Element, Event, Float, Graph, Grid, Local, Module, Pinned, PinnedSlice,
-        RawKernel, Scalar, Shared, Slice, Source, Stream, Thread, Wide, device, kernel, ops,
+        Arguments, ArrayView, ArrayViewMut, Atomic, Buffer, Device, Dialect, Element, Event, Float, Graph, Grid, Local,
+        Module, Pinned, PinnedSlice, RawKernel, Scalar, Shared, Slice, Source, Stream, Thread, Wide, device, kernel,
+        ops,
     };
 }
 

@@ -1,7 +1,7 @@
 //! A launch on the host's cores, which the twin or the checker runs.
 
 use crate::base::abi::ArgumentBlock;
-use crate::base::{Cause, Fault, FaultCell, Site};
+use crate::base::{Cause, Fault, FaultCell, Origin, Site};
 use crate::check::Machine;
 use crate::frontend::Invocation;
 use crate::frontend::api::Geometry;
@@ -17,7 +17,7 @@ const FEWEST_TILES: usize = 256;
 /// The most threads in a tile: enough that finding a tile's place costs nothing.
 const LARGEST_TILE: usize = 4096;
 pub struct HostLaunch {
-    name: &'static str,
+    origin: Arc<Origin>,
     entry: Site,
     executor: Executor,
     invocation: Invocation,
@@ -51,8 +51,8 @@ impl HostLaunch {
             group.unwrap_or_else(|| if matches!(executor, Executor::Twin(_)) { tile(extent) } else { [1; 3] });
         let group_count = std::array::from_fn(|axis| extent[axis].div_ceil(group_size[axis]));
         let invocation = Invocation { block, buffers, geometry: Geometry { extent, group_size, group_count }, faults };
-        let (name, entry) = (translation.kernel().name(), translation.ir.entry);
-        Self { name, entry, executor, invocation, stacks, busy_workers: AtomicUsize::new(0) }
+        let (origin, entry) = (translation.origin.clone(), translation.ir.entry);
+        Self { origin, entry, executor, invocation, stacks, busy_workers: AtomicUsize::new(0) }
     }
 
     /// The number of groups. The checker takes them all as one.
@@ -74,7 +74,7 @@ impl HostLaunch {
             Ok(())
         };
         if let Err(cause) = catch_unwind(AssertUnwindSafe(run)).unwrap_or(Err(Cause::HostPanic)) {
-            self.invocation.faults.set(Fault::new(self.name, self.entry, cause, &[]));
+            self.invocation.faults.set(Fault::new(&self.origin, self.entry, cause, &[]));
         }
     }
 }

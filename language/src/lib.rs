@@ -28,17 +28,17 @@ mod launch;
 #[allow(missing_docs, reason = "likewise")]
 mod translation;
 
-pub use ambidex_macros::{Element, device, kernel};
+pub use ambidex_macros::{Arguments, Element, device, kernel};
 pub use base::{Dialect, Element, Fault, SUBGROUP_SIZE};
 pub use emit::c_declaration;
 pub use frontend::api::{Atomic, AtomicInteger, AtomicScalar, Float, MatrixElement, Scalar, Shared, Thread, Wide};
-pub use frontend::{Kernel, TranslateError};
+pub use frontend::{ArrayView, ArrayViewMut, Kernel, TranslateError};
 
 #[doc(hidden)]
 pub use {
     base::{Class, FaultCell, Features, Target, abi},
     emit::Emitted,
-    frontend::Readings,
+    frontend::{MOST_AXES, Readings},
     host::StackPool,
     ir::GroupUse,
     launch::HostLaunch,
@@ -48,13 +48,21 @@ pub use {
 /// What the macros' output names.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::base::message::{Piece, Style, print, shown};
+    pub use crate::base::message::{Align, Notation, Piece, Style, print};
     pub use crate::base::{
-        Describe, Dialect, Element, Enum, Field, Passing, Sampler, ScalarKind, Shape, Struct, Value, syntax,
+        Describe, Dialect, Element, Enum, Field, Form, Passing, Sampler, ScalarKind, Shape, Struct, Value, syntax,
     };
     pub use crate::frontend::api::{Atomic, Floats, Integers};
-    pub use crate::frontend::methods::{DeviceFrom, standard_functions, traits as methods};
+    pub use crate::frontend::methods::{DeviceFrom, NumberMethods, standard_functions};
     pub use crate::frontend::twin::*;
-    pub use crate::frontend::{Definition, Kernel, Parameter};
+
+    /// The traits that every twin has in scope.
+    pub mod methods {
+        pub use crate::frontend::library::traits::*;
+        pub use crate::frontend::methods::traits::*;
+    }
+
+    pub use crate::frontend::argument::{Argument, One, Packer};
+    pub use crate::frontend::{ArgumentReader, Definition, Kernel, Parameter};
     pub use typeid::of as type_id;
 }

@@ -1,7 +1,7 @@
 //! Takes a kernel through the stages, and keeps what a launch needs of each.
 
 use crate::base::abi::FaultRecord;
-use crate::base::{Dialect, Fault, Target};
+use crate::base::{Dialect, Fault, Origin, Site, Target};
 use crate::check::Bytecode;
 use crate::emit::{self, Emitted};
 use crate::frontend::{self, Kernel, Readings, Refusal, TranslateError};
@@ -45,6 +45,7 @@ pub struct Translation {
     /// The nesting that a walk of the IR must have room for.
     depth: usize,
     readings: Arc<Readings>,
+    pub(crate) origin: Arc<Origin>,
     pub(crate) executor: Executor,
 }
 
@@ -81,12 +82,13 @@ impl Translation {
         validate(&ir, "lowering");
         analysis::analyze(&mut ir);
         validate(&ir, "analysis");
-        let readings = Arc::new(readings);
+        let (readings, origin) =
+            (Arc::new(readings), Arc::new(Origin { kernel: kernel.name(), calls: std::mem::take(&mut ir.calls) }));
         let executor = match is_checked {
-            true => Executor::Checker(Arc::new(Bytecode::new(kernel.name(), &ir))),
-            false => Executor::Twin(Arc::new(HostKernel::new(kernel, &ir, readings.clone()))),
+            true => Executor::Checker(Arc::new(Bytecode::new(origin.clone(), &ir))),
+            false => Executor::Twin(Arc::new(HostKernel::new(kernel, origin.clone(), &ir, readings.clone()))),
         };
-        Ok(Self { kernel, ir, depth, readings, executor })
+        Ok(Self { kernel, ir, depth, readings, origin, executor })
     }
 
     fn walk<R>(&self, walk: impl FnOnce(&ir::Program) -> R) -> R {
@@ -127,9 +129,8 @@ impl Translation {
 
     /// What a complete record from this kernel means.
     pub fn explain(&self, record: &FaultRecord) -> Fault {
-        let ir::FaultSite { site, cause, kinds } = &self.ir.sites[record.site as usize];
-        let values: Vec<_> =
-            kinds.iter().zip(record.values).map(|(kind, bits)| kind.map(|kind| (kind, bits))).collect();
-        Fault::new(self.kernel.name(), *site, *cause, &values)
+        let ir::FaultSite { site, cause, types } = &self.ir.sites[record.site as usize];
+        let site = Site { thread: record.thread as usize, ..*site };
+        Fault::new(&self.origin, site, *cause, &ir::shown::shown(types, &record.values))
     }
 }

@@ -6,8 +6,16 @@ use std::path::{Path, PathBuf};
 /// A module may use only those in the rows before its own.
 const CRATE: &[&[&str]] =
     &[&["base"], &["ir"], &["frontend", "analysis"], &["emit", "check", "host"], &["translation"], &["launch"]];
-const FRONTEND: &[&[&str]] =
-    &[&["builtin"], &["twin"], &["api"], &["methods", "library", "entry"], &["kernel"], &["ambient"], &["lower"]];
+const FRONTEND: &[&[&str]] = &[
+    &["builtin"],
+    &["twin"],
+    &["api"],
+    &["methods", "entry"],
+    &["library"],
+    &["argument", "kernel"],
+    &["ambient"],
+    &["lower"],
+];
 
 fn sources(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {

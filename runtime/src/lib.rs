@@ -34,7 +34,7 @@ pub use error::{Error, Result};
 pub use event::Event;
 pub use future::Completion;
 pub use graph::Graph;
-pub use launch::{Extent, Grid, Launch};
+pub use launch::{Array, Extent, Grid, Launch};
 pub use memory::{
     Buffer, DeviceMemory, Memory, Pinned, PinnedMemory, PinnedSlice, ReadGuard, Slice, View, ViewMut, WriteGuard,
 };

@@ -120,7 +120,7 @@ const OWN_MESSAGES: [&str; 6] = [
     "range end index 7 out of range for slice of length 4",
     "the bounds of `clamp` are out of order, or one is NaN",
     "called `Result::unwrap()` on an `Err` value",
-    "9 _",
+    "9 [[1, 1, 1], [1, 1, 1]]",
     "the step of `step_by` is zero",
 ];
 

@@ -4,7 +4,16 @@ use ambidex::prelude::*;
 use std::cmp::Ordering;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
-cases_like_rust![structs_of_slices, enums_with_data, generic_types, derives, indexing, dereferencing, ordering];
+cases_like_rust![
+    alternatives_that_bind,
+    structs_of_slices,
+    enums_with_data,
+    generic_types,
+    derives,
+    indexing,
+    dereferencing,
+    ordering
+];
 
 #[device]
 struct Cursor<'a> {
@@ -302,4 +311,26 @@ fn is_before<T: PartialOrd>(first: &T, second: &T) -> bool {
 fn ordering(n: i32) -> [i32; 6] {
     let (a, b) = (Interval(n, n + 2), Interval(3, 5));
     [a < b, a <= b, a > b, a >= b, is_before(&b, &a), is_before(&n, &2)].map(i32::from)
+}
+
+#[device]
+#[derive(Clone, Copy)]
+enum Paint {
+    Matt(i32),
+    Gloss { shine: i32, colour: i32 },
+}
+
+#[device]
+fn alternatives_that_bind(n: i32) -> [i32; 4] {
+    let mut paint = if n % 2 == 0 { Paint::Matt(n) } else { Paint::Gloss { shine: n, colour: 7 } };
+    let (Paint::Matt(colour) | Paint::Gloss { colour, .. }) = &mut paint;
+    *colour += 1;
+    let bright = match paint {
+        Paint::Matt(level) | Paint::Gloss { shine: level, .. } if level > 4 => level,
+        Paint::Matt(colour) | Paint::Gloss { colour, .. } => -colour,
+    };
+    let other = if let (0, other) | (other, 1 | 2) = (n % 3, n) { other } else { 99 };
+    let (Ok(place) | Err(place)) = [1, 3, 5, 9].binary_search(&n);
+    let [(0, a, b) | (b, a, _), _] = [(n & 1, 10, 20); 2];
+    [bright, other, place as i32, a + b]
 }

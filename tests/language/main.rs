@@ -10,6 +10,7 @@ extern crate ambidex_test_support;
 mod support;
 
 mod ambient;
+mod arguments;
 mod bindings;
 mod capabilities;
 mod checker;
@@ -18,6 +19,7 @@ mod compilers;
 mod control;
 mod crates;
 mod emulation;
+mod enums;
 mod everyday;
 mod faults;
 mod hygiene;
@@ -36,6 +38,8 @@ mod slices;
 mod source;
 mod twins;
 mod values;
+mod views;
+mod whereabouts;
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
     if let Ok(selector) = std::env::var(printing::CHILD_DEVICE) {
@@ -52,6 +56,10 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         iterators::CASES,
         everyday::CASES,
         local_types::CASES,
+        enums::CASES,
+        arguments::CASES,
+        views::CASES,
+        whereabouts::CASES,
         order::CASES,
         reuse::CASES,
         crates::CASES,
@@ -74,6 +82,8 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         parallel::locks::CASES,
         parallel::waits::CASES,
         parallel::subgroups::CASES,
+        parallel::ragged::CASES,
+        parallel::groups::CASES,
         parallel::divergence::CASES,
         parallel::faults::CASES,
         parallel::wide::CASES,

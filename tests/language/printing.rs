@@ -20,6 +20,23 @@ enum Phase {
     Finish = 7,
 }
 
+#[device]
+#[derive(Debug)]
+struct Pair {
+    byte: i8,
+    floats: [f32; 2],
+}
+
+#[device]
+#[derive(Debug)]
+enum Step {
+    #[expect(dead_code, reason = "it is the variant that must not be printed")]
+    Stay,
+    Move {
+        by: i8,
+    },
+}
+
 #[kernel]
 fn report(thread: Thread, least: i64, byte: i8, float: f32, phase: Phase, tiny: f32) {
     if thread.index() != 2 {
@@ -32,6 +49,10 @@ fn report(thread: Thread, least: i64, byte: i8, float: f32, phase: Phase, tiny: 
     println!("{} {:?} {phase:?} {:?} {:?}", byte < 0, byte > 0, Phase::Start, [byte; 2]);
     let (yes, no) = (byte < 0, byte > 0);
     println!("{yes} {no} {no} {yes} {yes} {yes} {no} {byte} {no} {yes}");
+    let pair = Pair { byte, floats: [float, 0.5] };
+    println!("{pair:?} {:?} {:?} {:?}", (byte, yes), yes.then_some(byte), no.then_some(byte));
+    println!("{:?} {:?} {:?}", Step::Move { by: byte }, &pair.floats[1..], byte..3);
+    println!("[{byte:5}] [{byte:<5}] [{byte:05}] [{float:8.3}] [{yes:>6}] [{0:+}] [{name}]", 7, name = byte);
     print!("100%d \"quoted\" \\ ");
     println!("{{braces}} ??/ é");
 }
@@ -70,8 +91,11 @@ fn check(device: &Device, child: &mut Command) -> Result<()> {
         "thread 2 of 4",
         "-9223372036854775808 18446744073709551615 -2 fe fffffffffffffffe",
         "1.25 1.250 1.25 -1250.0",
-        "true false 7 0 _",
+        "true false 7 0 [-2, -2]",
         "true false false true true true false -2 false true",
+        "Pair { byte: -2, floats: [1.25, 0.5] } (-2, true) Some(-2) None",
+        "Move { by: -2 } [0.5] -2..3",
+        "[   -2] [-2   ] [-0002] [   1.250] [  true] [+7] [-2]",
         "100%d \"quoted\" \\ {braces} ??/ é",
         "waited",
     ];

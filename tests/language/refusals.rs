@@ -6,8 +6,7 @@ use anyhow::{Result, ensure};
 use std::ops::Deref;
 
 cases![
-    functions_in_a_cycle,
-    a_reference_into_two_kinds_of_memory,
+    functions_in_a_cycle, a_guard_after_alternatives_that_overlap, a_reference_into_two_kinds_of_memory,
     shared_memory_in_a_loop,
     a_field_through_deref,
     a_method_through_deref,
@@ -57,6 +56,17 @@ fn a_reference_into_two_kinds_of_memory(device: &Device) -> Result<()> {
         *target = 1;
     }
     ensure_untranslatable(device, either::kernel(), "two kinds", "reference")
+}
+
+fn a_guard_after_alternatives_that_overlap(device: &Device) -> Result<()> {
+    #[kernel]
+    fn either(out: &mut [u32]) {
+        out[0] = match (out[1], out[2]) {
+            (side, _) | (_, side) if side > 1 => side, // <- guard
+            _ => 0,
+        };
+    }
+    ensure_untranslatable(device, either::kernel(), "guard", "an arm for each")
 }
 
 fn shared_memory_in_a_loop(device: &Device) -> Result<()> {

@@ -6,7 +6,7 @@ use ambidex::prelude::*;
 use anyhow::Result;
 use fastrand::Rng;
 
-cases![of_f16, of_f32, of_f64];
+cases![of_f16, of_bf16, of_f32, of_f64];
 
 const RANDOM_INPUTS: usize = 4000;
 
@@ -70,6 +70,11 @@ struct Format {
 fn of_f16(device: &Device) -> Result<()> {
     let least_normal = f16::MIN_POSITIVE.into();
     check::<f16>(device, &Format { digits: f16::MANTISSA_DIGITS, least_normal, allowed: |_| 1.0 })
+}
+
+fn of_bf16(device: &Device) -> Result<()> {
+    let least_normal = bf16::MIN_POSITIVE.into();
+    check::<bf16>(device, &Format { digits: bf16::MANTISSA_DIGITS, least_normal, allowed: |_| 1.0 })
 }
 
 fn of_f32(device: &Device) -> Result<()> {

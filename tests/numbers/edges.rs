@@ -69,4 +69,4 @@ macro_rules! floats {
         }
     )*};
 }
-floats!(f16: u16, f32: u32, f64: u64);
+floats!(f16: u16, bf16: u16, f32: u32, f64: u64);

@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 
 cases![
     of_f16,
+    of_bf16,
     of_f32,
     of_f64,
     f16_to_f64,
@@ -29,7 +30,7 @@ macro_rules! float {
 
             $a.cast::<u8>(), $a.cast::<u16>(), $a.cast::<u32>(), $a.cast::<u64>(), $a.cast::<usize>(),
             $a.cast::<i8>(), $a.cast::<i16>(), $a.cast::<i32>(), $a.cast::<i64>(), $a.cast::<isize>(),
-            $a.cast::<f16>(), $a.cast::<f32>(), $a.to_f32(),
+            $a.cast::<f16>(), $a.cast::<bf16>(), $a.cast::<f32>(), $a.to_f32(),
             <$type>::from_f32($a.to_f32() * 1.3), $a.to_bits(), <$type>::from_bits($a.to_bits().rotate_left(n)),
 
             $a.min(b), $a.max(b), $a.clamp(b, c), (b..c).contains(&$a),
@@ -53,6 +54,7 @@ macro_rules! primitive {
 }
 
 float!(of_f16: f16, |a| f32::from(a),);
+float!(of_bf16: bf16, |a| f32::from(a),);
 primitive!(of_f32: f32);
 primitive!(of_f64: f64);
 

@@ -18,6 +18,7 @@ enum Form {
     Overflowed,
     Nothing,
     Half,
+    Brain,
     Single,
     Double,
 }
@@ -26,6 +27,7 @@ impl Outcome {
     fn float(self) -> Option<f64> {
         match self.form {
             Form::Half => Some(f16::from_bits(self.bits as u16).into()),
+            Form::Brain => Some(bf16::from_bits(self.bits as u16).into()),
             Form::Single => Some(f32::from_bits(self.bits as u32).into()),
             Form::Double => Some(f64::from_bits(self.bits)),
             _ => None,
@@ -70,7 +72,7 @@ macro_rules! record {
 }
 record!(Integer: bool, Integer: u8, Integer: u16, Integer: u32, Integer: u64, Integer: usize);
 record!(Integer: i8, Integer: i16, Integer: i32, Integer: i64, Integer: isize);
-record!(Half.to_bits(): f16, Single.to_bits(): f32, Double.to_bits(): f64);
+record!(Half.to_bits(): f16, Brain.to_bits(): bf16, Single.to_bits(): f32, Double.to_bits(): f64);
 
 #[device]
 impl<T: Record> Record for Option<T> {

@@ -1,9 +1,10 @@
 //! `#[kernel]`.
 
+use crate::arguments::{self, as_argument};
 use crate::body;
 use crate::marker::Marker;
-use crate::signature::{self, Parameter, TwinSignature, as_slice, generic_names, is_named, plain};
-use crate::tokens::{allow_lints, generated, idents, refuse};
+use crate::signature::{Parameter, TwinSignature, as_slice, generic_names, is_named, with_views};
+use crate::tokens::{allow_lints, generated, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -22,10 +23,13 @@ struct Options {
 /// A parameter as a launch supplies it.
 struct KernelParameter {
     name: Ident,
-    /// A variant of `Passing`.
-    passing: &'static str,
-    /// What the caller's slice holds, or the value's type.
-    element: Type,
+    ty: Type,
+}
+
+impl KernelParameter {
+    fn is_supplied(&self) -> bool {
+        !is_named(&self.ty, "Thread")
+    }
 }
 
 pub fn expand(options: TokenStream, mut function: ItemFn) -> TokenStream {
@@ -73,26 +77,12 @@ fn dialect_of_flag(path: &syn::Path) -> Option<TokenStream> {
     }
 }
 
-fn argument(position: usize, Parameter { pattern, ty }: &Parameter) -> syn::Result<KernelParameter> {
+fn argument(position: usize, Parameter { pattern, ty }: &Parameter) -> KernelParameter {
     let name = match pattern {
         Pat::Ident(binding) => binding.ident.clone(),
         _ => format_ident!("argument{position}", span = generated(pattern.span())),
     };
-    let (passing, element) = match as_slice(ty) {
-        Some((_, element))
-            if is_named(element, "Atomic")
-                && let [number] = signature::type_arguments(element)[..] =>
-        {
-            ("Atomic", number)
-        }
-        Some((reference, element)) => (if reference.mutability.is_some() { "Write" } else { "Read" }, element),
-        None if is_named(ty, "Thread") => ("Thread", ty),
-        None if matches!(plain(ty), Type::Reference(_)) => {
-            return refuse(ty, "a kernel takes a buffer as `&[T]` or `&mut [T]`, and anything else by value");
-        }
-        None => ("Value", ty),
-    };
-    Ok(KernelParameter { name, passing, element: element.clone() })
+    KernelParameter { name, ty: ty.clone() }
 }
 
 fn kernel(options: &Options, function: &ItemFn) -> syn::Result<TokenStream> {
@@ -104,7 +94,7 @@ fn kernel(options: &Options, function: &ItemFn) -> syn::Result<TokenStream> {
     }
     let mut twin = TwinSignature::new(&function.sig, &Generics::default())?;
     let arguments = twin.parameters.iter().enumerate().map(|(position, parameter)| argument(position, parameter));
-    let arguments = arguments.collect::<syn::Result<Vec<_>>>()?;
+    let arguments = arguments.collect::<Vec<_>>();
     let generics = launch_generics(&twin.generics, &arguments);
 
     let (ItemFn { vis, .. }, name, allow) = (function, &function.sig.ident, allow_lints());
@@ -162,8 +152,16 @@ fn gate(twin: &mut TwinSignature, original: &mut ItemFn, arguments: &[KernelPara
     let (name, safety, allow) = (&original.sig.ident, original.sig.unsafety, allow_lints());
     original.sig.output = parse_quote!(-> impl ::core::marker::Sized + use<>);
     twin.gate = Some(quote!(::ambidex::__private::Gate::<{ #name::CHECKED }>));
-    let elements = arguments.iter().filter(|argument| argument.passing != "Thread").map(|KernelParameter { element, .. }| {
-        quote_spanned!(element.span()=> let _ = <#element as ::ambidex::__private::Element>::ELEMENT_SHAPE;)
+    let elements = arguments.iter().filter(|argument| argument.is_supplied()).map(|KernelParameter { ty, .. }| {
+        match as_slice(ty) {
+            Some((_, element)) if !is_named(element, "Atomic") => {
+                quote_spanned!(element.span()=> let _ = <#element as ::ambidex::__private::Element>::ELEMENT_SHAPE;)
+            }
+            _ => {
+                let argument = as_argument(ty, &quote!('_));
+                quote!(let _ = #argument::FORM;)
+            }
+        }
     });
     let values = arguments.iter().map(|_| quote!(::ambidex::__private::any()));
     quote! {
@@ -179,35 +177,23 @@ fn gate(twin: &mut TwinSignature, original: &mut ItemFn, arguments: &[KernelPara
 
 /// A launch holds elements, and tells a kernel's instances apart by their types.
 fn launch_generics(generics: &Generics, arguments: &[KernelParameter]) -> Generics {
-    let mut generics = generics.clone();
-    let names = generic_names(&generics);
+    let (bounds, mut generics) =
+        (arguments.iter().flat_map(|it| arguments::bounds(&it.ty, generics)), generics.clone());
     generics.type_params_mut().for_each(|parameter| parameter.bounds.push(parse_quote!('static)));
-    for KernelParameter { element, .. } in arguments {
-        if idents(element).iter().any(|name| names.contains(name)) {
-            generics.make_where_clause().predicates.push(parse_quote!(#element: ::ambidex::__private::Element));
-        }
-    }
+    generics.make_where_clause().predicates.extend(bounds);
     generics
 }
 
 /// The function that users call, which binds the kernel to its arguments.
 fn launcher(function: &ItemFn, generics: &Generics, arguments: &[KernelParameter], gate: &TokenStream) -> TokenStream {
     let launch = Ident::new("launch", Span::mixed_site());
-    let supplied = arguments.iter().filter(|argument| argument.passing != "Thread");
-    let (inputs, steps): (Vec<_>, Vec<_>) = supplied
-        .map(|KernelParameter { name, passing, element }| {
-            let (text, span) = (name.unraw().to_string(), generated(element.span()));
-            let slice = quote_spanned!(span=> ::ambidex::__private::Slice<#element>);
-            match *passing {
-                "Value" => (quote!(#name: #element), quote_spanned!(span=> #launch.value::<#element>(&#name);)),
-                "Read" => {
-                    (quote!(#name: &'launch #slice), quote_spanned!(span=> #launch.read::<#element>(#text, #name);))
-                }
-                _ => (
-                    quote!(#name: &'launch mut #slice),
-                    quote_spanned!(span=> #launch.write::<#element>(#text, #name);),
-                ),
-            }
+    let (inputs, steps): (Vec<_>, Vec<_>) = arguments
+        .iter()
+        .filter(|argument| argument.is_supplied())
+        .map(|KernelParameter { name, ty }| {
+            let (text, lifetime) = (name.unraw().to_string(), quote!('launch));
+            let (passed, argument) = (arguments::passed(ty, generics, &lifetime), as_argument(ty, &lifetime));
+            (quote!(#name: #passed), quote!(#argument::pack(#gate.pass(#name), #text, &mut #launch);))
         })
         .unzip();
     let names = generic_names(generics);
@@ -236,24 +222,24 @@ fn definition(options: &Options, twin: &TwinSignature, arguments: &[KernelParame
         });
         quote!({ #(#check)* ::core::option::Option::Some([#(#axes,)* #(#ones),*]) })
     });
-    let parameters = arguments.iter().map(|KernelParameter { name, passing, .. }| {
-        let (name, passing) = (name.unraw().to_string(), format_ident!("{passing}"));
-        quote!(::ambidex::__private::Parameter { name: #name, passing: ::ambidex::__private::Passing::#passing })
+    let parameters = arguments.iter().map(|parameter| {
+        let (name, argument) = (parameter.name.unraw().to_string(), as_argument(&parameter.ty, &quote!('_)));
+        let form =
+            if parameter.is_supplied() { quote!(#argument::FORM) } else { quote!(::ambidex::__private::Form::Thread) };
+        quote!(::ambidex::__private::Parameter { name: #name, form: #form })
     });
     let (reads, passed): (Vec<_>, Vec<_>) = arguments
         .iter()
         .enumerate()
-        .map(|(position, KernelParameter { passing, element, .. })| {
-            let name = format_ident!("__argument{position}");
-            match *passing {
-                "Thread" => (quote!(), quote!(__thread)),
-                "Value" => (quote!(let #name = unsafe { __block.value::<#element>() };), quote!(#name)),
-                // The launch took a slice of numbers, so a type of the user's with this name must not pass.
-                "Atomic" => (
-                    quote!(let #name = unsafe { __block.slice::<::ambidex::__private::Atomic<#element>>() };),
-                    quote!(&mut *#name),
+        .map(|(position, parameter)| {
+            let (name, argument) =
+                (format_ident!("__argument{position}"), as_argument(&with_views(&parameter.ty), &quote!('_)));
+            match parameter.is_supplied() {
+                true => (
+                    quote!(let #name = unsafe { #argument::unpack(&mut __block) };),
+                    quote!(::ambidex::__private::peek(&#name)),
                 ),
-                _ => (quote!(let #name = unsafe { __block.slice() };), quote!(&mut *#name)),
+                false => (quote!(), quote!(__thread)),
             }
         })
         .unzip();
@@ -275,7 +261,7 @@ fn definition(options: &Options, twin: &TwinSignature, arguments: &[KernelParame
                 let mut __block = #gate.pass(__block);
                 #(#reads)*
                 __row.for_each(|__thread| {
-                    let __start = ::ambidex::__private::Path::START;
+                    let __start = ::ambidex::__private::Path::of_thread(__thread.index());
                     ::ambidex::__private::ran(unsafe { __body::<#(#names),*>(__start, ::core::option::Option::Some((#(#passed,)*))) })
                 });
             },

@@ -3,6 +3,7 @@
 //! The user's function is kept as written, so rustc and clippy judge it as ordinary Rust. Beside it goes its *twin*,
 //! which `ambidex_language::frontend::twin` explains. The output names only `::ambidex::__private`.
 
+mod arguments;
 mod body;
 mod compiler;
 mod device;
@@ -28,7 +29,8 @@ fn on_a_deep_stack(expand: impl FnOnce() -> TokenStream) -> TokenStream {
 /// Marks a kernel: a function that each thread of a launch runs.
 ///
 /// Calling it makes a `Launch`, with the `Thread` parameter left out: `&[T]` takes a `&Slice<T>`, `&mut [T]` and
-/// `&[Atomic<T>]` take a `&mut Slice<T>`, and any other `Element` goes by value. `name::kernel()` is the kernel alone.
+/// `&[Atomic<T>]` take a `&mut Slice<T>`, and an `Element` goes by value. `&T` takes a slice of one element, and a tuple or
+/// a struct with [`Arguments`](macro@Arguments) takes what its fields do. `name::kernel()` is the kernel alone.
 ///
 /// | Option | Meaning |
 /// |---|---|
@@ -60,4 +62,23 @@ pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(Element)]
 pub fn derive_element(item: TokenStream) -> TokenStream {
     element::expand(&parse_macro_input!(item)).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Lets a struct be a kernel's parameter, with any fields that a parameter could be. Kernel code can hold it, as if it were
+/// marked `#[device]`.
+///
+/// For `Cells`, a launch passes `CellsArgs`, which has the same fields as a launch takes them.
+#[proc_macro_derive(Arguments, attributes(__described))]
+pub fn derive_arguments(item: TokenStream) -> TokenStream {
+    arguments::expand(&parse_macro_input!(item)).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// For the language's own library: gives another crate's methods their twins. The trait keeps only those, so each of its
+/// methods must have a body, and must be an inherent one of every type that implements the trait.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn stand_ins(_: TokenStream, item: TokenStream) -> TokenStream {
+    on_a_deep_stack(|| {
+        device::stand_ins(parse_macro_input!(item)).unwrap_or_else(syn::Error::into_compile_error).into()
+    })
 }

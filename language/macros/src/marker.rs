@@ -20,7 +20,16 @@ pub struct Paths {
     pub owner: TokenStream,
     pub function: TokenStream,
     pub body: TokenStream,
-    pub is_of_a_trait: bool,
+    pub kind: Owner,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Owner {
+    /// Or none, for a free function.
+    Type,
+    Trait,
+    /// A trait that has only the twin, of a method that another crate's type has.
+    StandIn,
 }
 
 /// A type or const parameter without its bounds.
@@ -44,6 +53,12 @@ impl<'a> Marker<'a> {
         // The first bound cannot start with `<`, as one on `Self::Item` does once `Self` is replaced.
         generics.make_where_clause().predicates.push(parse_quote!((): ::core::marker::Sized));
         generics.make_where_clause().predicates.extend(clauses.flat_map(|clause| clause.predicates.clone()));
+        // The block's type implies some of these, and the marker is not that type. Its lifetimes are free, so all can hold.
+        for syn::LifetimeParam { lifetime, .. } in outer.lifetimes() {
+            let outlives =
+                |syn::TypeParam { ident, .. }: &_| -> syn::WherePredicate { parse_quote!(#ident: #lifetime) };
+            generics.make_where_clause().predicates.extend(outer.type_params().map(outlives));
+        }
         Self { twin, name, generics }
     }
 
@@ -65,7 +80,7 @@ impl<'a> Marker<'a> {
     }
 
     /// Its definition, and the impls that make it a callee.
-    pub fn items(&self, Paths { owner, function, body, is_of_a_trait }: &Paths) -> [TokenStream; 2] {
+    pub fn items(&self, Paths { owner, function, body, kind }: &Paths) -> [TokenStream; 2] {
         let (parameters, _, bounds) = self.generics.split_for_impl();
         let (parameters, bounds) = (replace_self(parameters, owner), replace_self(bounds, owner));
         let (ty, own, allow, private) =
@@ -76,11 +91,13 @@ impl<'a> Marker<'a> {
         let rest = quote!(#result, #(#types,)*);
         let (name, is_method) = (&self.twin.original.ident, self.twin.original.receiver().is_some());
         // A question leaves out the generics that a call of a built-in method could have.
-        let as_method = match (is_method, *is_of_a_trait, may_be_a_generic_builtin(name)) {
-            (true, true, has_no_generics) if !has_no_generics || own.iter().all(|name| self.is_inferred(name)) => {
+        let as_method = match (is_method, kind, may_be_a_generic_builtin(name)) {
+            (true, Owner::Trait, has_no_generics)
+                if !has_no_generics || own.iter().all(|name| self.is_inferred(name)) =>
+            {
                 quote!(pub fn method_signature<__Inert>(&self, _: __Inert) -> (#first, #rest) { loop {} })
             }
-            (true, false, false) if !own.is_empty() => self.inert_method(),
+            (true, Owner::Type, false) if !own.is_empty() => self.inert_method(),
             _ => quote!(),
         };
         // Only the arguments can tell rustc what each `impl Trait` is.
@@ -91,6 +108,10 @@ impl<'a> Marker<'a> {
         };
         let arguments: Vec<_> = self.twin.parameters.iter().map(|parameter| argument(&parameter.ty)).collect();
         let call = has_impls.then(|| dead(quote!(unsafe { __function(#(#private::any::<#arguments>()),*) };)));
+        let identity = match kind {
+            Owner::StandIn => quote!(::core::option::Option::None),
+            _ => quote!(let __function = #function::<#(#own),*>; #call #private::identity_of(__function)),
+        };
         let impls = quote! {
             #allow
             const _: () = {
@@ -102,9 +123,7 @@ impl<'a> Marker<'a> {
 
                 impl #parameters #private::Callee for #ty #bounds {
                     fn identity() -> ::core::option::Option<::core::any::TypeId> {
-                        let __function = #function::<#(#own),*>;
-                        #call
-                        #private::identity_of(__function)
+                        #identity
                     }
                 }
 

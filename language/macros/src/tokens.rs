@@ -16,7 +16,7 @@ pub const MARKING_LIFETIMES: usize = 4;
 pub fn may_be_a_generic_builtin(name: &Ident) -> bool {
     let starts = ["cast", "copy_async", "dot4", "load_wide", "shared", "store_wide", "subgroup_", "swizzle"];
     starts.iter().any(|start| name.to_string().starts_with(start))
-        || ["sum", "product", "fold", "map", "and_then", "ok_or", "then"].iter().any(|whole| name == whole)
+        || ["scratch", "sum", "product", "fold", "map", "and_then", "ok_or", "then"].iter().any(|whole| name == whole)
 }
 
 /// `'l0: 'l0, ...`, which mark a method that has no others.
@@ -120,6 +120,8 @@ fn has_an_operator(tokens: &TokenStream) -> bool {
     use syn::Expr::{Assign, Binary, Break, Cast, Lit, Range, Reference, Return, Unary};
     match syn::parse2(tokens.clone()) {
         Ok(Unary(unary)) => !matches!(*unary.expr, Lit(_)),
+        // That is an attribute, such as a doc comment.
+        Ok(Assign(it)) if matches!(&*it.right, Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. })) => false,
         parsed => {
             matches!(parsed, Ok(Assign(_) | Binary(_) | Break(_) | Cast(_) | Range(_) | Reference(_) | Return(_)))
         }

@@ -2,10 +2,11 @@
 //!
 //! A barrier that only some threads reach is undefined on a GPU, and defeats bounds checks on drivers that compile a
 //! group into loops. So wherever a condition decides whether a group operation runs, the group first votes on it.
+//! Where it decides only about operations of subgroups, each subgroup votes by itself.
 
 use super::uniform::Uniformity;
-use crate::base::{Cause, ScalarKind, Site};
-use crate::ir::{self, Branch, Expr, Label, Program, Stmt, Type, Vote};
+use crate::base::{Cause, ScalarKind, Scope, Site};
+use crate::ir::{self, Branch, Check, Expr, Label, Operation, Program, Stmt, SubgroupOp, Type, Vote, Wait};
 
 /// Adds votes, polls and segments.
 pub fn converge(program: &mut Program) {
@@ -20,8 +21,8 @@ pub fn converge(program: &mut Program) {
 struct Convergence<'a> {
     program: &'a mut Program,
     uniformity: Uniformity,
-    /// The enclosing labels, outermost first, and whether a break to each would skip something the group does together.
-    skipping: Vec<(Label, bool)>,
+    /// The enclosing labels, outermost first, each with the widest operation that a break to it would skip.
+    skipping: Vec<(Label, Option<Scope>)>,
 }
 
 impl Convergence<'_> {
@@ -38,19 +39,17 @@ impl Convergence<'_> {
         }
     }
 
-    /// Rewrites a body that the whole group runs.
+    /// Rewrites a body that whole subgroups run.
     fn collective(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
         let outer = self.skipping.clone();
-        // A break that skips another break's vote would leave the group short at that vote.
-        let mut together_later = vec![false; body.len()];
+        // A break that skips another break's vote would leave the threads short at that vote.
+        let mut later = vec![None; body.len()];
         for (position, statement) in body.iter().enumerate().skip(1).rev() {
-            together_later[position - 1] = together_later[position]
-                || statement.any(&Stmt::is_group_operation)
-                || !self.skipping_exits(statement).is_empty();
+            later[position - 1] = later[position].max(self.widest(statement));
         }
         let (mut out, mut site) = (Vec::new(), self.program.entry);
-        for (statement, together_later) in body.into_iter().zip(together_later) {
-            self.skipping = outer.iter().map(|&(label, skips)| (label, skips || together_later)).collect();
+        for (statement, later) in body.into_iter().zip(later) {
+            self.skipping = outer.iter().map(|&(label, skips)| (label, skips.max(later))).collect();
             if let Stmt::Line(line) = statement {
                 site = line;
             }
@@ -60,27 +59,33 @@ impl Convergence<'_> {
         out
     }
 
-    fn skipping_exits(&self, statement: &Stmt) -> Vec<Label> {
-        let mut exits = ir::exits(statement);
-        exits.retain(|exit| self.skipping.contains(&(*exit, true)));
-        exits
+    fn skipping_exits(&self, statement: &Stmt) -> Vec<(Label, Scope)> {
+        let skipped = |exit| self.skipping.iter().find(|&&(label, _)| label == exit)?.1.map(|scope| (exit, scope));
+        ir::exits(statement).into_iter().filter_map(skipped).collect()
+    }
+
+    /// Of its operations, and of those that it may jump over.
+    fn widest(&self, statement: &Stmt) -> Option<Scope> {
+        statement.scope().max(self.skipping_exits(statement).into_iter().map(|(_, scope)| scope).max())
     }
 
     fn statement(&mut self, statement: Stmt, site: Site, out: &mut Vec<Stmt>) {
-        if !statement.any(&Stmt::is_group_operation) {
-            return self.solitary(statement, site, out);
+        let Some(own) = statement.scope() else { return self.solitary(statement, site, out) };
+        let scope = self.widest(&statement).unwrap_or(own);
+        if scope > own {
+            return self.putting_off_jumps(statement, site, out);
         }
         let statement = match statement {
             Stmt::If(Branch { condition, site, then, otherwise }) => {
                 let varies = self.uniformity.varies(self.program, &condition);
-                let condition = self.vote(condition, varies, site, out);
+                let condition = self.vote(condition, varies.then_some(scope), site, out);
                 Stmt::If(Branch { condition, site, then: self.collective(then), otherwise: self.collective(otherwise) })
             }
             Stmt::Block(label, body) => Stmt::Block(label, self.labelled(label, body)),
             Stmt::Loop(inner) => {
                 // Whatever leaves the loop skips its later rounds.
-                self.skipping.iter_mut().for_each(|(_, skips)| *skips = true);
-                self.skipping.push((inner.label, true));
+                self.skipping.iter_mut().for_each(|(_, skips)| *skips = Some(scope).max(*skips));
+                self.skipping.push((inner.label, Some(scope)));
                 let body = self.collective(inner.body);
                 Stmt::Loop(ir::Loop { body, ..inner })
             }
@@ -90,16 +95,13 @@ impl Convergence<'_> {
     }
 
     fn labelled(&mut self, label: Label, body: Vec<Stmt>) -> Vec<Stmt> {
-        self.skipping.push((label, false));
+        self.skipping.push((label, None));
         self.collective(body)
     }
 
-    /// A statement that each thread runs alone. Its jumps over group operations are put off until they are voted on.
-    fn solitary(&mut self, mut statement: Stmt, site: Site, out: &mut Vec<Stmt>) {
+    /// A statement that each thread runs alone.
+    fn solitary(&mut self, statement: Stmt, site: Site, out: &mut Vec<Stmt>) {
         let exits = self.skipping_exits(&statement);
-        let leave = |condition, site, exit| {
-            Stmt::If(Branch { condition, site, then: vec![Stmt::Break(exit)], otherwise: Vec::new() })
-        };
         match statement {
             _ if exits.is_empty() => segment(out).push(statement),
             Stmt::Break(_) => out.push(statement),
@@ -107,33 +109,69 @@ impl Convergence<'_> {
                 if matches!((&*then, &*otherwise), ([Stmt::Break(_)], [])) =>
             {
                 let varies = self.uniformity.varies(self.program, &condition);
-                let condition = self.vote(condition, varies, site, out);
-                out.push(leave(condition, site, exits[0]));
+                self.leave_if(condition, varies, exits[0], site, out);
             }
-            _ => {
-                let taken = self.program.variable(Some("jump".into()), Some(Type::Scalar(ScalarKind::U32)), true);
-                let (chosen, end) = (self.program.read(taken), self.program.label("jumped"));
-                let number = |exit: Label| Expr::integer(ScalarKind::U32, exit as i128 + 1);
-                let site = first_branch(&statement).unwrap_or(site);
-                redirect(&mut statement, &|exit| {
-                    exits.contains(&exit).then(|| [Stmt::Assign(chosen.clone(), number(exit)), Stmt::Break(end)])
-                });
-                segment(out).extend([Stmt::Let(taken, Some(chosen.like(0))), Stmt::Block(end, vec![statement])]);
-                for &exit in &exits {
-                    let condition = chosen.clone().equals(exit as i128 + 1);
-                    let condition = self.vote(condition, self.uniformity.is_ragged(exit), site, out);
-                    out.push(leave(condition, site, exit));
-                }
-            }
+            _ => self.putting_off_jumps(statement, site, out),
         }
     }
 
-    fn vote(&mut self, condition: Expr, varies: bool, site: Site, out: &mut Vec<Stmt>) -> Expr {
+    /// Makes the statement's jumps over group operations wait until it has ended and they are voted on.
+    fn putting_off_jumps(&mut self, mut statement: Stmt, site: Site, out: &mut Vec<Stmt>) {
+        let mut exits = self.skipping_exits(&statement);
+        // A subgroup that has left could not come to the group's vote.
+        exits.sort_by_key(|&(_, scope)| std::cmp::Reverse(scope));
+        let taken = self.program.variable(Some("jump".into()), Some(Type::Scalar(ScalarKind::U32)), true);
+        let (chosen, end) = (self.program.read(taken), self.program.label("jumped"));
+        let number = |exit: Label| Expr::integer(ScalarKind::U32, exit as i128 + 1);
+        let site = first_branch(&statement).unwrap_or(site);
+        redirect(&mut statement, &|exit| {
+            let waits = exits.iter().any(|&(label, _)| label == exit);
+            waits.then(|| [Stmt::Assign(chosen.clone(), number(exit)), Stmt::Break(end)])
+        });
+        segment(out).push(Stmt::Let(taken, Some(chosen.like(0))));
+        let (statement, outer) = (Stmt::Block(end, vec![statement]), self.skipping.clone());
+        self.statement(statement, site, out);
+        self.skipping = outer;
+        for exit in exits {
+            self.leave_if(
+                chosen.clone().equals(exit.0 as i128 + 1),
+                self.uniformity.is_ragged(exit.0),
+                exit,
+                site,
+                out,
+            );
+        }
+    }
+
+    fn leave_if(
+        &mut self,
+        condition: Expr,
+        varies: bool,
+        (exit, scope): (Label, Scope),
+        site: Site,
+        out: &mut Vec<Stmt>,
+    ) {
+        let condition = self.vote(condition, varies.then_some(scope), site, out);
+        out.push(Stmt::If(Branch { condition, site, then: vec![Stmt::Break(exit)], otherwise: Vec::new() }));
+    }
+
+    /// `voters` is `None` if all the group's threads provably agree.
+    fn vote(&mut self, condition: Expr, voters: Option<Scope>, site: Site, out: &mut Vec<Stmt>) -> Expr {
         let variable = self.program.variable(Some("agreed".into()), Some(Type::BOOL), false);
         segment(out).push(Stmt::Let(variable, Some(condition)));
-        let site = varies.then(|| self.program.fault_site(site, Cause::Divergence, Vec::new()));
-        out.push(Stmt::Vote(Vote { variable, site }));
-        self.program.read(variable)
+        let (agreed, fault) =
+            (self.program.read(variable), voters.map(|_| self.program.fault_site(site, Cause::Divergence, Vec::new())));
+        let (Some(Scope::Subgroup), Some(fault)) = (voters, fault) else {
+            out.push(Stmt::Vote(Vote { variable, site: fault }));
+            return agreed;
+        };
+        self.program.subgroups_part = true;
+        let result = self.program.variable(None, Some(Type::Scalar(ScalarKind::U32)), false);
+        let (ayes, operands) = (self.program.read(result), vec![agreed.clone()]);
+        out.push(Stmt::Subgroup(Operation { op: SubgroupOp::Ballot, result, operands, site, wait: Wait::Outside }));
+        let holds = ayes.clone().equals(0).or(ayes.equals(u32::MAX.into()));
+        segment(out).push(Stmt::Check(Check { holds, site: fault, values: Vec::new() }));
+        agreed
     }
 }
 

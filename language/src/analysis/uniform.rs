@@ -1,6 +1,6 @@
 //! Finds what is provably the same for all the threads of a group. What is not proved only costs a vote.
 
-use crate::base::Passing;
+use crate::base::{Passing, Scope};
 use crate::ir::{self, Expr, Label, Node, Program, Quantity, Space, Stmt, Type, VariableId};
 use std::collections::HashSet;
 
@@ -64,8 +64,8 @@ impl Uniformity {
     fn propagate(&mut self, program: &Program, body: &[Stmt], entered_divided: bool) {
         let mut parted = false;
         for statement in body {
-            // Votes bring the whole group to a group operation, and take it through the branches around one together.
-            let collective = statement.any(&Stmt::is_group_operation);
+            // Votes bring the whole group to a barrier, and take it through the branches around one together.
+            let collective = statement.scope() == Some(Scope::Group);
             parted &= !collective;
             let divided = entered_divided || parted;
             match statement {

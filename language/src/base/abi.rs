@@ -8,8 +8,8 @@
 use super::Element;
 use smallvec::SmallVec;
 
-/// How many values a fault can report.
-pub const FAULT_VALUES: usize = 4;
+/// How many numbers a fault can report.
+pub const FAULT_VALUES: usize = 32;
 
 /// The most threads that a kernel's small entry takes. They are too few to fill a large GPU.
 pub const SMALL_GRID: usize = 1 << 16;
@@ -30,9 +30,19 @@ impl SmallGrid {
 }
 
 /// How a launch supplies one of a kernel's parameters.
+#[derive(Clone, Copy, Debug)]
+pub enum Form {
+    Thread,
+    Whole(Passing),
+    /// A reference, as a slice of one element.
+    One(Passing),
+    /// A tuple or a struct, field by field.
+    Parts(&'static [Form]),
+}
+
+/// How it supplies a value or a slice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Passing {
-    Thread,
     Value,
     Read,
     Write,
@@ -49,6 +59,8 @@ pub struct FaultRecord {
     /// [`Header::kernel`] of the launch.
     pub kernel: u32,
     pub site: u32,
+    /// The thread's index.
+    pub thread: u64,
     pub values: [u64; FAULT_VALUES],
 }
 

@@ -82,6 +82,7 @@ scalar_elements! {
     i64: I64, |x| x, x as Self;
     isize: I64, |x| x, x as Self;
     half::f16: F16, |x| x.to_bits(), Self::from_f32(x as i16 as f32);
+    half::bf16: BF16, |x| x.to_bits(), Self::from_f32(x as i16 as f32);
     f32: F32, |x| x.to_bits(), x as i32 as f32;
     f64: F64, |x| x.to_bits(), x as i64 as f64;
 }

@@ -3,6 +3,7 @@
 use super::message::{self, Message, Shown};
 use super::syntax::{Binary, Function};
 use parking_lot::Mutex;
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,8 +11,18 @@ use std::sync::atomic::Ordering::Relaxed;
 /// A kernel did what would panic in ordinary Rust, its threads disagreed about a barrier, or the host's checker
 /// found a race.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("kernel `{}` faulted at {}:{}: {}", .0.kernel, .0.file, .0.line, .0.message)]
 pub struct Fault(Arc<Details>);
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Details { kernel, file, line, message, thread, callers, .. } = &*self.0;
+        write!(formatter, "kernel `{kernel}` faulted at {file}:{line}: {message}")?;
+        callers
+            .iter()
+            .try_for_each(|(function, file, line)| write!(formatter, "\n  called by `{function}` at {file}:{line}"))?;
+        thread.map_or(Ok(()), |thread| write!(formatter, "\n  in thread {thread}"))
+    }
+}
 
 #[derive(Debug, PartialEq, Eq)]
 struct Details {
@@ -20,24 +31,36 @@ struct Details {
     line: u32,
     message: String,
     index_and_length: Option<(usize, usize)>,
+    thread: Option<usize>,
+    callers: Vec<(&'static str, &'static str, u32)>,
 }
 
 impl Fault {
-    pub(crate) fn new(kernel: &'static str, site: Site, cause: Cause, values: &[Shown]) -> Self {
-        let number = |at: usize| values.get(at).copied().flatten().map_or(0, |(_, bits)| bits as usize);
+    pub(crate) fn new(origin: &Origin, site: Site, cause: Cause, values: &[Shown]) -> Self {
+        let number = |at: usize| if let Some(&Shown::Number(_, bits)) = values.get(at) { bits as usize } else { 0 };
+        // No one thread is to blame for these.
+        let is_of_a_thread = !matches!(cause, Cause::Divergence | Cause::OutOfStacks | Cause::HostPanic);
         Self(Arc::new(Details {
-            kernel,
-            file: site.function.file,
-            line: site.line,
-            message: cause.message(values, number(0), number(1)),
             index_and_length: matches!(cause, Cause::Index | Cause::RangeStart | Cause::RangeEnd)
                 .then(|| (number(0), number(1))),
+            thread: is_of_a_thread.then_some(site.thread),
+            ..origin.details(site, cause.message(values, number(0), number(1)))
         }))
     }
 
     /// What the host's checker found.
-    pub(crate) fn finding(kernel: &'static str, site: Site, message: String) -> Self {
-        Self(Arc::new(Details { kernel, file: site.function.file, line: site.line, message, index_and_length: None }))
+    pub(crate) fn finding(origin: &Origin, site: Site, message: String) -> Self {
+        Self(Arc::new(origin.details(site, message)))
+    }
+
+    /// The `index()` of the thread that faulted, or of one of them. `None` if the threads disagreed or raced.
+    pub fn thread(&self) -> Option<usize> {
+        self.0.thread
+    }
+
+    /// The calls that led to it, innermost first: each as the calling function's name, its file and the line.
+    pub fn callers(&self) -> &[(&'static str, &'static str, u32)] {
+        &self.0.callers
     }
 
     /// The kernel that was launched, also when a function that it called faulted.
@@ -97,11 +120,45 @@ impl FaultCell {
     }
 }
 
+/// What a fault's report needs of its kernel.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub kernel: &'static str,
+    /// The line of each call, by the [`Site::calls`] of the code inside it.
+    pub calls: HashMap<u64, Site>,
+}
+
+impl Origin {
+    fn details(&self, site: Site, message: String) -> Details {
+        let callers = std::iter::successors(Some(&site), |site| self.calls.get(&site.calls)).skip(1);
+        let callers = callers.map(|site| (site.function.name, site.function.file, site.line)).collect();
+        let (kernel, file, line) = (self.kernel, site.function.file, site.line);
+        Details { kernel, file, line, message, index_and_length: None, thread: None, callers }
+    }
+}
+
 /// A line of kernel code.
 #[derive(Clone, Copy, Debug)]
 pub struct Site {
     pub(crate) function: &'static Function,
     pub(crate) line: u32,
+    /// A hash of the calls that lead to it, or zero in the kernel itself. A twin and the translator work out the same.
+    pub(crate) calls: u64,
+    /// The index of the thread that is there, where one is.
+    pub(crate) thread: usize,
+}
+
+impl Site {
+    pub(crate) fn entry(function: &'static Function) -> Self {
+        Self { function, line: function.line, calls: 0, thread: 0 }
+    }
+
+    /// The `calls` of a function that is called here.
+    #[inline(always)]
+    pub(crate) fn calls_within(&self) -> u64 {
+        let here = u64::from(self.function.line) << 32 | u64::from(self.line);
+        (self.calls.rotate_left(29) ^ here).wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1
+    }
 }
 
 impl PartialEq for Site {
@@ -173,7 +230,9 @@ impl Cause {
             Self::ZeroChunk => "the size of a chunk or a window is zero",
             Self::UnwrapNone => "called `Option::unwrap()` on a `None` value",
             Self::UnwrapErr => "called `Result::unwrap()` on an `Err` value",
-            Self::Divergence => "only some threads of a group reach a barrier or another group operation",
+            Self::Divergence => {
+                "only some threads of a group reach a barrier or another group operation, or only some of a subgroup one of its own"
+            }
             Self::Stalled => {
                 "this loop waits for a thread that cannot run meanwhile, as the device has no `forward_progress`"
             }

@@ -15,3 +15,10 @@ pub fn swizzled_piece(size: usize) -> usize {
 pub fn copy_alignment(bytes: usize) -> usize {
     if matches!(bytes, 4 | 8 | 16) { bytes } else { 1 }
 }
+
+/// Which threads must reach an operation together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    Subgroup,
+    Group,
+}

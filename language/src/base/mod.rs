@@ -10,10 +10,10 @@ mod shape;
 pub mod syntax;
 mod target;
 
-pub use abi::Passing;
+pub use abi::{Form, Passing};
 pub use element::{Element, Sampler};
-pub use fault::{Cause, Fault, FaultCell, Site};
-pub use hardware::{BANK_ROW_BYTES, SUBGROUP_SIZE, copy_alignment, swizzled_piece};
+pub use fault::{Cause, Fault, FaultCell, Origin, Site};
+pub use hardware::{BANK_ROW_BYTES, SUBGROUP_SIZE, Scope, copy_alignment, swizzled_piece};
 pub use scalar::{Class, ScalarKind, from_bits, to_bits};
 pub(crate) use scalar::{for_scalars, with_rust_type};
 pub use shape::{Derefs, Describe, Enum, Field, Holds, RangeKind, Shape, Struct, Value};

@@ -13,6 +13,7 @@ pub enum ScalarKind {
     I32,
     I64,
     F16,
+    BF16,
     F32,
     F64,
 }
@@ -30,15 +31,16 @@ pub enum Class {
 /// Calls `$each!` with Rust's `bool`, its `integers`, its `floats`, or `all` of those.
 macro_rules! for_scalars {
     (integers, $each:ident $($more:tt)*) => { $each!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize $($more)*); };
-    (floats, $each:ident) => { $each!(half::f16 f32 f64); };
-    (all, $each:ident) => { $crate::base::for_scalars!(integers, $each bool half::f16 f32 f64); };
+    (floats, $each:ident) => { $each!(half::f16 half::bf16 f32 f64); };
+    (all, $each:ident) => { $crate::base::for_scalars!(integers, $each bool half::f16 half::bf16 f32 f64); };
 }
 pub(crate) use for_scalars;
 
 /// Evaluates the arm for a kind's class, in which `$T` is the kind's Rust type.
 macro_rules! with_rust_type {
     ($kind:expr, $T:ident, bool => $bool:expr, integer => $integer:expr, float => $float:expr $(,)?) => {
-        $crate::base::with_rust_type!(@arms $kind, $T, Bool bool: $bool, F16 half::f16: $float, F32 f32: $float,
+        $crate::base::with_rust_type!(@arms $kind, $T, Bool bool: $bool, F16 half::f16: $float, BF16 half::bf16: $float,
+            F32 f32: $float,
             F64 f64: $float, U8 u8: $integer, U16 u16: $integer, U32 u32: $integer, U64 u64: $integer,
             I8 i8: $integer, I16 i16: $integer, I32 i32: $integer, I64 i64: $integer)
     };
@@ -68,6 +70,7 @@ impl ScalarKind {
             Self::I32 => ("i32", 4, Class::Signed, "int"),
             Self::I64 => ("i64", 8, Class::Signed, "AMBIDEX_LONG"),
             Self::F16 => ("f16", 2, Class::NarrowFloat, "unsigned short"),
+            Self::BF16 => ("bf16", 2, Class::NarrowFloat, "unsigned short"),
             Self::F32 => ("f32", 4, Class::Float, "float"),
             Self::F64 => ("f64", 8, Class::Float, "double"),
         }

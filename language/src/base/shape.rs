@@ -34,6 +34,12 @@ pub struct RangeKind {
     pub inclusive: bool,
 }
 
+impl RangeKind {
+    pub fn symbol(self) -> &'static str {
+        if self.inclusive { "..=" } else { ".." }
+    }
+}
+
 /// What a value can lead to.
 #[derive(Clone, Copy)]
 pub struct Holds {
@@ -54,6 +60,11 @@ impl Shape {
     /// C has no type without bytes, so one inside an element would move what follows it.
     pub const fn of_a_part(&self) -> &Self {
         assert!(!matches!(self, Self::Unit), "a struct with no fields cannot be part of an `Element`");
+        self
+    }
+
+    pub(crate) const fn of_a_number(&self) -> &Self {
+        assert!(matches!(self, Self::Scalar(_)), "in a kernel, the parts of a `Complex` are numbers");
         self
     }
 

@@ -19,6 +19,8 @@ pub struct Function {
     pub module: &'static str,
     /// Whether its crate is built with `overflow-checks`, which make overflow a fault.
     pub checks_overflow: bool,
+    /// Whether it is the language's own, and so counts as its caller's line.
+    pub is_of_the_library: bool,
     /// Each slot's line.
     pub slot_lines: &'static [u32],
     /// The slots that have a watch, in the order in which the twin lists them.
@@ -26,6 +28,16 @@ pub struct Function {
     pub parameters: &'static [Pattern],
     /// A block with the label that `return` breaks to.
     pub body: Expr,
+}
+
+pub const fn is_of_the_library(module: &str) -> bool {
+    let (mut module, mut library) = (module.as_bytes(), "ambidex_language::".as_bytes());
+    while let ([a, rest @ ..], [b, more @ ..]) = (module, library)
+        && *a == *b
+    {
+        (module, library) = (rest, more);
+    }
+    library.is_empty()
 }
 
 #[derive(Debug)]
@@ -72,8 +84,9 @@ pub enum Expr {
     For(LabelId, Unroll, &'static Pattern, Child, Child),
     Break(LabelId, Option<Child>),
     Continue(LabelId),
-    Panic(SlotId, Message, &'static [Expr]),
-    Print(Message, &'static [Expr]),
+    Panic(SlotId, Message, Shown),
+    /// The flag is set for the standard error.
+    Print(Message, Shown, bool),
 }
 
 #[derive(Debug)]
@@ -184,6 +197,14 @@ pub enum Unroll {
     Unasked,
     Fully,
     By(usize),
+}
+
+/// The values of a message.
+#[derive(Debug)]
+pub struct Shown {
+    pub values: &'static [Expr],
+    /// Which of them each placeholder shows.
+    pub order: &'static [usize],
 }
 
 #[derive(Debug)]

@@ -5,12 +5,12 @@ use super::machine::Machine;
 use super::memory::{Area, Pointer, RegionPlan};
 use super::numbers;
 use super::order::AtomicUse;
-use crate::base::{Fault, Passing, ScalarKind, Site, message};
-use crate::ir::{self, AtomicOp, Expr, Instruction, Label, Native, Operation, Program, Stmt, Type, VariableId, Wait};
+use crate::base::message::{self, Shown};
+use crate::base::{Origin, Passing, Scope, Site};
+use crate::ir::{self, AtomicOp, Instruction, Label, Native, Operation, Program, Stmt, Type, VariableId, Wait};
+use std::sync::Arc;
 
 pub(super) type Execute = Box<dyn Fn(&mut Machine<'_>) + Send + Sync>;
-
-type Showing = Box<dyn Fn(&mut Machine<'_>) -> Vec<message::Shown> + Send + Sync>;
 
 pub(super) enum Opcode {
     Do(Execute),
@@ -23,7 +23,7 @@ pub(super) enum Opcode {
 }
 
 pub(super) enum GroupOperation {
-    Idle,
+    Idle(Scope),
     Barrier,
     Vote(Evaluate),
     /// Each thread gives its operands, and gets what `combine` leaves in its lane of the first.
@@ -35,6 +35,12 @@ pub(super) enum GroupOperation {
     },
 }
 
+impl GroupOperation {
+    pub fn is_of_a_subgroup(&self) -> bool {
+        matches!(self, Self::Idle(Scope::Subgroup) | Self::Subgroup { .. })
+    }
+}
+
 /// Where a launch's argument goes in each thread's frame.
 pub(super) enum ArgumentSlot {
     Value { variable: Pointer, size: usize, align: usize },
@@ -43,7 +49,7 @@ pub(super) enum ArgumentSlot {
 
 /// A kernel in the form that the checker runs.
 pub struct Bytecode {
-    pub(super) kernel: &'static str,
+    pub(super) origin: Arc<Origin>,
     pub(super) cooperates: bool,
     pub(super) steps: Vec<Opcode>,
     /// The step that each label stands before.
@@ -68,9 +74,9 @@ pub(super) struct Assembler<'a> {
 }
 
 impl Bytecode {
-    pub(crate) fn new(kernel: &'static str, program: &Program) -> Self {
+    pub(crate) fn new(origin: Arc<Origin>, program: &Program) -> Self {
         let code = Self {
-            kernel,
+            origin,
             cooperates: program.cooperates,
             steps: Vec::new(),
             labels: vec![0; program.labels.len()],
@@ -168,12 +174,17 @@ impl Assembler<'_> {
             Stmt::Atomic(operation) => Opcode::Do(self.atomic(operation)),
             Stmt::Fence => Opcode::Do(Box::new(|machine| machine.order.fence())),
             Stmt::Poll => Opcode::Poll(self.wait),
-            Stmt::Print(text, values) => {
-                let (text, shown) = (*text, self.shown(values.iter().map(|value| (value.ty.kind(), value))));
-                Opcode::Do(Box::new(move |machine| message::print(text, &shown(machine))))
+            Stmt::Print(text, values, is_an_error) => {
+                let values: Vec<_> = values.iter().map(|value| (value.kind(), self.scalar(value))).collect();
+                let (text, is_an_error) = (text.clone(), *is_an_error);
+                Opcode::Do(Box::new(move |machine| {
+                    let shown: Vec<_> =
+                        values.iter().map(|(kind, value)| Shown::Number(*kind, value(machine))).collect();
+                    message::write(&message::format(&text, &shown), is_an_error);
+                }))
             }
             Stmt::Barrier => Opcode::Wait(self.site, GroupOperation::Barrier),
-            Stmt::Converge => Opcode::Wait(self.site, GroupOperation::Idle),
+            Stmt::Converge(scope) => Opcode::Wait(self.site, GroupOperation::Idle(*scope)),
             Stmt::Vote(ir::Vote { variable, site: Some(site) }) => Opcode::Wait(
                 self.program.sites[*site].site,
                 GroupOperation::Vote(self.scalar(&self.program.read(*variable))),
@@ -222,20 +233,14 @@ impl Assembler<'_> {
         self.mark(end);
     }
 
-    fn shown<'a>(&mut self, values: impl Iterator<Item = (Option<ScalarKind>, &'a Expr)>) -> Showing {
-        let values: Vec<_> = values.map(|(kind, value)| kind.map(|kind| (kind, self.scalar(value)))).collect();
-        Box::new(move |machine| {
-            values.iter().map(|value| value.as_ref().map(|(kind, value)| (*kind, value(machine)))).collect()
-        })
-    }
-
     fn check(&mut self, check: &ir::Check) -> Execute {
-        let ir::FaultSite { site, cause, ref kinds } = self.program.sites[check.site];
-        let (holds, shown) = (self.scalar(&check.holds), self.shown(kinds.iter().copied().zip(&check.values)));
+        let ir::FaultSite { site, cause, ref types } = self.program.sites[check.site];
+        let numbers: Vec<_> = check.values.iter().map(|value| self.scalar(value)).collect();
+        let (holds, types) = (self.scalar(&check.holds), types.clone());
         Box::new(move |machine| {
             if holds(machine) == 0 {
-                let fault = Fault::new(machine.code.kernel, site, cause, &shown(machine));
-                machine.stop(fault);
+                let numbers: Vec<_> = numbers.iter().map(|number| number(machine)).collect();
+                machine.fault(site, cause, &ir::shown::shown(&types, &numbers));
             }
         })
     }

@@ -6,11 +6,13 @@ use super::memory::{Area, Pointer, RegionKind, RegionPlan, Regions};
 use super::order::{AtomicUse, HappensBefore, IN_FLIGHT, ThreadId};
 use super::shadow::{Effect, PastAccess, Shadow, SiteIndex};
 use crate::base::abi::Header;
-use crate::base::{Cause, Fault, FaultCell, SUBGROUP_SIZE};
+use crate::base::message::Shown;
+use crate::base::{Cause, Fault, FaultCell, SUBGROUP_SIZE, Site};
 use crate::frontend::Invocation;
 use crate::frontend::api::Geometry;
 use crate::frontend::twin::scheduler::ROUNDS_IN_A_TURN;
 use crate::ir::Quantity;
+use std::ops::Range;
 use std::ptr::slice_from_raw_parts_mut;
 
 pub struct Machine<'a> {
@@ -104,47 +106,64 @@ impl<'a> Machine<'a> {
     }
 
     fn run_group(&mut self) {
-        let (code, mut start) = (self.code, 0);
-        loop {
-            let mut stops = Vec::new();
-            // Without group operations the threads share a frame, and each must end before the next starts.
-            let at_once = if code.cooperates { self.order.group.len() } else { 1 };
-            for first in self.order.group.clone().step_by(at_once) {
-                self.run_in_turns((first..first + at_once).map(|thread| (thread, start)).collect(), &mut stops);
-                if self.has_stopped {
-                    return;
+        let threads = self.order.group.clone();
+        if self.code.cooperates {
+            return self.run_together(threads);
+        }
+        // Without group operations the threads share a frame, and each must end before the next starts.
+        threads.for_each(|thread| self.run_together(thread..thread + 1));
+    }
+
+    /// Gives each thread turns, and takes them through their group operations, until they end or one faults.
+    fn run_together(&mut self, threads: Range<ThreadId>) {
+        // Each thread's next step, and whether it waits there or has ended.
+        let (code, mut places, mut wait) = (self.code, vec![(0, false); threads.len()], None);
+        while !self.has_stopped {
+            let (changes, were_waiting, mut all_wait) = (self.changes, wait.take(), true);
+            for (thread, place) in threads.clone().zip(&mut places).filter(|(_, (_, is_held))| !is_held) {
+                let stop = self.switch_to(thread).run_thread(place.0);
+                let poll = if let Some(&Opcode::Poll(site)) = code.steps.get(stop) { Some(site) } else { None };
+                *place = (stop + usize::from(poll.is_some()), poll.is_none());
+                (all_wait, wait) = (all_wait && poll.flatten().is_some(), poll.flatten());
+            }
+            wait = wait.filter(|_| all_wait && changes == self.changes);
+            if let Some(site) = wait.filter(|_| were_waiting == wait) {
+                self.fault(site, Cause::Stalled, &[]);
+            }
+            self.stop_if_faulted();
+            for (first, lanes) in threads.clone().step_by(SUBGROUP_SIZE).zip(places.chunks_mut(SUBGROUP_SIZE)) {
+                if matches!(code.steps.get(lanes[0].0), Some(Opcode::Wait(_, operation)) if operation.is_of_a_subgroup())
+                {
+                    self.release(first, lanes);
                 }
             }
-            let first = stops.iter().copied().min().expect("a group has threads");
-            let Some(Opcode::Wait(site, operation)) = code.steps.get(first) else { return };
-            if stops.len() > 1 || !self.perform(operation) {
-                return self.stop(Fault::new(code.kernel, *site, Cause::Divergence, &[]));
+            if places.iter().all(|&(_, is_held)| is_held)
+                && !self.has_stopped
+                && !self.release(threads.start, &mut places)
+            {
+                let first = places.iter().map(|&(step, _)| step).min().and_then(|step| code.steps.get(step));
+                let Some(Opcode::Wait(site, _)) = first else { return };
+                self.fault(*site, Cause::Divergence, &[]);
             }
-            start = first + 1;
         }
     }
 
-    /// Runs threads from their next steps to a group operation or the end, and adds each such step that differs from the last.
-    fn run_in_turns(&mut self, mut threads: Vec<(ThreadId, usize)>, stops: &mut Vec<usize>) {
-        let (code, mut wait) = (self.code, None);
-        while !threads.is_empty() && !self.has_stopped {
-            let (changes, were_waiting, mut all_wait) = (self.changes, wait.take(), true);
-            threads.retain_mut(|(thread, next)| {
-                let stop = self.switch_to(*thread).run_thread(*next);
-                let Some(&Opcode::Poll(site)) = code.steps.get(stop) else {
-                    stops.extend((stops.last() != Some(&stop)).then_some(stop));
-                    all_wait = false;
-                    return false;
-                };
-                (*next, all_wait, wait) = (stop + 1, all_wait && site.is_some(), site);
-                true
-            });
-            wait = wait.filter(|_| all_wait && changes == self.changes);
-            if let Some(site) = wait.filter(|_| were_waiting == wait) {
-                self.stop(Fault::new(code.kernel, site, Cause::Stalled, &[]));
-            }
-            self.stop_if_faulted();
+    /// Lets these threads go on, if they all wait at one operation and agree about it.
+    fn release(&mut self, first: ThreadId, places: &mut [(usize, bool)]) -> bool {
+        let (code, step) = (self.code, places[0].0);
+        let Some(Opcode::Wait(_, operation)) = code.steps.get(step) else { return false };
+        let goes_on = !self.has_stopped
+            && places.iter().all(|&place| place == (step, true))
+            && self.perform(operation, first..first + places.len());
+        if goes_on {
+            places.fill((step + 1, false));
         }
+        goes_on
+    }
+
+    pub(super) fn fault(&mut self, site: Site, cause: Cause, values: &[Shown]) {
+        let site = Site { thread: self.position(Quantity::Global, None), ..site };
+        self.stop(Fault::new(&self.code.origin, site, cause, values));
     }
 
     /// Returns the group operation at which the thread waits, the poll at which its turn is over, or the end.
@@ -171,11 +190,10 @@ impl<'a> Machine<'a> {
         next
     }
 
-    /// Returns whether the group goes on together.
-    fn perform(&mut self, operation: &GroupOperation) -> bool {
-        let threads = self.order.group.clone();
+    /// Returns whether the threads go on together.
+    fn perform(&mut self, operation: &GroupOperation, threads: Range<ThreadId>) -> bool {
         match operation {
-            GroupOperation::Idle => {}
+            GroupOperation::Idle(_) => {}
             GroupOperation::Barrier => {
                 self.confirm_suspicion();
                 self.order.barrier();

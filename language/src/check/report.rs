@@ -30,13 +30,13 @@ impl Machine<'_> {
             earlier.function.file,
             earlier.line,
         );
-        Fault::finding(self.code.kernel, self.code.sites[now.site as usize], message)
+        Fault::finding(&self.code.origin, self.code.sites[now.site as usize], message)
     }
 
     pub(super) fn unwritten(&self, place: Pointer, read: PastAccess) -> Fault {
         let (thread, element) = (self.thread(read.thread), self.element(place));
         let message = format!("uninitialized read: {thread} reads {element} before it has been written");
-        Fault::finding(self.code.kernel, self.code.sites[read.site as usize], message)
+        Fault::finding(&self.code.origin, self.code.sites[read.site as usize], message)
     }
 
     fn element(&self, place: Pointer) -> String {

@@ -3,12 +3,15 @@
 use super::lockstep::FAULTED;
 use super::speculation::GIVE_UP;
 use super::{Emitter, Leaving};
-use crate::base::abi::FAULT_VALUES;
+
 use crate::base::syntax::Binary;
-use crate::ir::{Check, Expr, Node, SiteId, Stmt};
+use crate::ir::{Check, Expr, Node, Quantity, SiteId, Stmt};
 
 /// The most statements whose checks share a branch. Compilers take long over a branch on thousands of conditions.
 const LONGEST_RUN: usize = 256;
+
+/// A coarsened thread's turn goes above its fault's site.
+const TURN_SHIFT: u32 = 28;
 
 /// Whether an expression can be computed before the checks that precede it: it reads no memory, and does not divide.
 fn is_harmless(expr: &Expr) -> bool {
@@ -63,10 +66,29 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn report(&mut self, site: &str, values: impl Iterator<Item = String>) -> String {
-        let values: Vec<_> = values.chain(std::iter::repeat_with(|| "0".to_owned())).take(FAULT_VALUES).collect();
+    /// For a report that stands where the fault is.
+    pub(super) fn report(&mut self, site: SiteId, values: impl Iterator<Item = String>) -> String {
+        let thread = self.position(Quantity::Global, None);
+        self.call_report(&site.to_string(), &thread, values)
+    }
+
+    /// The one at the end of the kernel. It finds the thread afresh, so that no register holds that meanwhile.
+    pub(super) fn final_report(&mut self, coarsening: usize) -> String {
+        let along = |axis: usize, turns: usize, turn: &str| {
+            let [group, size, local] = [self.c.group_id, self.c.local_size, self.c.local_id].map(|read| read(axis));
+            format!("((arguments.first_group[{axis}] + {group}) * {turns} + {turn}) * {size} + {local}")
+        };
+        let (x, y, z) =
+            (along(0, coarsening, &format!("(fault_site >> {TURN_SHIFT})")), along(1, 1, "0"), along(2, 1, "0"));
+        let thread = format!("{x} + arguments.extent[0] * ({y} + arguments.extent[1] * ({z}))");
+        let values = (0..self.fault_values).map(|index| format!("fault{index}"));
+        self.call_report(&format!("fault_site & {:#x}", (1 << TURN_SHIFT) - 1), &thread, values)
+    }
+
+    fn call_report(&mut self, site: &str, thread: &str, values: impl Iterator<Item = String>) -> String {
+        let values: Vec<_> = values.chain(std::iter::repeat_with(|| "0".to_owned())).take(self.fault_values).collect();
         let report = self.report_function();
-        format!("{report}(claim, record, (u32)arguments.kernel_id, {site}, {});", values.join(", "))
+        format!("{report}(claim, record, (u32)arguments.kernel_id, {site}, {thread}, {});", values.join(", "))
     }
 
     pub(super) fn fault(&mut self, site: SiteId, values: &[Expr]) -> String {
@@ -75,16 +97,17 @@ impl Emitter<'_> {
         match self.leaving {
             _ if self.is_speculating => GIVE_UP.to_owned(),
             Leaving::AtOnce if self.reports_in_place => {
-                let report = self.report(&site.to_string(), values.into_iter());
+                let report = self.report(site, values.into_iter());
                 format!("{report} if (is_true) {}", self.goto(0, "fault".to_owned()))
             }
             // All checks share one report at the end of the kernel, out of the way of the code that runs.
             Leaving::AtOnce => {
                 let values = values.iter().enumerate().map(|(index, value)| format!(" fault{index} = {value};"));
-                format!("fault_site = {site};{} {}", values.collect::<String>(), self.goto(0, "fault".to_owned()))
+                let turn = if self.is_in_turns { format!(" | turn << {TURN_SHIFT}") } else { String::new() };
+                format!("fault_site = {site}{turn};{} {}", values.collect::<String>(), self.goto(0, "fault".to_owned()))
             }
             Leaving::WithTheGroup => {
-                format!("{} {}", self.report(&site.to_string(), values.into_iter()), self.skip_to(FAULTED))
+                format!("{} {}", self.report(site, values.into_iter()), self.skip_to(FAULTED))
             }
         }
     }

@@ -95,7 +95,9 @@ impl Emitter<'_> {
         if !is_fast {
             self.leave_if_outside();
         }
+        self.is_in_turns = true;
         self.statements(&self.program.body, None);
+        self.is_in_turns = false;
         self.body.close("");
     }
 }

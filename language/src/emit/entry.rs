@@ -5,7 +5,7 @@ use super::relay::branch_depth;
 use super::text::Listing;
 use super::{Emitted, Emitter, Leaving};
 use crate::analysis::{lay_out_shared, reads_written_memory, shared_alignment};
-use crate::base::abi::FAULT_VALUES;
+
 use crate::base::{Features, Passing, ScalarKind};
 use crate::ir::{self, Expr, GroupUse, Quantity, Stmt, Tile, Type};
 use std::collections::BTreeSet;
@@ -42,7 +42,7 @@ impl Emitter<'_> {
             self.one_thread();
         }
         if self.jumps_to_the_end() {
-            let report = self.report("fault_site", (0..FAULT_VALUES).map(|index| format!("fault{index}")));
+            let report = self.final_report(coarsening);
             let report = if self.reports_in_place { ";" } else { &report };
             ["return;", "fault:", report].into_iter().for_each(|line| self.body.unmarked(line));
         }
@@ -167,7 +167,7 @@ impl Emitter<'_> {
         if self.jumps_to_the_end() && self.reports_in_place {
             self.body.unmarked("volatile u32 is_true = 1;");
         } else if self.jumps_to_the_end() {
-            let values: Vec<_> = (0..FAULT_VALUES).map(|index| format!("fault{index} = 0")).collect();
+            let values: Vec<_> = (0..self.fault_values).map(|index| format!("fault{index} = 0")).collect();
             self.body.unmarked(&format!("u32 fault_site = 0; u64 {};", values.join(", ")));
         }
         if self.leaving == Leaving::WithTheGroup {

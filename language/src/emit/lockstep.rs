@@ -5,6 +5,7 @@
 //! sets `skip` to the number of its destination, and the segments on the way are passed over. A fault skips for good.
 
 use super::Emitter;
+use crate::base::Scope;
 use crate::ir::{Label, Quantity, SiteId, Stmt};
 
 /// The destination that is never reached.
@@ -46,11 +47,19 @@ impl Emitter<'_> {
                     self.body.open("do ");
                     self.write(&Stmt::Barrier, None);
                     self.in_lockstep(&inner.body);
-                    if self.program.needs.can_fault {
+                    // Subgroups that have left the loop go round with the rest, and skip all.
+                    let is_ragged = self.program.subgroups_part && statement.scope() == Some(Scope::Subgroup);
+                    if is_ragged {
+                        let (tally, local) = (self.tally_function(), self.position(Quantity::Local, None));
+                        self.body.line(&format!(
+                            "verdict = {tally}(ballots, &votes, {local}, !skip, skip == {FAULTED}, 1);"
+                        ));
+                        self.body.unmarked(&format!("if (verdict == 2) skip = {FAULTED};"));
+                    } else if self.program.needs.can_fault {
                         self.tally("!skip", None);
                     }
                     self.write(&Stmt::Barrier, None);
-                    self.body.close(" while (!skip);");
+                    self.body.close(if is_ragged { " while (verdict == 1);" } else { " while (!skip);" });
                     self.write(&Stmt::Barrier, None);
                     self.arrive(destination(inner.label));
                 }
@@ -91,9 +100,9 @@ impl Emitter<'_> {
     /// The whole group stops if a thread has faulted, or if they differ on `choice`, which is reported at `site`.
     fn tally(&mut self, choice: &str, site: Option<SiteId>) {
         let (tally, local) = (self.tally_function(), self.position(Quantity::Local, None));
-        self.body.line(&format!("verdict = {tally}(ballots, &votes, {local}, {choice}, skip == {FAULTED});"));
+        self.body.line(&format!("verdict = {tally}(ballots, &votes, {local}, {choice}, skip == {FAULTED}, 0);"));
         if let Some(site) = site {
-            let report = self.report(&site.to_string(), std::iter::empty());
+            let report = self.report(site, std::iter::empty());
             self.body.unmarked(&format!("if (verdict == 1) {report}"));
         }
         self.body.unmarked(&format!("if (verdict) skip = {FAULTED};"));

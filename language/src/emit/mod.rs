@@ -33,7 +33,7 @@ pub use declaration::c_declaration;
 
 use crate::base::abi::SmallGrid;
 use crate::base::{Features, Target};
-use crate::ir::{Label, Program, Quantity, SiteId};
+use crate::ir::{self, Label, Program, Quantity, SiteId, Stmt};
 use dialect::Spelling;
 use names::Names;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -73,6 +73,10 @@ struct Emitter<'a> {
     leaving: Leaving,
     reports_in_place: bool,
     is_speculating: bool,
+    /// Whether the body is being printed inside a coarsened thread's loop.
+    is_in_turns: bool,
+    /// The most numbers that any fault reports.
+    fault_values: usize,
     /// Each label's number in the C. It gets a new one whenever its statement is printed.
     label_numbers: HashMap<Label, usize>,
     labels_printed: usize,
@@ -114,6 +118,12 @@ pub fn emit(program: &Program, target: &Target) -> Emitted {
     } else {
         Leaving::AtOnce
     };
+    let mut fault_values = 1;
+    ir::visit(&program.body, &mut |statement| {
+        if let Stmt::Check(check) = statement {
+            fault_values = fault_values.max(check.values.len());
+        }
+    });
     let emitter = Emitter {
         reports_in_place: wait::must_report_in_place(program, target),
         program,
@@ -134,6 +144,8 @@ pub fn emit(program: &Program, target: &Target) -> Emitted {
         jumped_to: HashSet::new(),
         relays: Vec::new(),
         is_speculating: false,
+        is_in_turns: false,
+        fault_values,
         nesting: 0,
         has_all_lanes: false,
         made_already: HashSet::new(),

@@ -66,7 +66,7 @@ impl Emitter<'_> {
             Stmt::Subgroup(operation) => return self.subgroup(operation),
             Stmt::Barrier => return Some(self.barrier() + "();"),
             Stmt::Fence => return Some(self.fence(false)),
-            Stmt::Print(message, values) => return Some(self.print(message, values)),
+            Stmt::Print(message, values, _) => return Some(self.print(message, values)),
             Stmt::Poll => {
                 // The claim is taken, so this fault is never the one on record.
                 let load = self.atomic_function(AtomicOp::Load, ScalarKind::U32, ir::Space::Global);
@@ -75,7 +75,7 @@ impl Emitter<'_> {
             }
             Stmt::Vote(vote) => self.vote(vote),
             Stmt::Line(site) => self.body.site = Some(*site),
-            Stmt::Converge => {}
+            Stmt::Converge(_) => {}
             Stmt::Native(native) => self.native(native),
             Stmt::If(branch) => self.branch(branch, innermost),
             Stmt::Block(label, body) => {

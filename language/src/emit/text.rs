@@ -22,7 +22,7 @@ impl Listing {
     }
 
     pub fn line(&mut self, text: &str) {
-        if let Some(Site { function, line }) = self.site {
+        if let Some(Site { function, line, .. }) = self.site {
             match self.marked.replace((function.file, line)) {
                 Some(marked) if marked == (function.file, line) => {}
                 Some((file, _)) if file == function.file => self.text += &format!("#line {line}\n"),

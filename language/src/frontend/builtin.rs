@@ -25,7 +25,7 @@ pub(crate) use method_enum;
 method_enum! { ThreadMethod:
     index x y z local_index local_x local_y local_z group_index group_x group_y group_z lane subgroup_index
     group_size group_size_x group_size_y group_size_z group_count group_count_x group_count_y group_count_z
-    grid_size grid_size_x grid_size_y grid_size_z barrier fence shared shared_uninit
+    grid_size grid_size_x grid_size_y grid_size_z barrier fence shared shared_uninit scratch
 }
 
 method_enum! { SubgroupMethod:
@@ -75,3 +75,5 @@ method_enum! { ScalarMethod:
     cast from into try_from try_into from_f32 to_f32 to_f64 from_bits to_bits cmp partial_cmp total_cmp
     to_le_bytes to_ne_bytes to_be_bytes from_le_bytes from_ne_bytes from_be_bytes
 }
+
+method_enum! { ComponentMethod: components assembled component component_mut }

@@ -28,7 +28,7 @@ pub struct ArgumentReader<'a> {
     buffers: std::slice::Iter<'a, *mut u8>,
 }
 
-impl<'a> ArgumentReader<'a> {
+impl ArgumentReader<'_> {
     /// # Safety
     ///
     /// The next argument is a `T`.
@@ -42,9 +42,9 @@ impl<'a> ArgumentReader<'a> {
 
     /// # Safety
     ///
-    /// The next argument is a slice of `T`, and is written only if the launch may write it.
+    /// The next argument is a slice of `T`, and is used only while the launch runs, and written only if the launch may.
     #[inline(always)]
-    pub unsafe fn slice<T>(&mut self) -> &'a mut SliceView<T> {
+    pub unsafe fn slice<'a, T>(&mut self) -> &'a mut SliceView<T> {
         // SAFETY: a slice is its offset and its length.
         let [offset, len] = unsafe { self.value::<[usize; 2]>() };
         let buffer = self.buffers.next().expect("each slice has a buffer");

@@ -1,6 +1,6 @@
 //! A kernel, apart from any device or arguments.
 
-use crate::base::{Dialect, Passing, Site};
+use crate::base::{Dialect, Form, Site};
 use crate::frontend::entry::{ArgumentReader, Row};
 use crate::frontend::twin::Description;
 use std::any::TypeId;
@@ -26,7 +26,7 @@ pub struct Definition {
 #[derive(Clone, Copy, Debug)]
 pub struct Parameter {
     pub name: &'static str,
-    pub passing: Passing,
+    pub form: Form,
 }
 
 impl Kernel {

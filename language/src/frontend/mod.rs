@@ -3,20 +3,22 @@
 //! There is no type checker here. The macros write each function twice more: as untyped syntax, and as a [`twin`], which
 //! rustc checks and which can then tell the types that were inferred. [`mod@lower`] joins the two.
 //!
-//! Each module uses only those before it: `builtin`, `twin`, `api`, `methods`, `library`, `entry`, `kernel`, `ambient`,
-//! `lower`.
+//! Each module uses only those before it: `builtin`, `twin`, `api`, `methods`, `library`, `entry`, `argument`, `kernel`,
+//! `ambient`, `lower`.
 
 mod ambient;
 pub mod api;
+pub mod argument;
 mod builtin;
 mod entry;
 mod kernel;
-mod library;
+pub mod library;
 mod lower;
 pub mod methods;
 pub mod twin;
 
 pub use ambient::Readings;
-pub use entry::{Invocation, Row};
+pub use entry::{ArgumentReader, Invocation, Row};
 pub use kernel::{Definition, Kernel, Parameter, TranslateError};
+pub use library::{ArrayView, ArrayViewMut, MOST_AXES};
 pub use lower::{Refusal, lower};

@@ -1,8 +1,8 @@
 //! The scheduler that a twin finds on the host: each request suspends its coroutine, or reaches its group's memory.
 
 use super::spin::{Sightings, Turn, Waits};
-use crate::base::message::Shown;
-use crate::base::{Cause, Fault, FaultCell, SUBGROUP_SIZE, Site};
+use crate::base::message::Show;
+use crate::base::{Cause, Fault, FaultCell, Origin, SUBGROUP_SIZE, Scope, Site};
 use crate::frontend::Readings;
 use crate::frontend::twin::scheduler::{self, Scheduler};
 use crate::frontend::twin::{Point, Sample};
@@ -14,8 +14,8 @@ use std::cell::{Cell, RefCell};
 /// Why a coroutine stopped before its end.
 #[derive(Clone, Copy)]
 pub(super) enum Pause {
-    /// It waits for its group.
-    At(Point),
+    /// It waits for its group, or its subgroup.
+    At(Point, Scope),
     /// It lets the others in its group run.
     After(Turn),
     /// It must not be resumed.
@@ -24,15 +24,20 @@ pub(super) enum Pause {
 
 /// What all the threads of a launch have in common.
 pub(super) struct Common<'a> {
-    pub kernel: &'static str,
+    pub origin: &'a Origin,
     pub faults: &'a FaultCell,
     pub readings: &'a Readings,
     pub waits: &'a Waits,
 }
 
 impl Common<'_> {
-    pub fn fault(&self, site: Site, cause: Cause, values: &[Shown]) {
-        self.faults.set(Fault::new(self.kernel, site, cause, values));
+    pub fn fault(&self, site: Site, cause: Cause, values: &[&dyn Show]) {
+        self.faults.set(Fault::new(
+            self.origin,
+            site,
+            cause,
+            &values.iter().map(|value| value.shown()).collect::<Vec<_>>(),
+        ));
     }
 }
 
@@ -40,21 +45,31 @@ impl Common<'_> {
 #[derive(Default)]
 pub(super) struct GroupMemory {
     allocations: Vec<(Layout, Vec<u8>)>,
+    /// Each with the turn that it is for.
+    scratch: Vec<(Layout, bool, Vec<u8>)>,
     /// Two rounds for each subgroup, since one thread starts the next while others have yet to read this one.
     exchanges: Vec<[[u64; SUBGROUP_SIZE]; 2]>,
     /// Each member's. They would leak on the stack of a coroutine that is given up.
     sightings: Vec<Sightings>,
 }
 
+fn room_for(layout: Layout) -> Vec<u8> {
+    vec![0; layout.size() + layout.align()]
+}
+
+fn aligned_start(bytes: &mut Vec<u8>, layout: Layout) -> *mut u8 {
+    let start = bytes.as_mut_ptr();
+    start.wrapping_add(start.align_offset(layout.align()))
+}
+
 impl GroupMemory {
     /// `None` if another thread's call with this ordinal asked for something else.
     fn allocation(&mut self, ordinal: usize, layout: Layout) -> Option<*mut u8> {
         if ordinal == self.allocations.len() {
-            self.allocations.push((layout, vec![0; layout.size() + layout.align()]));
+            self.allocations.push((layout, room_for(layout)));
         }
         let (_, bytes) = self.allocations.get_mut(ordinal).filter(|(first, _)| *first == layout)?;
-        let start = bytes.as_mut_ptr();
-        Some(start.wrapping_add(start.align_offset(layout.align())))
+        Some(aligned_start(bytes, layout))
     }
 
     fn sightings(&mut self, member: usize) -> &mut Sightings {
@@ -78,6 +93,7 @@ pub(super) struct ThreadContext<'a> {
     pub memory: &'a RefCell<GroupMemory>,
     pub allocations: Cell<usize>,
     pub exchanges: Cell<usize>,
+    pub is_second_scratch: Cell<bool>,
     /// Its place among the group's coroutines.
     pub member: usize,
 }
@@ -96,14 +112,26 @@ impl ThreadContext<'_> {
 }
 
 impl Scheduler for ThreadContext<'_> {
-    fn raise(&self, site: Site, cause: Cause, values: &[Shown]) -> ! {
+    fn raise(&self, site: Site, cause: Cause, values: &[&dyn Show]) -> ! {
         self.launch.fault(site, cause, values);
         self.pause(Pause::Abandoned);
         unreachable!("an abandoned coroutine is never resumed")
     }
 
-    fn barrier(&self, point: Point) {
-        self.pause(Pause::At(point));
+    fn barrier(&self, point: Point, scope: Scope) {
+        self.pause(Pause::At(point, scope));
+    }
+
+    fn scratch(&self, layout: Layout) -> *mut u8 {
+        let (turn, mut memory) =
+            (self.is_second_scratch.replace(!self.is_second_scratch.get()), self.memory.borrow_mut());
+        let scratch = &mut memory.scratch;
+        let known = scratch.iter().position(|&(own, own_turn, _)| (own, own_turn) == (layout, turn));
+        let at = known.unwrap_or_else(|| {
+            scratch.push((layout, turn, room_for(layout)));
+            scratch.len() - 1
+        });
+        aligned_start(&mut scratch[at].2, layout)
     }
 
     fn spin(&self, point: Point, bits: u64) {
@@ -112,7 +140,7 @@ impl Scheduler for ThreadContext<'_> {
     }
 
     fn shared(&self, point: Point, layout: Layout) -> *mut u8 {
-        self.barrier(point);
+        self.barrier(point, Scope::Group);
         let ordinal = self.allocations.replace(self.allocations.get() + 1);
         let memory = self.memory.borrow_mut().allocation(ordinal, layout);
         memory.unwrap_or_else(|| self.raise(point.site, Cause::Divergence, &[]))
@@ -121,7 +149,7 @@ impl Scheduler for ThreadContext<'_> {
     fn exchange(&self, point: Point, local_index: usize, bits: u64) -> [u64; SUBGROUP_SIZE] {
         let round = self.exchanges.replace(self.exchanges.get() + 1);
         self.memory.borrow_mut().lanes(round, local_index)[local_index % SUBGROUP_SIZE] = bits;
-        self.barrier(point);
+        self.barrier(point, Scope::Subgroup);
         *self.memory.borrow_mut().lanes(round, local_index)
     }
 

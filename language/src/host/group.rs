@@ -3,8 +3,8 @@
 use super::context::{Common, Pause, ThreadContext};
 use super::spin::{Core, Turn};
 use super::stacks::Stacks;
-use crate::base::Cause;
-use crate::frontend::twin::{Point, scheduler};
+use crate::base::{Cause, SUBGROUP_SIZE, Scope};
+use crate::frontend::twin::scheduler;
 use corosensei::Coroutine;
 use corosensei::stack::DefaultStack;
 use std::cell::RefCell;
@@ -27,13 +27,22 @@ impl Drop for Team<'_, '_> {
     }
 }
 
-/// Where the threads of a group have stopped since they last were together.
-#[derive(Default)]
-struct Arrivals {
-    first: Option<Point>,
-    /// Whether one has ended, and whether two are at different group operations or came to one by different ways.
-    has_ended: bool,
-    have_parted: bool,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Ready,
+    /// At a group operation, by the way that has this hash.
+    Waiting(u64, Scope),
+    Ended,
+}
+
+/// Lets these threads go on, if they all wait at one operation of that scope.
+fn release(states: &mut [State], scope: Scope) -> bool {
+    let are_together =
+        matches!(states[0], State::Waiting(_, own) if own == scope) && states.iter().all(|&state| state == states[0]);
+    if are_together {
+        states.fill(State::Ready);
+    }
+    are_together
 }
 
 /// Runs each body in a coroutine, all waiting at each barrier, until they end or one faults.
@@ -47,41 +56,34 @@ pub(super) fn run_together(
     let mut team = Team { members: Vec::new(), stacks };
     for (member, body) in bodies.enumerate() {
         let start = move |yielder: &_, ()| {
-            let (allocations, exchanges) = Default::default();
-            let context = ThreadContext { yielder, launch, memory, allocations, exchanges, member };
+            let (allocations, exchanges, is_second_scratch) = Default::default();
+            let context = ThreadContext { yielder, launch, memory, allocations, exchanges, is_second_scratch, member };
             context.enter();
             body();
         };
         // SAFETY: the team ends the coroutine before anything that it borrows.
         team.members.push(unsafe { Coroutine::with_stack_unchecked(team.stacks.take(), start) });
     }
-    while let Some(Arrivals { first: Some(point), has_ended, have_parted }) = team.advance(launch, worker) {
-        if has_ended || have_parted {
-            return launch.fault(point.site, Cause::Divergence, &[]);
-        }
-    }
+    team.run(launch, worker);
 }
 
 impl Team<'_, '_> {
-    /// Runs every member to a group operation or its end, in turns. `None` after a fault.
-    fn advance(&mut self, launch: &Common<'_>, worker: &mut Core<'_>) -> Option<Arrivals> {
-        let (mut arrivals, mut spinning) = (Arrivals::default(), Vec::new());
-        let (mut everyone, mut again) = (0..self.members.len(), Vec::new());
-        loop {
+    /// Gives each member turns, and takes them through their group operations, until they end or one faults.
+    fn run(&mut self, launch: &Common<'_>, worker: &mut Core<'_>) {
+        let (mut states, mut sites) = (vec![State::Ready; self.members.len()], vec![None; self.members.len()]);
+        while !launch.faults.is_raised() {
             let (mut stalled_at, mut has_progressed) = (None, false);
-            for position in everyone.by_ref().chain(again.drain(..)) {
+            for (position, state) in states.iter_mut().enumerate().filter(|(_, state)| **state == State::Ready) {
                 let pause = self.members[position].resume(()).as_yield();
                 has_progressed |= !matches!(pause, Some(Pause::After(Turn::Stalled(_))));
                 match pause {
-                    Some(Pause::Abandoned) => return None,
-                    Some(Pause::At(point)) => {
-                        arrivals.have_parted |= arrivals.first.get_or_insert(point).path.hash != point.path.hash
+                    Some(Pause::Abandoned) => return,
+                    Some(Pause::At(point, scope)) => {
+                        (*state, sites[position]) = (State::Waiting(point.path.hash, scope), Some(point.site))
                     }
-                    Some(Pause::After(turn)) => {
-                        spinning.push(position);
-                        stalled_at = if let Turn::Stalled(site) = turn { Some(site) } else { stalled_at };
-                    }
-                    None => arrivals.has_ended = true,
+                    Some(Pause::After(Turn::Stalled(site))) => stalled_at = Some(site),
+                    Some(Pause::After(_)) => {}
+                    None => *state = State::Ended,
                 }
             }
             match stalled_at.filter(|_| !has_progressed) {
@@ -89,13 +91,13 @@ impl Team<'_, '_> {
                 Some(_) => {}
                 None => worker.progress(),
             }
-            if launch.faults.is_raised() {
-                return None;
+            states.chunks_mut(SUBGROUP_SIZE).for_each(|lanes| _ = release(lanes, Scope::Subgroup));
+            if !states.contains(&State::Ready) && !release(&mut states, Scope::Group) {
+                let waiting = states.iter().zip(sites).find(|(state, _)| **state != State::Ended);
+                return waiting
+                    .and_then(|(_, site)| site)
+                    .map_or((), |site| launch.fault(site, Cause::Divergence, &[]));
             }
-            if spinning.is_empty() {
-                return Some(arrivals);
-            }
-            std::mem::swap(&mut spinning, &mut again);
         }
     }
 }

@@ -4,7 +4,7 @@ use super::context::Common;
 use super::group::run_together;
 use super::spin::{Core, Waits};
 use super::stacks::StackPool;
-use crate::base::Cause;
+use crate::base::{Cause, Origin};
 use crate::frontend::{Invocation, Kernel, Readings, Row};
 use crate::ir::Program;
 use std::ops::Range;
@@ -19,6 +19,7 @@ const STACK_BASE: usize = 192 * 1024;
 /// A kernel's twin, and what the IR tells of how to run it.
 pub struct HostKernel {
     kernel: Kernel,
+    origin: Arc<Origin>,
     cooperates: bool,
     stack_size: usize,
     readings: Arc<Readings>,
@@ -26,10 +27,10 @@ pub struct HostKernel {
 }
 
 impl HostKernel {
-    pub fn new(kernel: Kernel, program: &Program, readings: Arc<Readings>) -> Self {
+    pub fn new(kernel: Kernel, origin: Arc<Origin>, program: &Program, readings: Arc<Readings>) -> Self {
         let stack_size =
             STACK_BASE + STACK_PER_VARIABLE_BYTE * program.variable_bytes + STACK_PER_SLOT * program.deepest_slots;
-        Self { kernel, cooperates: program.cooperates, stack_size, readings, waits: Waits::of(program) }
+        Self { kernel, origin, cooperates: program.cooperates, stack_size, readings, waits: Waits::of(program) }
     }
 
     /// `busy` is shared by all the cores that run the launch.
@@ -47,7 +48,7 @@ impl HostKernel {
         let Invocation { geometry, faults, .. } = invocation;
         let coroutines = if self.cooperates { geometry.group_size.iter().product() } else { 1 };
         let mut stacks = pool.borrow(coroutines, self.stack_size).ok_or(Cause::OutOfStacks)?;
-        let common = Common { kernel: self.kernel.name(), faults, readings: &self.readings, waits: &self.waits };
+        let common = Common { origin: &self.origin, faults, readings: &self.readings, waits: &self.waits };
         // SAFETY: these are the kernel's arguments.
         let run_row = |row| unsafe { (self.kernel.0.run)(invocation.arguments(), row) };
         let (groups, mut worker) = (groups.take_while(|_| !faults.is_raised()), Core::join(busy));

@@ -8,6 +8,7 @@ mod expr;
 mod intrinsic;
 mod native;
 mod needs;
+pub mod shown;
 mod types;
 mod validate;
 
@@ -18,9 +19,10 @@ pub use needs::{GroupUse, Needs};
 pub use types::{Adaptor, Role, Space, SpaceId, Spaces, Type};
 pub use validate::validate;
 
-use crate::base::message::Message;
+use crate::base::message::Piece;
 use crate::base::syntax::{Binary, Unroll};
-use crate::base::{Cause, Passing, ScalarKind, Site};
+use crate::base::{Cause, Passing, Scope, Site};
+use std::collections::HashMap;
 
 pub type VariableId = usize;
 pub type TableId = usize;
@@ -30,11 +32,15 @@ pub type Label = usize;
 #[derive(Debug)]
 pub struct Program {
     pub entry: Site,
+    /// For [`Origin`](crate::base::Origin).
+    pub calls: HashMap<u64, Site>,
     pub needs: Needs,
     /// Whether it has a barrier, shared memory or a subgroup operation.
     pub cooperates: bool,
     /// The size of all that a thread holds, on the host.
     pub variable_bytes: usize,
+    /// Whether whole subgroups may take different ways around their operations. Set by `analysis`.
+    pub subgroups_part: bool,
     /// The most slots in one chain of calls. Each takes some of the host's stack in an unoptimized build.
     pub deepest_slots: usize,
     /// How many statements only spell out a built-in method, which is one operation to its user.
@@ -92,8 +98,8 @@ pub struct Tile {
 pub struct FaultSite {
     pub site: Site,
     pub cause: Cause,
-    /// The kind of each value that the fault reports.
-    pub kinds: Vec<Option<ScalarKind>>,
+    /// Those of the values that the fault reports.
+    pub types: Vec<Type>,
 }
 
 #[derive(Debug)]
@@ -108,15 +114,15 @@ pub enum Stmt {
     Break(Label),
     Check(Check),
     Atomic(Operation<AtomicOp>),
-    /// A subgroup operation. The whole group reaches it.
+    /// The whole subgroup reaches it.
     Subgroup(Operation<SubgroupOp>),
     Native(Box<Native>),
     Barrier,
-    /// The whole group reaches it, and nothing happens: where shared memory is asked for, and before a matrix product.
-    Converge,
+    /// All those threads reach it, and nothing happens: where shared memory is asked for, and before a matrix product.
+    Converge(Scope),
     Fence,
-    /// A value that cannot be shown is `Unit`.
-    Print(Message, Vec<Expr>),
+    /// Its values are scalars. The flag is set for the standard error.
+    Print(Vec<Piece>, Vec<Expr>, bool),
     /// Now and then, leaves if any thread has faulted.
     Poll,
     /// Statements between group operations, which a thread that has faulted skips.
@@ -150,7 +156,7 @@ pub struct Loop {
 pub struct Check {
     pub holds: Expr,
     pub site: SiteId,
-    /// What the fault reports, as `u64`.
+    /// The [numbers](shown::numbers) that the fault reports.
     pub values: Vec<Expr>,
 }
 
@@ -183,9 +189,11 @@ impl Program {
     pub fn new(entry: Site, needs: Needs) -> Self {
         Self {
             entry,
+            calls: HashMap::new(),
             needs,
             cooperates: false,
             variable_bytes: 0,
+            subgroups_part: false,
             deepest_slots: 0,
             library_statements: 0,
             parameters: Vec::new(),
@@ -214,8 +222,8 @@ impl Program {
         self.labels.len() - 1
     }
 
-    pub fn fault_site(&mut self, site: Site, cause: Cause, kinds: Vec<Option<ScalarKind>>) -> SiteId {
-        self.sites.push(FaultSite { site, cause, kinds });
+    pub fn fault_site(&mut self, site: Site, cause: Cause, types: Vec<Type>) -> SiteId {
+        self.sites.push(FaultSite { site, cause, types });
         self.sites.len() - 1
     }
 }
@@ -276,7 +284,7 @@ impl Stmt {
             Self::Check(check) => check.values.iter().chain([&check.holds]).collect(),
             Self::Atomic(Operation { operands, .. })
             | Self::Subgroup(Operation { operands, .. })
-            | Self::Print(_, operands) => operands.iter().collect(),
+            | Self::Print(_, operands, _) => operands.iter().collect(),
             _ => Vec::new(),
         }
     }
@@ -286,7 +294,15 @@ impl Stmt {
     }
 
     pub fn is_group_operation(&self) -> bool {
-        matches!(self, Self::Barrier | Self::Converge | Self::Subgroup(_))
+        matches!(self, Self::Barrier | Self::Converge(_) | Self::Subgroup(_))
+    }
+
+    /// The widest scope of any group operation in it.
+    pub fn scope(&self) -> Option<Scope> {
+        if self.any(&|statement| matches!(statement, Self::Barrier | Self::Converge(Scope::Group))) {
+            return Some(Scope::Group);
+        }
+        self.any(&Self::is_group_operation).then_some(Scope::Subgroup)
     }
 
     pub fn any(&self, test: &impl Fn(&Stmt) -> bool) -> bool {

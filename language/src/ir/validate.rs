@@ -1,6 +1,7 @@
 //! Holds the IR to the rules that the emitter and the checker rely on, so that a test fails at the pass that broke one.
 
 use super::{Expr, Intrinsic, Label, Loop, Node, Operation, Program, Stmt, Type, VariableId};
+use crate::base::abi::FAULT_VALUES;
 use crate::base::syntax::Binary;
 use crate::base::{Class, ScalarKind};
 
@@ -58,7 +59,7 @@ impl Validator<'_> {
             Stmt::Check(check) => {
                 is(&check.holds, ScalarKind::Bool)
                     && check.values.iter().all(|value| is(value, ScalarKind::U64))
-                    && check.values.len() == self.program.sites[check.site].kinds.len()
+                    && check.values.len() <= FAULT_VALUES
             }
             Stmt::Atomic(Operation { result, operands, .. }) => {
                 let value = self.program.read(*result).ty;
@@ -67,7 +68,7 @@ impl Validator<'_> {
                     && operands[1..].iter().all(|operand| operand.ty.resembles(&value))
             }
             Stmt::Subgroup(Operation { result, .. }) => self.declare(*result) && self.program.cooperates,
-            Stmt::Barrier | Stmt::Converge => self.program.cooperates,
+            Stmt::Barrier | Stmt::Converge(_) => self.program.cooperates,
             Stmt::Vote(vote) => self.is_declared[vote.variable],
             Stmt::Segment(_) | Stmt::Native(_) => !statement.any(&Stmt::is_group_operation),
             Stmt::Line(_) | Stmt::Fence | Stmt::Print(..) | Stmt::Poll => true,

@@ -39,7 +39,10 @@ impl Compiler {
         for unit in std::iter::once(&job.unit).chain(&job.fallback) {
             let mut options = job.options_for(unit);
             let (flags, headers) = (self.backend.compiler_flags(&options), std::mem::take(&mut options.headers));
-            parts.extend([format!("{options:?} {flags:?} {}", headers.len()), unit.text.clone()]);
+            // The lines of a Rust kernel's faults are not in its code. Only a profiler, which needs a flag, sees its marks.
+            let is_code = |line: &&str| options.raw || !options.flags.is_empty() || !line.starts_with("#line ");
+            let text = unit.text.split_inclusive('\n').filter(is_code).collect();
+            parts.extend([format!("{options:?} {flags:?} {}", headers.len()), text]);
             parts.extend(headers.into_iter().flat_map(|(name, text)| [name, text]));
         }
         Some(ModuleKey(parts))

@@ -1,18 +1,19 @@
 //! A kernel with its arguments.
 
 use crate::{
-    Error, Result, Slice,
+    Array, Error, Result, Slice,
     engine::{Access, AccessMode, Engine, State},
     memory::Region,
 };
 use ambidex_backends::MemoryHandle;
-use ambidex_language::{Element, Kernel, abi::ArgumentBlock};
+use ambidex_language::{__private::Packer, Element, Kernel, abi::ArgumentBlock};
 use smallvec::SmallVec;
-use std::fmt;
+use std::{fmt, marker::PhantomData};
 
-struct SliceArgument<'a> {
+struct SliceArgument {
     name: &'static str,
-    region: &'a Region,
+    region: Region,
+    len: usize,
     mode: AccessMode,
 }
 
@@ -22,7 +23,11 @@ struct SliceArgument<'a> {
 pub struct Launch<'a> {
     kernel: Kernel,
     pub(super) block: ArgumentBlock,
-    slices: SmallVec<[SliceArgument<'a>; 8]>,
+    slices: SmallVec<[SliceArgument; 8]>,
+    /// The regions' owners stay borrowed.
+    owners: PhantomData<&'a ()>,
+    /// The name and the length of a slice that should have had one element.
+    not_one: Option<(&'static str, usize)>,
 }
 
 impl<'a> Launch<'a> {
@@ -40,45 +45,24 @@ impl<'a> Launch<'a> {
     #[doc(hidden)]
     #[inline]
     pub unsafe fn new(kernel: Kernel) -> Self {
-        Self { kernel, block: ArgumentBlock::default(), slices: SmallVec::new() }
-    }
-
-    /// # Safety
-    ///
-    /// It is the kernel's next parameter.
-    #[doc(hidden)]
-    #[inline]
-    pub unsafe fn read<T: Element>(&mut self, name: &'static str, slice: &'a Slice<T>) {
-        self.push_slice(name, slice, AccessMode::Read);
-    }
-
-    /// # Safety
-    ///
-    /// It is the kernel's next parameter.
-    #[doc(hidden)]
-    #[inline]
-    pub unsafe fn write<T: Element>(&mut self, name: &'static str, slice: &'a mut Slice<T>) {
-        self.push_slice(name, slice, AccessMode::Update);
-    }
-
-    /// # Safety
-    ///
-    /// It is the kernel's next parameter.
-    #[doc(hidden)]
-    #[inline]
-    pub unsafe fn value<T: Element>(&mut self, value: &T) {
-        self.block.push_value(value);
+        Self { kernel, block: ArgumentBlock::default(), slices: SmallVec::new(), owners: PhantomData, not_one: None }
     }
 
     #[inline]
-    fn push_slice<T: Element>(&mut self, name: &'static str, slice: &'a Slice<T>, mode: AccessMode) {
+    pub(super) fn push_slice<T: Element>(&mut self, name: &'static str, slice: &Slice<T>, mode: AccessMode) {
         self.block.push_slice(if slice.is_empty() { 0 } else { slice.region().span().offset }, slice.len());
-        self.slices.push(SliceArgument { name, region: slice.region(), mode });
+        self.slices.push(SliceArgument { name, region: *slice.region(), len: slice.len(), mode });
     }
 
     /// Refuses another device's memory, and more arguments than the device takes.
     #[inline]
     pub(super) fn check(&self, engine: &Engine) -> Result<()> {
+        if let Some((name, len)) = self.not_one {
+            let kernel = self.kernel.name();
+            return Err(Error::Unsupported(format!(
+                "argument `{name}` of `{kernel}` is a reference, which takes a slice of 1 element, but this one has {len}"
+            )));
+        }
         for slice in &self.slices {
             let what = fmt::from_fn(|f| write!(f, "argument `{}` of `{}`", slice.name, self.kernel.name()));
             engine.check_owner(slice.region.engine(), what)?;
@@ -106,6 +90,49 @@ impl<'a> Launch<'a> {
     pub(super) fn buffers(&self, state: &State) -> impl Iterator<Item = Option<MemoryHandle>> {
         let spans = self.slices.iter().map(|slice| slice.region.span());
         spans.map(|span| (span.bytes > 0).then(|| state.address(span).memory))
+    }
+}
+
+// SAFETY: `check` refuses what `require_one` has noted.
+#[doc(hidden)]
+unsafe impl<'a> Packer for Launch<'a> {
+    type Shared<T: Element> = &'a Slice<T>;
+    type Exclusive<T: Element> = &'a mut Slice<T>;
+    type Array<S, const N: usize> = Array<S, N>;
+
+    #[inline]
+    unsafe fn value<T: Element>(&mut self, value: &T) {
+        self.block.push_value(value);
+    }
+
+    #[inline]
+    unsafe fn read<T: Element>(&mut self, name: &'static str, slice: &'a Slice<T>) {
+        self.push_slice(name, slice, AccessMode::Read);
+    }
+
+    #[inline]
+    unsafe fn write<T: Element>(&mut self, name: &'static str, slice: &'a mut Slice<T>) {
+        self.push_slice(name, slice, AccessMode::Update);
+    }
+
+    #[inline]
+    unsafe fn read_array<T: Element, const N: usize>(&mut self, name: &'static str, array: Array<&'a Slice<T>, N>) {
+        array.pack(name, AccessMode::Read, self);
+    }
+
+    #[inline]
+    unsafe fn write_array<T: Element, const N: usize>(
+        &mut self,
+        name: &'static str,
+        array: Array<&'a mut Slice<T>, N>,
+    ) {
+        array.pack(name, AccessMode::Update, self);
+    }
+
+    #[inline]
+    fn require_one(&mut self) {
+        let last = self.slices.last().filter(|slice| slice.len != 1);
+        self.not_one = self.not_one.or(last.map(|slice| (slice.name, slice.len)));
     }
 }
 

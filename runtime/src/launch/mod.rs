@@ -1,6 +1,7 @@
 //! Kernel launches.
 
 mod arguments;
+mod array;
 mod check;
 mod dump;
 mod grid;
@@ -9,6 +10,7 @@ mod plan;
 mod prepare;
 
 pub use arguments::Launch;
+pub use array::Array;
 pub use grid::{Extent, Grid};
 pub(crate) use kernels::Kernels;
 

@@ -81,6 +81,12 @@ impl Stream {
         self.copy(elements, &mut buffer).map(|()| buffer)
     }
 
+    /// A new buffer on this stream's device, with a copy of a buffer's or a view's elements.
+    pub fn duplicate<T: Element, M: Memory>(&self, from: &Slice<T, M>) -> Result<Buffer<T>> {
+        let mut buffer = self.device().zeros(from.len())?;
+        self.copy(from, &mut buffer).map(|()| buffer)
+    }
+
     /// Waits for the work that writes a buffer or a view, and gives a copy of its elements.
     pub fn download<T: Element, M: Memory>(&self, from: &Slice<T, M>) -> Result<Vec<T>> {
         let (len, mut elements) = (from.len(), room_for::<T>(from.len())?);

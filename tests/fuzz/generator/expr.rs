@@ -93,7 +93,7 @@ impl Generator {
 
     /// What works for every type: control flow, calls and side effects.
     fn construct(&mut self, ty: &Ty, depth: usize) -> Option<String> {
-        Some(match self.below(20) {
+        Some(match self.below(26) {
             0 | 1 => {
                 let condition = self.condition(depth);
                 format!("(if {condition} {{ {} }} else {{ {} }})", self.expr(ty, depth), self.inferred(ty, depth))
@@ -123,6 +123,10 @@ impl Generator {
                 }
             },
             19 => self.place(Access::Read, depth + 1, |found| found == ty)?.text,
+            20 => self.called_closure(ty, depth),
+            21 | 22 => self.chain(ty, depth)?,
+            23 => self.chosen(ty, depth),
+            24 | 25 => self.through_a_ring(ty, depth)?,
             _ => return None,
         })
     }

@@ -286,7 +286,18 @@ group_program!(State, {counter}, {size});"
         };
         group.write("", &format!("let all_{value} = &{value};"));
         let kernel = format!("thread.subgroup_{operation}({value}{lane})");
-        let result = self.keep(group, &result, &kernel, &format!("subgroup::{operation}(all_{value}, l{lane})"));
+        let simulation = format!("subgroup::{operation}(all_{value}, l{lane})");
+        if self.percent(50) {
+            let turns = format!("l / 32 + ({} & 3)", self.agreed(group, |this| this.expr(&int("usize"), 0)));
+            let head = match self.below(3) {
+                0 => format!("if ({turns}) % 2 == 0 {{"),
+                1 => format!("for _ in 0..({turns}) % 3 {{"),
+                _ => format!("for turn in 0..3 {{ if turn == {turns} {{ break; }}"),
+            };
+            let ragged = |operation| format!("{head} note({operation}, trace); }}");
+            group.phase(&ragged(&kernel), &ragged(&simulation));
+        }
+        let result = self.keep(group, &result, &kernel, &simulation);
         group.phase(&format!("note({result}, trace);"), &format!("note({result}, trace);"));
     }
 

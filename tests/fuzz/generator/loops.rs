@@ -7,9 +7,9 @@ use super::{Generator, one_line};
 pub const UNROLL_HINTS: [&str; 2] = ["#[unroll] ", "#[unroll(2)] "];
 
 /// An iterator, and the pattern that takes its items apart.
-struct Walk {
-    text: String,
-    pattern: String,
+pub struct Walk {
+    pub text: String,
+    pub pattern: String,
     bindings: Vec<(String, Ty, Option<Access>)>,
     /// Whether it is an `ExactSizeIterator`, which most adapters need to be reversed.
     is_exact: bool,
@@ -21,25 +21,33 @@ impl Generator {
     pub fn for_loop(&mut self, depth: usize) -> Option<String> {
         let label = self.unique("'walk");
         self.scoped(|this| {
-            let mut walk = this.walk(depth)?;
-            for _ in 0..this.below(4) {
-                this.adapt(&mut walk, depth);
-            }
-            if !walk.is_short {
-                walk.text += &format!(".take({})", 1 + this.below(4));
-            }
-            let first = this.scope.variables.len();
-            for (name, ty, borrow) in &walk.bindings {
-                match borrow {
-                    Some(access) => this.declare_reference(name, ty, *access),
-                    None => this.declare(name, ty, Access::Read),
-                }
-            }
+            let (walk, first) = (this.short_walk(depth)?, this.scope.variables.len());
+            this.declare_items(&walk);
             this.scope.labels.push(Label::Loop(label.clone(), None));
             let (hint, notes) = (this.unroll_hint(), this.notes(first));
             let body = this.statements(1 + this.below(2), depth);
             Some(format!("{hint}{label}: for {} in {} {{\n{notes}{body}}}", walk.pattern, walk.text))
         })
+    }
+
+    pub fn short_walk(&mut self, depth: usize) -> Option<Walk> {
+        let mut walk = self.walk(depth)?;
+        for _ in 0..self.below(4) {
+            self.adapt(&mut walk, depth);
+        }
+        if !walk.is_short {
+            walk.text += &format!(".take({})", 1 + self.below(4));
+        }
+        Some(walk)
+    }
+
+    pub fn declare_items(&mut self, walk: &Walk) {
+        for (name, ty, borrow) in &walk.bindings {
+            match borrow {
+                Some(access) => self.declare_reference(name, ty, *access),
+                None => self.declare(name, ty, Access::Read),
+            }
+        }
     }
 
     fn unroll_hint(&self) -> &'static str {

@@ -4,10 +4,12 @@
 //! says something. `runner/library.rs` holds the items that programs use without declaring them.
 
 mod calls;
+mod closures;
 mod expr;
 mod group;
 mod items;
 mod literals;
+mod local_types;
 mod loops;
 mod numbers;
 mod patterns;

@@ -4,7 +4,7 @@ pub(crate) use crate::program::{COUNTERS, group_program, plain_program};
 pub(crate) use crate::sample::sampled;
 pub(crate) use crate::subgroup;
 pub use ambidex::prelude::*;
-use std::ops::{Add, Mul, Neg, SubAssign};
+use std::ops::{Add, Index, IndexMut, Mul, Neg, SubAssign};
 
 /// The values that a thread has noted, in order. Past the last slot they are mixed into the earlier ones.
 #[derive(Clone, Copy, Default, Element)]
@@ -211,5 +211,61 @@ impl<T: Scalar> Fold for Pair<T> {
 
     fn ends(&self) -> (T, T) {
         (self.x, self.y)
+    }
+}
+
+#[device]
+pub fn twice<A, R>((first, second): (A, A), mut function: impl FnMut(A) -> R) -> R {
+    function(first);
+    function(second)
+}
+
+#[device]
+#[derive(Clone, Copy)]
+pub enum Choice<T> {
+    Neither,
+    One(T),
+    Tagged { tag: u8, value: T },
+}
+
+#[device]
+impl<T: Copy> Choice<T> {
+    pub fn turned(mut self) -> Self {
+        match &mut self {
+            &mut Self::One(value) => self = Self::Tagged { tag: 5, value },
+            Self::Tagged { tag, .. } => *tag /= 16,
+            Self::Neither => {}
+        }
+        self
+    }
+}
+
+/// A slice whose indices start anywhere and go round.
+#[device]
+pub struct Ring<'a, T> {
+    pub start: usize,
+    pub items: &'a mut [T],
+}
+
+#[device]
+impl<T> Ring<'_, T> {
+    pub fn turn(&mut self) {
+        self.start = self.start.wrapping_add(1);
+    }
+}
+
+#[device]
+impl<T> Index<usize> for Ring<'_, T> {
+    type Output = T;
+
+    fn index(&self, at: usize) -> &T {
+        &self.items[self.start.wrapping_add(at) % self.items.len()]
+    }
+}
+
+#[device]
+impl<T> IndexMut<usize> for Ring<'_, T> {
+    fn index_mut(&mut self, at: usize) -> &mut T {
+        cyclic(self.start.wrapping_add(at), self.items)
     }
 }

@@ -5,7 +5,7 @@ use crate::support::{output, skip_unless, skip_without_f64};
 use ambidex::{AtomicInteger, prelude::*};
 use anyhow::Result;
 
-cases![of_u32, of_i32, of_u64, of_i64, of_usize, of_isize, of_f32, of_f64, in_a_generic_kernel];
+cases![float_extremes, of_u32, of_i32, of_u64, of_i64, of_usize, of_isize, of_f32, of_f64, in_a_generic_kernel];
 
 const GROUP: usize = 64;
 const THREADS: usize = GROUP * 4;
@@ -179,4 +179,22 @@ fn in_a_generic_kernel(device: &Device) -> Result<()> {
         cells[1].fetch_max(thread.index().cast());
     }
     ensure_same(&output(device, 2, |stream, cells| stream.launch(1001, tally::<i32>(cells)))?, &[1001, 1000])
+}
+
+fn float_extremes(device: &Device) -> Result<()> {
+    #[kernel]
+    fn bound(thread: Thread, values: &[f32], bounds: &[Atomic<f32>]) {
+        bounds[0].fetch_min(values[thread.index()]);
+        bounds[1].fetch_max(values[thread.index()]);
+    }
+    let stream = device.stream()?;
+    for (values, expected) in
+        [([3.0, f32::NAN, -7.5, -2.0], [-7.5_f32, 3.0]), ([0.0, -0.0, f32::NAN, 0.0], [-0.0, 0.0])]
+    {
+        let mut bounds = stream.upload(&[f32::NAN; 2])?;
+        stream.launch(400, bound(&stream.upload(&values.repeat(100))?, &mut bounds))?;
+        let bits: Vec<_> = stream.download(&bounds)?.into_iter().map(f32::to_bits).collect();
+        ensure_same(&bits, &expected.map(f32::to_bits))?;
+    }
+    Ok(())
 }

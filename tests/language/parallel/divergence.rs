@@ -19,7 +19,7 @@ fn runs_twins(device: &Device) -> bool {
 /// that holds for only some threads of the second group, and no fault when it holds for all.
 macro_rules! divergent {
     (|$thread:ident, $inside:ident, $out:ident| $($name:ident $body:block)*) => {
-        cases![$($name),*, the_line_is_that_of_the_branch_or_the_barrier];
+        cases![$($name),*, part_of_a_subgroup, the_line_is_that_of_the_branch_or_the_barrier];
 
         $(fn $name(device: &Device) -> Result<()> {
             #[kernel(group = GROUP)]
@@ -55,122 +55,131 @@ fn wait_if_some(thread: Thread, value: Option<&mut u32>) -> Option<&mut u32> {
 }
 
 divergent! { |thread, inside, out|
-    in_a_branch {
+in_a_branch {
+    if inside {
+        thread.barrier();
         if inside {
-            thread.barrier();
-            if inside {
-                out[thread.index()] = 7;
-            }
-        }
-    }
-    one_in_each_branch {
-        if inside {
-            thread.barrier();
             out[thread.index()] = 7;
-        } else {
+        }
+    }
+}
+one_in_each_branch {
+    if inside {
+        thread.barrier();
+        out[thread.index()] = 7;
+    } else {
+        thread.barrier();
+    }
+}
+one_helper_from_each_branch {
+    if inside {
+        wait(thread);
+        out[thread.index()] = 7;
+    } else {
+        wait(thread);
+    }
+}
+after_a_return {
+    if !inside {
+        return;
+    }
+    thread.barrier();
+    out[thread.index()] = 7;
+}
+in_a_match {
+    match out.get_mut(thread.index()) {
+        Some(cell) if inside => *cell = 7 * u32::from(wait(thread)),
+        _ => {}
+    }
+}
+behind_a_short_circuit {
+    if inside && wait(thread) {
+        out[thread.index()] = 7;
+    }
+}
+after_a_question_mark {
+    if let Some(cell) = wait_if_some(thread, out.get_mut(thread.index())) {
+        *cell = 7 * u32::from(inside);
+    }
+}
+in_loops_of_different_lengths {
+    for turn in 0..2 + u32::from(inside) {
+        thread.barrier();
+        if turn == 2 {
+            out[thread.index()] = 7;
+        }
+    }
+}
+after_a_break {
+    for turn in 0..3 {
+        thread.barrier();
+        if turn == 1 && !inside {
+            break;
+        }
+        if turn == 2 {
+            out[thread.index()] = 7;
+        }
+    }
+}
+after_a_continue {
+    for turn in 0..3 {
+        if turn == 2 && !inside {
+            continue;
+        }
+        thread.barrier();
+        if turn == 2 {
+            out[thread.index()] = 7;
+        }
+    }
+}
+in_different_turns_of_a_loop {
+    for turn in 0..2 {
+        if turn == u32::from(inside) {
             thread.barrier();
         }
     }
-    one_helper_from_each_branch {
-        if inside {
-            wait(thread);
-            out[thread.index()] = 7;
-        } else {
-            wait(thread);
-        }
+    if inside {
+        out[thread.index()] = 7;
     }
-    after_a_return {
-        if !inside {
-            return;
-        }
+}
+on_a_variable_that_a_branch_set {
+    let mut wanted = false;
+    if inside {
+        wanted = true;
+    }
+    if wanted {
         thread.barrier();
         out[thread.index()] = 7;
     }
-    in_a_match {
-        match out.get_mut(thread.index()) {
-            Some(cell) if inside => *cell = 7 * u32::from(wait(thread)),
-            _ => {}
+}
+on_an_array_that_a_reference_wrote {
+    let mut flags = [true; 2];
+    let flag = &mut flags[usize::from(inside)];
+    *flag = false;
+    if flags[0] {
+        thread.barrier();
+        out[thread.index()] = 7;
+    }
+}
+}
+
+fn part_of_a_subgroup(device: &Device) -> Result<()> {
+    #[kernel(group = GROUP)]
+    fn exchange(thread: Thread, out: &mut [u32], shuffles: bool) {
+        if thread.index() < out.len() {
+            out[thread.index()] =
+                if shuffles { thread.subgroup_shuffle(7, 0) } else { thread.subgroup_ballot(thread.lane() < 3) };
         }
     }
-    behind_a_short_circuit {
-        if inside && wait(thread) {
-            out[thread.index()] = 7;
+    for shuffles in [false, true] {
+        let launch = |stream: &Stream, out: &mut Slice<u32>| stream.launch(2 * GROUP, exchange(out, shuffles));
+        for inside in [4, 33, 63] {
+            let (fault, _) = fault_within(device, GROUP + inside, launch)?;
+            ensure!(fault.message().contains("only some threads"), "{inside} inside: {fault}");
         }
+        ensure_all(&output(device, GROUP + 32, launch)?, 7)?;
     }
-    after_a_question_mark {
-        if let Some(cell) = wait_if_some(thread, out.get_mut(thread.index())) {
-            *cell = 7 * u32::from(inside);
-        }
-    }
-    in_loops_of_different_lengths {
-        for turn in 0..2 + u32::from(inside) {
-            thread.barrier();
-            if turn == 2 {
-                out[thread.index()] = 7;
-            }
-        }
-    }
-    after_a_break {
-        for turn in 0..3 {
-            thread.barrier();
-            if turn == 1 && !inside {
-                break;
-            }
-            if turn == 2 {
-                out[thread.index()] = 7;
-            }
-        }
-    }
-    after_a_continue {
-        for turn in 0..3 {
-            if turn == 2 && !inside {
-                continue;
-            }
-            thread.barrier();
-            if turn == 2 {
-                out[thread.index()] = 7;
-            }
-        }
-    }
-    in_different_turns_of_a_loop {
-        for turn in 0..2 {
-            if turn == u32::from(inside) {
-                thread.barrier();
-            }
-        }
-        if inside {
-            out[thread.index()] = 7;
-        }
-    }
-    on_a_variable_that_a_branch_set {
-        let mut wanted = false;
-        if inside {
-            wanted = true;
-        }
-        if wanted {
-            thread.barrier();
-            out[thread.index()] = 7;
-        }
-    }
-    on_an_array_that_a_reference_wrote {
-        let mut flags = [true; 2];
-        let flag = &mut flags[usize::from(inside)];
-        *flag = false;
-        if flags[0] {
-            thread.barrier();
-            out[thread.index()] = 7;
-        }
-    }
-    a_shuffle {
-        if inside {
-            out[thread.index()] = thread.subgroup_shuffle(7, 0);
-        }
-    }
-    a_ballot {
-        if inside {
-            out[thread.index()] = thread.subgroup_ballot(thread.lane() < 3);
-        }
-    }
+    Ok(())
 }
 
 fn the_line_is_that_of_the_branch_or_the_barrier(device: &Device) -> Result<()> {

@@ -16,3 +16,5 @@ pub mod wide;
 fn is_oclgrind(device: &ambidex::Device) -> bool {
     device.info().name().contains("Oclgrind")
 }
+pub mod groups;
+pub mod ragged;

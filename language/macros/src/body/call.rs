@@ -13,8 +13,8 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprPath};
 
-pub const PRIMITIVES: [&str; 14] =
-    ["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f16", "f32", "f64"];
+pub const PRIMITIVES: [&str; 15] =
+    ["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f16", "bf16", "f32", "f64"];
 
 /// `receiver` is a variant of `Receiver`.
 fn called(twin: TokenStream, name: &str, arguments: &[TokenStream], receiver: &TokenStream, proved: &Proved) -> Both {
@@ -70,13 +70,12 @@ impl Rewriter<'_> {
             (Some("cmp"), "min" | "max") => {
                 is_standard = true;
                 let twin = twin_method(name);
-                self.standard(
-                    callee,
-                    &quote!(::core::cmp),
-                    &quote!(::ambidex::__private::methods::NumberMethods::#twin),
-                )
+                self.standard(callee, &quote!(::core::cmp), &quote!(::ambidex::__private::NumberMethods::#twin))
             }
-            _ if is_associated => associated_twin(callee),
+            _ if is_associated => {
+                self.called_twins.insert(twin_method(name).to_string());
+                associated_twin(callee)
+            }
             (None, _) if !self.is_method && *name == self.signature.original.ident => {
                 return refuse(
                     call,
@@ -177,6 +176,7 @@ impl Rewriter<'_> {
             syntaxes.push(syntax);
         }
         let proved = self.prove_method(call, &likeness);
+        self.called_twins.insert(twin_method(&call.method).to_string());
         let (method, generics, slot) = (twin_method(&call.method), &call.turbofish, &proved.argument);
         let twin = quote_spanned!(call.paren_token.span.join()=> #receiver.#method #generics(#(#arguments,)* #slot));
         let (name, order) = (call.method.unraw().to_string(), if early > 0 { quote!(Last) } else { quote!(First) });

@@ -16,6 +16,8 @@ mod scope;
 mod slots;
 mod sugar;
 
+pub use call::PRIMITIVES;
+
 use crate::signature::{Parameter, TwinSignature, with_views};
 use crate::tokens::{generated, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -23,7 +25,7 @@ use proofs::Probes;
 use quote::{format_ident, quote, quote_spanned};
 use scope::Scopes;
 use slots::{Slot, Slots};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
@@ -54,6 +56,8 @@ struct Rewriter<'a> {
     /// The name that each free function is imported by.
     callees: Vec<Ident>,
     probes: Probes,
+    /// The twins of the methods and associated functions that it calls.
+    called_twins: BTreeSet<String>,
     /// The proofs that hold for the whole function.
     proved: HashSet<String>,
     /// The methods that have been asked about, by their variable and their text, each with its slot for the scope.
@@ -85,6 +89,7 @@ pub fn twin_after(
         preamble: Vec::new(),
         callees: Vec::new(),
         probes: Probes::default(),
+        called_twins: BTreeSet::new(),
         proved: HashSet::new(),
         asked: HashMap::new(),
     };
@@ -142,6 +147,7 @@ impl Rewriter<'_> {
                     line: #line,
                     module: ::core::module_path!(),
                     checks_overflow: #checks_overflow,
+                    is_of_the_library: is_of_the_library(::core::module_path!()),
                     slot_lines: &[#(#lines),*],
                     watched: &[#(#watched),*],
                     parameters: &[#(#patterns),*],

@@ -86,15 +86,19 @@ impl Rewriter<'_> {
                 }
             }
             Pat::Or(alternatives) => {
-                let mark = self.scopes.mark();
-                let (twins, syntax, _) = self.elements(&alternatives.cases, true)?;
-                if self.scopes.mark() != mark {
-                    return refuse(
-                        alternatives,
-                        "in a kernel, alternatives cannot bind variables: write an arm for each",
-                    );
+                let (mark, outer) = (self.scopes.mark(), self.scopes.first_alternative);
+                let (mut twins, mut syntaxes) = (Vec::new(), Vec::new());
+                for alternative in &alternatives.cases {
+                    let Both { twin, syntax } = self.pattern(alternative, true)?;
+                    twins.push(twin);
+                    syntaxes.push(syntax);
+                    self.scopes.first_alternative = outer.or(Some(mark));
                 }
-                Both { twin: quote!((#(#twins)|*)), syntax: quote!(Pattern::Or(#syntax)) }
+                self.scopes.first_alternative = outer;
+                if self.scopes.has_namesakes_since(mark) {
+                    return refuse(alternatives, "these alternatives bind two variables of one name: rename one");
+                }
+                Both { twin: quote!((#(#twins)|*)), syntax: quote!(Pattern::Or(&[#(#syntaxes),*])) }
             }
             Pat::Rest(_) => return refuse(pattern, "a kernel cannot name the rest of an array: take a sub-slice"),
             _ => return refuse(pattern, "kernels do not have this kind of pattern"),

@@ -58,7 +58,7 @@ impl Rewriter<'_> {
         let arguments = match segments[segments.len() - 1].to_string().trim_start_matches("debug_") {
             "assert" | "cfg" => quote!(true),
             "assert_eq" | "assert_ne" | "matches" => quote!((), ()),
-            "print" => quote!(""),
+            "print" | "eprint" => quote!(""),
             _ => quote!(),
         };
         self.prove(quote!({ #import { use ::ambidex::__private::standard_macros::*; #name!(#arguments); } }));
@@ -132,7 +132,22 @@ impl Rewriter<'_> {
                 }
             }
         };
-        self.probes.0.iter().enumerate().map(module).collect()
+        self.probes.0.iter().enumerate().map(module).chain(self.unmarked_methods()).collect()
+    }
+
+    /// No type has these. When rustc finds no other twin, it reports the bound that kept one of them away.
+    fn unmarked_methods(&self) -> Option<TokenStream> {
+        let (twins, module) = (&self.called_twins, self.probe_module(self.probes.0.len()));
+        let twins = twins.iter().map(|twin| Ident::new(twin, Span::call_site()));
+        (!self.called_twins.is_empty()).then(|| {
+            quote! {
+                mod #module {
+                    pub(super) trait UsableInKernels { #(fn #twins(&self) {})* }
+                    impl<T: ?::core::marker::Sized + ::ambidex::__private::HasThisDeviceMethod> UsableInKernels for T {}
+                }
+                use #module::UsableInKernels as _;
+            }
+        })
     }
 
     /// Whether the trait of ours that has a method of this name is in scope, as an `InScope`.

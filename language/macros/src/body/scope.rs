@@ -15,6 +15,8 @@ pub struct Scopes {
     /// The variables in scope, innermost last.
     locals: Vec<Variable>,
     bound: usize,
+    /// In a pattern's later alternatives, the mark before the first, whose variables they bind again.
+    pub first_alternative: Option<usize>,
     /// The statements of the constant, and how many names it reads back.
     resolver: Vec<TokenStream>,
     resolved: usize,
@@ -60,11 +62,20 @@ impl Scopes {
     }
 
     pub fn bind(&mut self, name: &Ident) -> usize {
+        let earlier = self.first_alternative.map_or(&[][..], |mark| &self.locals[mark..]);
+        if let Some(variable) = earlier.iter().find(|variable| name.unraw() == variable.spelling) {
+            return variable.id;
+        }
         self.bound += 1;
         let (id, twin) = (self.bound, twin_name(name));
         self.locals.push(Variable { spelling: name.unraw().to_string(), id, statement: self.resolver.len() });
         self.resolver.push(quote!(let #twin = #id;));
         id
+    }
+
+    pub fn has_namesakes_since(&self, mark: usize) -> bool {
+        let mut spellings = HashSet::new();
+        !self.locals[mark..].iter().all(|variable| spellings.insert(&variable.spelling))
     }
 
     /// The variables in scope that are spelt so, outermost first.

@@ -13,7 +13,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, Macro, Pat, Token, parse_quote_spanned};
 
 /// `ambidex_language::abi::FAULT_VALUES`.
-const MOST_VALUES_IN_A_FAULT: usize = 4;
+const MOST_VALUES_IN_A_FAULT: usize = 32;
 
 /// What a method call is short for, if it is one that has no twin.
 pub fn method(call: &syn::ExprMethodCall) -> Option<Expr> {
@@ -56,7 +56,10 @@ impl Rewriter<'_> {
             }
             "todo" => return self.panic(span, Format::headed(&arguments()?, "not yet implemented")?),
             "unimplemented" => return self.panic(span, Format::headed(&arguments()?, "not implemented")?),
-            "print" | "println" => return self.print(span, Format::parse(&arguments()?, "", "")?, name == "println"),
+            "print" | "println" | "eprint" | "eprintln" => {
+                return self.print(span, Format::parse(&arguments()?, "", "")?, &name);
+            }
+            "dbg" => inspection(call, &arguments()?),
             "assert" | "assert_eq" | "assert_ne" => assertion(call, &name, &arguments()?)?,
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
                 let check = assertion(call, name.trim_start_matches("debug_"), &arguments()?)?;
@@ -80,31 +83,60 @@ impl Rewriter<'_> {
     }
 
     fn panic(&mut self, span: Span, format: Format) -> syn::Result<Both> {
-        if let Some(extra) = format.values.get(MOST_VALUES_IN_A_FAULT) {
-            return refuse(extra, format!("a fault's message can show at most {MOST_VALUES_IN_A_FAULT} values"));
+        if let Some(&extra) = format.shown.get(MOST_VALUES_IN_A_FAULT) {
+            return refuse(
+                &format.values[extra],
+                format!("a fault's message can show at most {MOST_VALUES_IN_A_FAULT} values"),
+            );
         }
-        let ((values, syntax), Slot { name, id }, message) =
-            (self.shown(&format)?, self.slots.site(span), format.message());
+        let (([values, shown], syntax), Slot { name, id }, message) =
+            (self.shown(&format, span)?, self.slots.site(span), format.message());
         Ok(Both {
-            twin: quote_spanned!(span=> #name.panic(#message, #values)),
+            twin: quote_spanned!(span=> (match #values { __values => #name.panic(#message, #shown) })),
             syntax: quote!(Expr::Panic(#id, #message, #syntax)),
         })
     }
 
-    fn print(&mut self, span: Span, mut format: Format, ends_the_line: bool) -> syn::Result<Both> {
-        if ends_the_line {
+    fn print(&mut self, span: Span, mut format: Format, name: &str) -> syn::Result<Both> {
+        let is_an_error = name.starts_with('e');
+        if name.ends_with("ln") {
             format.push_text("\n");
         }
-        let ((values, syntax), message) = (self.shown(&format)?, format.message());
+        let (([values, shown], syntax), message) = (self.shown(&format, span)?, format.message());
         Ok(Both {
-            twin: quote_spanned!(span=> ::ambidex::__private::print(#message, #values)),
-            syntax: quote!(Expr::Print(#message, #syntax)),
+            twin: quote_spanned!(span=> (match #values { __values => ::ambidex::__private::print(#message, #shown, #is_an_error) })),
+            syntax: quote!(Expr::Print(#message, #syntax, #is_an_error)),
         })
     }
 
-    fn shown(&mut self, format: &Format) -> syn::Result<(TokenStream, TokenStream)> {
-        let (twins, syntax) = self.list(&format.values)?;
-        Ok((quote!(&[#(::ambidex::__private::shown(&#twins)),*]), syntax))
+    /// A tuple that borrows the values, a slice of those in `__values` that the placeholders show, and the `Shown`.
+    fn shown(&mut self, format: &Format, span: Span) -> syn::Result<([TokenStream; 2], TokenStream)> {
+        let ((twins, syntax), order) = (self.list(&format.values)?, &format.shown);
+        let positions = order.iter().copied().map(syn::Index::from);
+        let twins = [quote!((#(&#twins,)*)), quote_spanned!(span=> &[#(&__values.#positions),*])];
+        Ok((twins, quote!(Shown { values: #syntax, order: &[#(#order),*] })))
+    }
+}
+
+/// `dbg!`, which shows each value with its place and its text, and passes it on.
+fn inspection(call: &Macro, values: &[Expr]) -> Expr {
+    let (span, start) = (generated(call.path.span()), call.path.span().start());
+    let place = format!("[{}:{}:{}]", call.path.span().file(), start.line, start.column + 1);
+    let each = values.iter().map(|value| {
+        let text = format!(
+            "{} = {{:?}}",
+            Format::escaped(&format!(
+                "{place} {}",
+                value.span().source_text().unwrap_or_else(|| value.to_token_stream().to_string())
+            ))
+        );
+        quote_spanned!(span=> match (#value,) { (value,) => { ::std::eprintln!(#text, value); value } })
+    });
+    let place = Format::escaped(&place);
+    if values.is_empty() {
+        parse_quote_spanned!(span=> ::std::eprintln!(#place))
+    } else {
+        parse_quote_spanned!(span=> (#(#each),*))
     }
 }
 
@@ -136,11 +168,13 @@ fn assertion(call: &Macro, name: &str, arguments: &[Expr]) -> syn::Result<Expr> 
                 [text, values @ ..] => (Some(syn::parse2::<syn::LitStr>(text.to_token_stream())?), values),
             };
             let detail = own.as_ref().map(|own| format!(": {}", own.value())).unwrap_or_default();
-            let text = format!("assertion `left {operator} right` failed{detail}\n  left: {{:?}}\n right: {{:?}}");
+            let text = format!(
+                "assertion `left {operator} right` failed{detail}\n  left: {{__left:?}}\n right: {{__right:?}}"
+            );
             let text = syn::LitStr::new(&text, own.map_or(span, |own| own.span()));
             Ok(parse_quote_spanned! {span=>
                 match (::ambidex::peek!(#left), ::ambidex::peek!(#right)) {
-                    (left, right) => if left #operator right {} else { ::core::panic!(#text, #(#values,)* left, right) }
+                    (left, right) => if left #operator right {} else { ::core::panic!(#text, #(#values,)* __left = left, __right = right) }
                 }
             })
         }

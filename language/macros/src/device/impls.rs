@@ -3,7 +3,7 @@
 use super::marking::mark_in_impl;
 use super::{body_method, conditions, hidden};
 use crate::body;
-use crate::marker::{Marker, Paths};
+use crate::marker::{Marker, Owner, Paths};
 use crate::signature::{TwinSignature, path_arguments, twin_operator, with_twin_bounds};
 use crate::tokens::{allow_lints, dead, generated, last_name, refuse, twin_method};
 use proc_macro2::TokenStream;
@@ -65,7 +65,7 @@ fn inherent(block: &ItemImpl) -> syn::Result<TokenStream> {
         let body = body::twin(&twin, &body_name, &method.block, true);
         let marker = Marker::new(&twin, format_ident!("__Marker"), &generics);
         let (function, its_body) = (quote!(<#owner>::#name), quote!(<#owner>::#body_name));
-        let paths = Paths { owner: quote!(#owner), function, body: its_body, is_of_a_trait: false };
+        let paths = Paths { owner: quote!(#owner), function, body: its_body, kind: Owner::Type };
         let (slot, marker) = (marker.ty(), marker.items(&paths));
         let entry = twin.entry(&twin_method(name), &quote!(Self::#body_name), &slot);
         let (vis, conditions, hidden) = (&method.vis, conditions(&method.attrs), hidden(&[]));

@@ -6,7 +6,7 @@ mod traits;
 pub mod types;
 
 use crate::body;
-use crate::marker::{Marker, Paths};
+use crate::marker::{Marker, Owner, Paths};
 use crate::signature::TwinSignature;
 use crate::tokens::{allow_lints, is_capitalized, refuse, twin_function};
 use proc_macro2::{Ident, TokenStream};
@@ -19,14 +19,20 @@ pub fn expand(mut item: Item) -> TokenStream {
     let twins = match &mut item {
         Item::Fn(function) => free_function(function),
         Item::Impl(block) => impls::expand(block),
-        Item::Trait(definition) => traits::expand(definition),
-        Item::Struct(definition) => types::expand(&definition.clone().into()),
+        Item::Trait(definition) => traits::expand(definition, Owner::Trait),
+        Item::Struct(definition) => types::of_struct(definition),
         Item::Enum(definition) => types::expand(&definition.clone().into()),
         other => refuse(other, "`#[device]` goes on a function, a struct, an enum, a trait or an `impl` block"),
     };
     body::StripHints.visit_item_mut(&mut item);
     let twins = twins.unwrap_or_else(syn::Error::into_compile_error);
     quote!(#item #twins)
+}
+
+pub fn stand_ins(mut definition: syn::ItemTrait) -> syn::Result<TokenStream> {
+    let markers = traits::expand(&mut definition, Owner::StandIn)?;
+    definition.items.retain(|item| !matches!(item, syn::TraitItem::Fn(_)));
+    Ok(quote!(#definition #markers))
 }
 
 /// The twin hangs on a type with the function's name, so that a `use` of the function brings it along.
@@ -37,7 +43,7 @@ fn free_function(function: &ItemFn) -> syn::Result<TokenStream> {
     let twin = TwinSignature::new(&function.sig, &Generics::default())?;
     let body = body::twin(&twin, &format_ident!("__body"), &function.block, false);
     let (marker, name) = (Marker::new(&twin, format_ident!("__Marker"), &Generics::default()), &function.sig.ident);
-    let paths = Paths { owner: quote!(), function: quote!(#name), body: quote!(__body), is_of_a_trait: false };
+    let paths = Paths { owner: quote!(), function: quote!(#name), body: quote!(__body), kind: Owner::Type };
     let (slot, marker) = (marker.ty(), marker.items(&paths));
     let entry = twin.entry(&twin_function(twin.parameters.len(), function.sig.ident.span()), &quote!(__body), &slot);
     let (vis, allow) = (&function.vis, allow_lints());

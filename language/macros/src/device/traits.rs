@@ -3,7 +3,7 @@
 use super::marking::mark_in_trait;
 use super::{body_method, conditions, hidden};
 use crate::body;
-use crate::marker::{Marker, Paths};
+use crate::marker::{Marker, Owner, Paths};
 use crate::signature::{TwinSignature, add_twin_bounds, is_named, with_twin_bounds};
 use crate::tokens::{refuse, twin_method};
 use proc_macro2::TokenStream;
@@ -11,7 +11,7 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{ItemTrait, TraitItem, TypeParamBound, parse_quote};
 
-pub fn expand(definition: &mut ItemTrait) -> syn::Result<TokenStream> {
+pub fn expand(definition: &mut ItemTrait, kind: Owner) -> syn::Result<TokenStream> {
     definition.generics = with_twin_bounds(&definition.generics);
     add_twin_bounds(&mut definition.supertraits);
     let (name, (_, arguments, _)) = (&definition.ident, definition.generics.split_for_impl());
@@ -27,6 +27,7 @@ pub fn expand(definition: &mut ItemTrait) -> syn::Result<TokenStream> {
         where
             Self: Sized;
     )];
+    twins.retain(|_| kind == Owner::Trait);
     let (mut markers, mut holds_self) = (TokenStream::new(), false);
     for item in &mut definition.items {
         let method = match item {
@@ -54,7 +55,7 @@ pub fn expand(definition: &mut ItemTrait) -> syn::Result<TokenStream> {
         let marker = Marker::new(&twin, format_ident!("__{}_{}", name.unraw(), method.sig.ident.unraw()), &outer);
         let [function, its_body] =
             [&method.sig.ident, &body_name].map(|name| quote!(<#implementor as #this_trait>::#name));
-        let paths = Paths { owner: implementor.clone(), function, body: its_body, is_of_a_trait: true };
+        let paths = Paths { owner: implementor.clone(), function, body: its_body, kind };
         let (slot, marker) = (marker.ty(), marker.items(&paths));
         let slot = slot
             .into_iter()

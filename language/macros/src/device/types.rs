@@ -31,7 +31,7 @@ fn standard_derive(derives: &[Path], name: &str) -> Option<TokenStream> {
 }
 
 /// Its generics, with a bound on each field. The binder makes rustc weigh that where the impl is needed.
-pub fn bounding_fields(input: &DeriveInput, bound: &TokenStream, only_generic: bool) -> Generics {
+fn bounding_fields(input: &DeriveInput, bound: &TokenStream, only_generic: bool) -> Generics {
     let (mut generics, names) = (input.generics.clone(), generic_names(&input.generics));
     let types = field_types(input).into_iter();
     let types = types.filter(|ty| !only_generic || idents(ty).iter().any(|name| names.contains(name)));
@@ -40,6 +40,15 @@ pub fn bounding_fields(input: &DeriveInput, bound: &TokenStream, only_generic: b
         .predicates
         .extend(types.map::<syn::WherePredicate, _>(|ty| parse_quote!(for<'__any> #ty: #bound)));
     generics
+}
+
+pub fn of_struct(definition: &mut syn::ItemStruct) -> syn::Result<TokenStream> {
+    let input = definition.clone().into();
+    if derives(&input)?.iter().any(|path| last_name(path) == "Arguments") {
+        let described = quote::format_ident!("{}", crate::arguments::DESCRIBED);
+        definition.attrs.push(parse_quote!(#[#described]));
+    }
+    expand(&input)
 }
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
@@ -54,11 +63,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         Data::Enum(data) if is_element && is_fieldless(data) => return Ok(TokenStream::new()),
         _ => {}
     }
-    let description = if is_element || is_derived("Arguments") {
-        quote!()
-    } else {
-        describe(input, standard_derive(&derives, "Clone"))?
-    };
+    let description = if is_element { quote!() } else { describe(input, standard_derive(&derives, "Clone"))? };
     let equality = standard_derive(&derives, "PartialEq").map(|proof| {
         let (types, generics) =
             (field_types(input), bounding_fields(input, &quote!(::ambidex::__private::Structural), false));

@@ -34,19 +34,20 @@ impl Emitter<'_> {
             FetchAdd
                 if self.emulates_subnormals(kind) || (kind == F64 && !self.target.has(Features::F64_ATOMIC_ADD)) =>
             {
-                self.float_add_in_a_loop(kind, space)
+                self.float_update_in_a_loop(op, kind, space)
             }
             // The instruction flushes subnormals, which can only change the sum when the addend is this small.
             FetchAdd if kind == F32 && has_ptx && space == Space::Global => {
                 let (abs, parameters) =
                     (self.float_intrinsic(FloatIntrinsic::Abs, kind), format!("{q}f32* p, f32 value"));
-                let exact = self.float_add_in_a_loop(kind, space);
+                let exact = self.float_update_in_a_loop(op, kind, space);
                 let exact = self.define(t, "fetch_add_in_a_loop", kind, &parameters, &exact);
                 let native = self.define(t, "fetch_add_natively", kind, &parameters, &self.native_float_add(kind));
                 format!("return {abs}(value) < 1e-30f ? {exact}(p, value) : {native}(p, value);")
             }
             FetchAdd if is_float && (is_cuda || (has_ptx && space == Space::Global)) => self.native_float_add(kind),
-            FetchAdd if is_float => self.float_add_in_a_loop(kind, space),
+            FetchAdd if is_float => self.float_update_in_a_loop(op, kind, space),
+            FetchMin | FetchMax if is_float => self.float_update_in_a_loop(op, kind, space),
             FetchMin if is_cuda => "return atomicMin(p, value);".to_owned(),
             FetchMax if is_cuda => "return atomicMax(p, value);".to_owned(),
             FetchAdd if is_cuda => cuda("Add"),
@@ -79,18 +80,23 @@ impl Emitter<'_> {
         )
     }
 
-    fn float_add_in_a_loop(&mut self, kind: ScalarKind, space: Space) -> String {
+    fn float_update_in_a_loop(&mut self, op: AtomicOp, kind: ScalarKind, space: Space) -> String {
         let ([_, u, _], q) = (types(kind), (self.c.qualifier)(space));
         let [load, exchange] = [Load, CompareExchange].map(|op| self.atomic_function(op, kind.unsigned(), space));
         let (to_bits, from_bits) = (self.to_bits(kind), self.from_bits(kind));
-        let sum = self.float_operation(&format!("{from_bits}(expected)"), Binary::Add, "value", kind);
+        let before = format!("{from_bits}(expected)");
+        let next = match op {
+            FetchMin => format!("{}({before}, value)", self.float_intrinsic(FloatIntrinsic::Min, kind)),
+            FetchMax => format!("{}({before}, value)", self.float_intrinsic(FloatIntrinsic::Max, kind)),
+            _ => self.float_operation(&before, Binary::Add, "value", kind),
+        };
         formatdoc!(
             "
             {u} seen = {load}(({q}{u}*)p), expected;
             do {{
                 expected = seen;
-                {u} sum = {to_bits}({sum});
-                if (sum != expected) seen = {exchange}(({q}{u}*)p, expected, sum);
+                {u} next = {to_bits}({next});
+                if (next != expected) seen = {exchange}(({q}{u}*)p, expected, next);
             }} while (seen != expected);
             return {from_bits}(seen);"
         )
@@ -127,17 +133,21 @@ impl Emitter<'_> {
         // CUDA's record is in host memory, apart from the claim. The host must see that a kernel was cut short even if the
         // thread that has the claim is in another kernel, and has yet to finish the record.
         let mark = if self.is_cuda() { "*(volatile u32*)record = 1;\n" } else { "" };
+        let names: Vec<_> =
+            ["thread".to_owned()].into_iter().chain((0..self.fault_values).map(|at| format!("value{at}"))).collect();
+        let stores: Vec<_> = names.iter().enumerate().map(|(at, name)| format!("values[{at}] = {name};")).collect();
+        let (stores, values) = (stores.join(" "), names.join(", u64 "));
         let body = formatdoc!(
             "
             {mark}if ({load}(claim) != 0 || {exchange}(claim, 0, 1) != 0) return;
             volatile {q}u32* words = record;
             volatile {q}u64* values = (volatile {q}u64*)(record + 4);
             words[2] = kernel_id; words[3] = site;
-            values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+            {stores}
             {fence}
             words[1] = 1;"
         );
-        let parameters = format!("{q}u32* claim, {q}u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d");
+        let parameters = format!("{q}u32* claim, {q}u32* record, u32 kernel_id, u32 site, u64 {values}");
         self.define("void", "report", U32, &parameters, &body)
     }
 }

@@ -44,6 +44,12 @@ impl Emitter<'_> {
         let body = match (from, to) {
             (F16, _) => self.widening_of_f16(),
             (_, F16) => self.narrowing_to_f16(),
+            (BF16, _) => format!("return {}((u32)a << 16);", self.from_bits(F32)),
+            (_, BF16) => formatdoc!("
+                u32 bits = {}(a);
+                return (bf16)(((bits & 0x7fffffffu) > 0x7f800000u ? bits | 0x400000u : bits + 0x7fffu + (bits >> 16 & 1)) >> 16);",
+                self.to_bits(F32)
+            ),
             // C leaves a float that is out of range undefined, where Rust saturates and makes a NaN zero.
             (F32 | F64, U8 | U16 | U32 | U64 | I8 | I16 | I32 | I64) => {
                 let [min, max] = <[_; 2]>::from(to.range()).map(|limit| self.constant(to, limit as u64 & to.mask()));

@@ -16,7 +16,8 @@ impl Emitter<'_> {
         self.define("void", "barrier", U32, "void", body)
     }
 
-    /// A vote in lockstep. It gives 2 if a thread has faulted, 1 if the threads differ, and 0 if they agree.
+    /// A vote in lockstep. It gives 2 if a thread has faulted, 1 if the threads differ, and 0 if they agree. With
+    /// `one_is_enough`, it gives 1 if any has chosen true.
     ///
     /// Three rows of ballots take turns, so that one barrier is enough: the row before this one has been read by all, and
     /// is not written again until after the next barrier.
@@ -30,10 +31,11 @@ impl Emitter<'_> {
             row[faulted ? 2 : choice] = 1;
             {}();
             if (local_index == 0) spent[0] = spent[1] = spent[2] = 0;
-            return row[2] ? 2 : row[0] & row[1];",
+            return row[2] ? 2 : (row[0] | one_is_enough) & row[1];",
             self.barrier()
         );
-        let parameters = format!("{q}u32* ballots, u32* votes, u64 local_index, boolean choice, boolean faulted");
+        let parameters =
+            format!("{q}u32* ballots, u32* votes, u64 local_index, boolean choice, boolean faulted, u32 one_is_enough");
         self.define("u32", "tally", U32, &parameters, &body)
     }
 

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 ///
 /// A kernel parameter `&[Atomic<T>]` takes a `&mut Slice<T>`, and shared memory can hold atomics too. The operations
 /// are relaxed: they order no other reads or writes, as a barrier or [`Thread::fence`](super::Thread::fence) does.
-/// Integers wrap. Floats have `load`, `store`, `swap`, `fetch_add` and `fetch_sub`.
+/// Integers wrap. Floats have `load`, `store`, `swap`, `fetch_add`, `fetch_sub`, `fetch_min` and `fetch_max`.
 #[derive(Debug)]
 #[repr(transparent)]
 pub struct Atomic<T>(UnsafeCell<T>);
@@ -87,6 +87,10 @@ operations! { AtomicScalar: self;
     fn fetch_add(value) -> T { self.replace(|old| old.wrapping_add(value)) }
     /// Subtracts, and returns the value before.
     fn fetch_sub(value) -> T { self.replace(|old| old.wrapping_sub(value)) }
+    /// Keeps the lesser, as `min` has it, and returns the value before.
+    fn fetch_min(value) -> T { self.replace(|old| Number::min(old, value)) }
+    /// Keeps the greater, as `max` has it, and returns the value before.
+    fn fetch_max(value) -> T { self.replace(|old| Number::max(old, value)) }
 }
 
 /// An integer that an [`Atomic`] can hold. It is sealed.
@@ -104,10 +108,6 @@ impl AtomicInteger for usize {}
 impl AtomicInteger for isize {}
 
 operations! { AtomicInteger: self;
-    /// Keeps the lesser, and returns the value before.
-    fn fetch_min(value) -> T { self.replace(|old| Number::min(old, value)) }
-    /// Keeps the greater, and returns the value before.
-    fn fetch_max(value) -> T { self.replace(|old| Number::max(old, value)) }
     /// Applies `&`, and returns the value before.
     fn fetch_and(value) -> T { self.replace(|old| old & value) }
     /// Applies `|`, and returns the value before.
@@ -123,7 +123,7 @@ unsafe impl<T: AtomicScalar> Describe for Atomic<T> {
     const SHAPE: &'static Shape = T::SHAPE;
 
     fn described_value(&self) -> Value {
-        Value::Zero
+        self.load().described_value()
     }
 }
 

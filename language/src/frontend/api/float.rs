@@ -65,7 +65,7 @@ macro_rules! declare {
     )*};
 }
 
-/// `f16`, `f32` or `f64`. It is sealed. `f16` computes in `f32` and rounds the result.
+/// `f16`, `bf16`, `f32` or `f64`. It is sealed. The first two compute in `f32` and round the result.
 pub trait Float: Scalar<Family = Floats> + Neg<Output = Self> {
     /// Positive infinity.
     const INFINITY: Self;

@@ -2,7 +2,7 @@
 
 use super::thread::only_in_a_kernel;
 use super::{Scalar, Thread};
-use crate::base::{BANK_ROW_BYTES, Site, swizzled_piece};
+use crate::base::{BANK_ROW_BYTES, Scope, Site, swizzled_piece};
 use crate::frontend::twin::{AsView, BuiltinSlot, Point, SliceView, builtins, scheduler};
 use half::f16;
 
@@ -199,7 +199,7 @@ impl Thread {
         right: impl Fn(usize, usize) -> B,
         point: Point,
     ) {
-        scheduler::current().barrier(point);
+        scheduler::current().barrier(point, Scope::Subgroup);
         let lane = self.lane();
         for (at, sum) in sums.as_flattened_mut().as_flattened_mut().iter_mut().enumerate() {
             let [row, column] = position(lane, at);

@@ -2,11 +2,11 @@
 
 use crate::base::Element;
 use crate::frontend::twin::{Arithmetic, DevicePartialOrd, InScope, Ordered, Structural};
-use half::f16;
+use half::{bf16, f16};
 use std::fmt::{Debug, Display};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Rem, RemAssign, Sub, SubAssign};
 
-/// An integer of up to 64 bits, `f16`, `f32` or `f64`. It is sealed.
+/// An integer of up to 64 bits, `f16`, `bf16`, `f32` or `f64`. It is sealed.
 ///
 /// Besides the items below, a `T: Scalar` has the arithmetic and comparison operators, and `min`, `max` and `clamp`.
 /// For floats, `min` and `max` pass over a NaN and take `-0.0` to be less than `0.0`.
@@ -38,7 +38,7 @@ pub trait Scalar:
     /// The highest finite value.
     const MAX: Self;
 
-    /// What `as` does, for generic code. An `f16` converts to and from everything by way of `f32`.
+    /// What `as` does, for generic code. An `f16` or a `bf16` converts to and from everything by way of `f32`.
     #[inline(always)]
     fn cast<U: Scalar>(self) -> U {
         U::from_widened(self.widened())
@@ -167,6 +167,7 @@ macro_rules! floats {
 }
 floats! {
     f16, f32, f16::ZERO, f16::ONE, |wide| f16::from_f32(narrow!(wide, f32));
+    bf16, f32, bf16::ZERO, bf16::ONE, |wide| bf16::from_f32(narrow!(wide, f32));
     f32, f32, 0.0, 1.0, |wide| narrow!(wide, f32);
     f64, f64, 0.0, 1.0, |wide| narrow!(wide, f64);
 }

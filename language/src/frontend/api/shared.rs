@@ -24,6 +24,10 @@ impl<T: SharedElement, const N: usize> Shared<T, N> {
     pub(super) fn allocate(point: Point) -> Self {
         Self { elements: scheduler::current().shared(point, Layout::new::<Aligned<[T; N]>>()).cast() }
     }
+
+    pub(super) fn scratch() -> Self {
+        Self { elements: scheduler::current().scratch(Layout::new::<[T; N]>()).cast() }
+    }
 }
 
 impl<T, const N: usize> Shared<T, N> {
@@ -73,6 +77,6 @@ unsafe impl<T: Describe, const N: usize> Describe for Shared<T, N> {
     const SHAPE: &'static Shape = &Shape::Shared(T::SHAPE, N, T::HAS_INVALID_BITS);
 
     fn described_value(&self) -> Value {
-        Value::Zero
+        self.view().described_value()
     }
 }

@@ -1,16 +1,18 @@
 //! Exchanges among the 32 threads of a subgroup.
 
 use super::thread::only_in_a_kernel;
-use super::{Number, Scalar, Thread};
-use crate::base::{SUBGROUP_SIZE, from_bits, to_bits};
-use crate::frontend::twin::{Point, builtins, scheduler};
+use super::{Number, Scalar, Shared, Thread};
+use crate::base::{Element, SUBGROUP_SIZE, from_bits, to_bits};
+use crate::frontend::twin::{Builtin, Point, builtins, scheduler};
+use std::mem::MaybeUninit;
 
 macro_rules! operations {
     ($this:ident, $slot:ident; $(
-        $(#[$doc:meta])* fn $name:ident $([$($generics:tt)*])? ($($parameter:ident: $type:ty),*) -> $result:ty $body:block
+        $(#[$doc:meta])* fn $name:ident $([$($generics:tt)*])? ($($parameter:ident: $type:ty),*) -> $result:ty
+            $(as $evidence:ty)? $body:block
     )*) => {
-        /// A subgroup is 32 threads with consecutive local indices. The whole *group* must reach each of these
-        /// operations, as it must a barrier, and its size must be a multiple of 32. They order no memory.
+        /// A subgroup is 32 threads with consecutive local indices. All of them must reach each of these
+        /// operations, or none, and the group's size must be a multiple of 32. They order no memory.
         impl Thread {$(
             $(#[$doc])*
             #[allow(unused_variables)]
@@ -18,25 +20,29 @@ macro_rules! operations {
                 only_in_a_kernel()
             }
 
-            builtins!(SubgroupMethod of Self, $slot; pub fn $name $([$($generics)*])? ($this $(, $parameter: $type)*) -> $result $body);
+            builtins!(SubgroupMethod of Self, $slot; pub fn $name $([$($generics)*])? ($this $(, $parameter: $type)*) -> $result $(as $evidence)? $body);
         )*}
     };
 }
 
+// A shuffle's slot names `Shared`, whose shape tells whether the element has invalid bits.
 operations! { self, slot;
     /// The `value` of lane `lane % 32`.
-    fn subgroup_shuffle[T: Scalar](value: T, lane: usize) -> T { self.gather(value, slot.point())[lane % SUBGROUP_SIZE] }
+    fn subgroup_shuffle[T: Element](value: T, lane: usize) -> T as Builtin<Shared<T, 1>> {
+        self.value_of(value, lane % SUBGROUP_SIZE, slot.point())
+    }
     /// The `value` of the lane whose number is this one's `^ (mask % 32)`.
-    fn subgroup_shuffle_xor[T: Scalar](value: T, mask: usize) -> T {
-        self.gather(value, slot.point())[(self.lane() ^ mask) % SUBGROUP_SIZE]
+    fn subgroup_shuffle_xor[T: Element](value: T, mask: usize) -> T as Builtin<Shared<T, 1>> {
+        self.value_of(value, (self.lane() ^ mask) % SUBGROUP_SIZE, slot.point())
     }
     /// The `value` of the lane `distance` below this one, or this one's if there is none.
-    fn subgroup_shuffle_up[T: Scalar](value: T, distance: usize) -> T {
-        self.gather(value, slot.point())[self.lane().checked_sub(distance).unwrap_or(self.lane())]
+    fn subgroup_shuffle_up[T: Element](value: T, distance: usize) -> T as Builtin<Shared<T, 1>> {
+        self.value_of(value, self.lane().checked_sub(distance).unwrap_or(self.lane()), slot.point())
     }
     /// The `value` of the lane `distance` above this one, or this one's if there is none.
-    fn subgroup_shuffle_down[T: Scalar](value: T, distance: usize) -> T {
-        *self.gather(value, slot.point()).get(self.lane().saturating_add(distance)).unwrap_or(&value)
+    fn subgroup_shuffle_down[T: Element](value: T, distance: usize) -> T as Builtin<Shared<T, 1>> {
+        let lane = self.lane().saturating_add(distance);
+        self.value_of(value, if lane < SUBGROUP_SIZE { lane } else { self.lane() }, slot.point())
     }
     /// Bit `n` is lane `n`'s `vote`.
     fn subgroup_ballot(vote: bool) -> u32 { self.ballot(vote, slot.point()) }
@@ -66,6 +72,19 @@ operations! { self, slot;
 impl Thread {
     fn gather<T: Scalar>(self, value: T, point: Point) -> [T; SUBGROUP_SIZE] {
         scheduler::current().exchange(point, self.local_index(), to_bits(value)).map(from_bits)
+    }
+
+    fn value_of<T: Element>(self, value: T, lane: usize, point: Point) -> T {
+        let mut result = MaybeUninit::<T>::zeroed();
+        // SAFETY: they are its bytes, and are zeroed.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(result.as_mut_ptr().cast::<u8>(), size_of::<T>()) };
+        value.pack(bytes);
+        for word in bytes.chunks_mut(size_of::<u64>()) {
+            let own = word.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            word.copy_from_slice(&self.gather(own, point)[lane].to_le_bytes()[..word.len()]);
+        }
+        // SAFETY: all the bytes are those of that lane's value.
+        unsafe { result.assume_init() }
     }
 
     fn ballot(self, vote: bool, point: Point) -> u32 {

@@ -1,7 +1,7 @@
 //! A thread's place in its grid, and what its group does together.
 
 use super::Shared;
-use crate::base::{Describe, Element, SUBGROUP_SIZE, Shape, Value};
+use crate::base::{Describe, Element, SUBGROUP_SIZE, Scope, Shape, Value};
 use crate::frontend::twin::{builtins, scheduler};
 use std::sync::atomic::{Ordering, fence};
 
@@ -121,10 +121,16 @@ impl Thread {
         only_in_a_kernel()
     }
 
+    /// Unwritten shared memory for a group operation with one barrier. It can be asked for in a loop.
+    pub(crate) fn scratch<T: SharedElement, const N: usize>(self) -> Shared<T, N> {
+        only_in_a_kernel()
+    }
+
     builtins! { ThreadMethod of Self, slot;
-        pub fn barrier(self) -> () { scheduler::current().barrier(slot.point()) }
+        pub fn barrier(self) -> () { scheduler::current().barrier(slot.point(), Scope::Group) }
         pub fn fence(self) -> () { self.fence() }
         pub fn shared[T: SharedElement, const N: usize](self) -> Shared<T, N> { Shared::allocate(slot.point()) }
+        pub(crate) fn scratch[T: SharedElement, const N: usize](self) -> Shared<T, N> { Shared::scratch() }
         #[unsafe] pub fn shared_uninit[T: SharedElement, const N: usize](self) -> Shared<T, N> {
             Shared::allocate(slot.point())
         }

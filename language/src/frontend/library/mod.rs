@@ -1,13 +1,29 @@
-//! Arithmetic that C lacks, written once in the kernel language.
+//! What is written once, in the kernel language: arithmetic that C lacks, array views, group operations, and the methods
+//! of other crates' types.
 //!
 //! Lowering inlines these as if they stood on the caller's line, so the emitter and the checker need to know none of them.
-//! They have no loops, and each `if` only chooses between values, which keeps a short kernel short and free of branches.
+//! The arithmetic has no loops, and each `if` in it only chooses between values, which keeps a short kernel short.
 
+mod array_view;
+mod complex;
+mod components;
 pub mod floats;
+#[cfg(feature = "glam")]
+mod glam;
+mod groups;
 pub mod integers;
 pub mod narrow;
 
+pub use array_view::{ArrayView, ArrayViewMut, MOST_AXES};
+
 use crate::frontend::twin::{Call, Evidence, Fact, Facts, Slot};
+
+/// Those with the twins of other crates' methods.
+pub mod traits {
+    pub use super::complex::{ComplexMethods as _, FloatComplexMethods as _};
+    #[cfg(feature = "glam")]
+    pub use super::glam::traits::*;
+}
 
 /// The facts of a function for one kind, as in `instance!(integer integers::midpoint(_, _), kind)`.
 macro_rules! instance {

@@ -7,7 +7,7 @@ use super::{Lowered, Lowerer, Stop};
 use crate::base::syntax::{self, SlotId};
 use crate::base::{Cause, Site};
 use crate::frontend::twin::Fact;
-use crate::ir::{Branch, Check, Expr, Label, Node, Role, Stmt, Type, VariableId};
+use crate::ir::{Branch, Check, Expr, Label, Node, Role, Stmt, Type, VariableId, shown};
 
 /// A value that was computed at some point of the current body.
 pub(super) struct Pending {
@@ -47,14 +47,23 @@ impl Lowerer {
 
     pub(super) fn at_slot(&mut self, slot: SlotId) {
         if !self.is_in_library {
-            let function = self.frame().facts.function;
-            self.site = Site { function, line: function.slot_lines[slot] };
+            let line = self.frame().facts.function.slot_lines[slot];
+            self.site = self.site_at(line);
+        }
+    }
+
+    fn site_at(&mut self, line: u32) -> Site {
+        let frame = self.frame();
+        Site {
+            line,
+            calls: frame.caller.map_or(0, |(_, site)| site.calls_within()),
+            ..Site::entry(frame.facts.function)
         }
     }
 
     pub(super) fn at_line(&mut self, line: u32) {
         if !self.is_in_library {
-            self.site = Site { function: self.frame().facts.function, line };
+            self.site = self.site_at(line);
             self.out.push(Stmt::Line(self.site));
         }
     }
@@ -163,9 +172,8 @@ impl Lowerer {
         if holds.as_bool() == Some(true) {
             return;
         }
-        let site = self.ir.fault_site(self.site, cause, values.iter().map(|value| value.ty.kind()).collect());
-        let bits = |&value: &&Expr| if value.ty.kind().is_some() { value.clone().bits() } else { Expr::usize(0) };
-        self.push(Stmt::Check(Check { holds, site, values: values.iter().map(bits).collect() }));
+        let site = self.ir.fault_site(self.site, cause, values.iter().map(|value| value.ty.clone()).collect());
+        self.push(Stmt::Check(Check { holds, site, values: shown::numbers(values) }));
     }
 
     pub(super) fn checks_overflow(&self) -> bool {

@@ -45,6 +45,7 @@ impl Lowerer {
                 self.as_sequence(receiver)?.unsize()
             }
             None if ty.kind().is_some() && AtomicMethod::named(name).is_some() => self.borrow(receiver),
+            Some(Role::Struct(_)) if matches!(name, "component" | "component_mut") => self.borrow(receiver),
             Some(Role::Option) if EnumMethod::named(name).is_some_and(EnumMethod::borrows) => self.borrow(receiver),
             Some(Role::Range(_) | Role::Iterator(_))
                 if advances(name) && (receiver.form == Form::Place || name == "by_ref") =>
@@ -107,6 +108,7 @@ impl Lowerer {
             {
                 self.adapt(method, all)
             }
+            _ if let Some(method) = ComponentMethod::named(name) => self.component_method(method, all, result),
             _ if iterates && let Some(method) = ConsumerMethod::named(name) => self.consume(method, all, result),
             Type::Array(..) if name == "map" => {
                 let (array, function) = (self.in_memory(Operand::value(this.clone())), self.own(rest[0].clone()));
@@ -117,7 +119,7 @@ impl Lowerer {
                 Ok(self.partial_order(this.clone(), rest[0].clone())?.field(1))
             }
             Type::Unit if let Some(method) = ThreadMethod::named(name) => self.thread_method(method, result),
-            Type::Unit if let Some(method) = SubgroupMethod::named(name) => Ok(self.subgroup_method(method, rest)),
+            Type::Unit if let Some(method) = SubgroupMethod::named(name) => self.subgroup_method(method, rest, result),
             Type::Unit if let Some(method) = CopyMethod::named(name) => self.copy_method(method, rest, result),
             Type::Unit if let Some(method) = MatrixMethod::named(name) => self.matrix_method(method, rest, result),
             Type::Pointer(..) if let Some(method) = AtomicMethod::named(name) => Ok(self.atomic_method(method, all)),

@@ -84,14 +84,7 @@ impl Lowerer {
 
     /// Inlines a function of the [`library`](crate::frontend::library).
     pub(super) fn library(&mut self, function: Box<Facts>, arguments: &[Expr]) -> Lowered {
-        let (was_in_library, start) = (std::mem::replace(&mut self.is_in_library, true), self.out.len());
-        let value = self.inline_in_full(function, arguments.to_vec());
-        self.is_in_library = was_in_library;
-        if !was_in_library {
-            self.ir.library_statements +=
-                self.out[start..].iter().filter(|statement| matches!(statement, Stmt::Let(..))).count();
-        }
-        value
+        self.inline_in_full(function, arguments.to_vec())
     }
 
     pub(super) fn inline_in_full(&mut self, callee: Box<Facts>, arguments: Vec<Expr>) -> Lowered {
@@ -126,11 +119,19 @@ impl Lowerer {
             targets: HashMap::new(),
             slots_so_far,
         });
+        self.ir.calls.extend(caller.map(|(_, site)| (site.calls_within(), site)));
+        let (was_in_library, start) =
+            (std::mem::replace(&mut self.is_in_library, function.is_of_the_library), self.out.len());
         self.at_line(function.line);
         let outcome = self.run(function.parameters, &function.body, function.name, arguments, result);
         self.frames.pop();
-        self.site = site;
-        self.out.extend((!self.is_in_library).then_some(Stmt::Line(site)));
+        (self.site, self.is_in_library) = (site, was_in_library);
+        if !function.is_of_the_library {
+            self.out.push(Stmt::Line(site));
+        } else if !was_in_library {
+            self.ir.library_statements +=
+                self.out[start..].iter().filter(|statement| matches!(statement, Stmt::Let(..))).count();
+        }
         outcome
     }
 

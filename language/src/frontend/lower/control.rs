@@ -210,6 +210,9 @@ impl Lowerer {
         let (body, _) = self.body(|this| {
             arms.iter().enumerate().try_for_each(|(position, arm)| {
                 this.at_line(arm.line);
+                if arm.guard.is_some() && arm.pattern.may_bind_twice() {
+                    return this.refuse("before a guard, alternatives that bind variables must be different variants: write an arm for each");
+                }
                 this.attempt(result, done, &arm.body, |this, failed| {
                     // rustc has checked that some arm matches, so the last needs no test.
                     if position + 1 == arms.len() {

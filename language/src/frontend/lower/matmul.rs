@@ -4,7 +4,7 @@ use super::native::{apply, array_len, plus};
 use super::place::Operand;
 use super::{Lowered, Lowerer};
 use crate::base::syntax::{Binary, Unroll};
-use crate::base::{BANK_ROW_BYTES, SUBGROUP_SIZE, ScalarKind, Shape, swizzled_piece};
+use crate::base::{BANK_ROW_BYTES, SUBGROUP_SIZE, ScalarKind, Scope, Shape, swizzled_piece};
 use crate::frontend::builtin::MatrixMethod;
 use crate::ir::IntegerIntrinsic::{Max, SaturatingAdd, SaturatingMul, SaturatingSub};
 use crate::ir::{Expr, FloatIntrinsic, GroupUse, Instruction, Matrix, Node, Quantity, Stmt};
@@ -103,7 +103,7 @@ impl Lowerer {
 
     fn matmul(&mut self, sums: &Expr, depth: &Expr, left: Matrix, right: Matrix) -> Lowered<()> {
         self.uses_group(GroupUse::Subgroups);
-        self.push(Stmt::Converge);
+        self.push(Stmt::Converge(Scope::Subgroup));
         let entries = [&left, &right].map(entry_reader);
         let (left, right) = (Box::new(left), Box::new(right));
         let instruction = Instruction::Matmul { sums: sums.clone(), depth: depth.clone().into(), left, right };

@@ -10,6 +10,7 @@ mod call;
 mod closure;
 mod combinators;
 mod compare;
+mod components;
 mod constant;
 mod consumers;
 mod control;
@@ -23,6 +24,7 @@ mod native;
 mod operator;
 mod pattern;
 mod place;
+mod print;
 mod pull;
 mod scalars;
 mod search;
@@ -32,11 +34,11 @@ mod thread;
 mod value;
 
 use crate::base::syntax::{LabelId, LocalId};
-use crate::base::{Features, Passing, ScalarKind, Site};
+use crate::base::{Features, Form, Passing, ScalarKind, Site};
 use crate::frontend::ambient::Readings;
 use crate::frontend::kernel::{Kernel, TranslateError};
 use crate::frontend::twin::Facts;
-use crate::ir::{self, Expr, GroupUse, Label, Needs, Space, Stmt, Type, VariableId};
+use crate::ir::{self, Expr, GroupUse, Label, Needs, Role, Space, Stmt, Type, VariableId};
 use budget::Budget;
 use closure::Closures;
 use std::collections::HashMap;
@@ -125,7 +127,7 @@ impl Lowerer {
     fn run_on(kernel: Kernel, checks_everything: bool, budget: Budget) -> (Self, Lowered) {
         let definition = kernel.0;
         let facts = (definition.describe)().expect("a kernel is not a built-in operator");
-        let entry = Site { function: facts.function, line: facts.function.line };
+        let entry = Site::entry(facts.function);
         let needs = Needs {
             declared_group: definition.group,
             group_use: if definition.group.is_some() { GroupUse::Observed } else { GroupUse::Unobserved },
@@ -150,28 +152,37 @@ impl Lowerer {
         let parameters = definition.parameters.iter().zip(&facts.parameters);
         let arguments = parameters.map(|(parameter, shape)| {
             let ty = lowerer.type_of(shape);
-            lowerer.parameter(parameter.name, parameter.passing, ty)
+            lowerer.parameter(parameter.name, parameter.form, ty)
         });
         let arguments = arguments.collect();
         let outcome = lowerer.inline(facts, arguments);
         (lowerer, outcome)
     }
 
-    fn parameter(&mut self, name: &str, passing: Passing, ty: Type) -> Expr {
-        let (variable, len) = match (passing, &ty) {
-            (_, Type::Unit) => return Expr::unit(),
-            (Passing::Read | Passing::Write | Passing::Atomic, Type::Record(_, fields))
-                if let Type::Pointer(element, _) = &fields[0] =>
-            {
-                let start = Type::Pointer(element.clone(), Space::Global.id());
-                let start = self.ir.variable(Some(name.into()), Some(start), false);
-                (start, Some(self.ir.variable(Some(format!("{name}_len")), Some(Type::USIZE), false)))
+    fn parameter(&mut self, name: &str, form: Form, ty: Type) -> Expr {
+        let (passing, element) = match (form, &ty) {
+            (Form::Thread, _) | (_, Type::Unit) => return Expr::unit(),
+            (Form::Parts(forms), Type::Record(role, fields)) => {
+                let field = |(at, form): (usize, &Form)| {
+                    let field =
+                        if let Role::Struct(layout) = role { layout.fields[at].name.into() } else { at.to_string() };
+                    self.parameter(&format!("{name}.{field}"), *form, fields[at].clone())
+                };
+                return Expr::record(*role, forms.iter().enumerate().map(field).collect::<Vec<_>>());
             }
-            _ => (self.ir.variable(Some(name.into()), Some(ty), false), None),
+            (Form::Whole(Passing::Value), _) => (Passing::Value, None),
+            (Form::Whole(passing), _) => (passing, Some(Expr::zero(ty.clone()).field(0).deref().ty)),
+            (Form::One(passing), _) => (passing, Some(Expr::zero(ty.clone()).deref().ty)),
+            (Form::Parts(_), _) => unreachable!("only a record has parts"),
         };
+        let len_name = element.is_some().then(|| format!("{name}_len"));
+        let held = element.map_or(ty, |element| Type::Pointer(element.into(), Space::Global.id()));
+        let variable = self.ir.variable(Some(name.into()), Some(held), false);
+        let len = len_name.map(|name| self.ir.variable(Some(name), Some(Type::USIZE), false));
         self.ir.parameters.push(ir::Parameter { passing, variable, len });
         let value = self.ir.read(variable);
-        len.map_or(value.clone(), |len| Expr::slice(value, self.ir.read(len)))
+        len.filter(|_| matches!(form, Form::Whole(_)))
+            .map_or(value.clone(), |len| Expr::slice(value, self.ir.read(len)))
     }
 
     fn finish(mut self) -> (ir::Program, Readings) {

@@ -7,6 +7,7 @@ use crate::base::syntax::{self, Binary, Binding, Comparand, Pattern};
 use crate::base::{Shape, Value};
 use crate::frontend::twin::Fact;
 use crate::ir::{Expr, Node, Role, Type};
+use std::collections::HashSet;
 
 /// A value to match, and whether bindings borrow from it because the pattern has passed through a reference.
 #[derive(Clone)]
@@ -14,6 +15,9 @@ struct Subject {
     operand: Operand,
     by_reference: bool,
 }
+
+/// Gives a variable of a pattern its value.
+type Binder<'a> = dyn FnMut(&mut Lowerer, &Binding, Expr) -> Lowered<()> + 'a;
 
 impl Pattern {
     fn children(&self) -> Vec<&Pattern> {
@@ -28,8 +32,26 @@ impl Pattern {
     }
 
     fn bindings(&self) -> Vec<&Binding> {
+        if let Self::Or([first, ..]) = self {
+            return first.bindings();
+        }
         let own = if let Self::Bind(binding, _) = self { Some(binding) } else { None };
         own.into_iter().chain(self.children().into_iter().flat_map(Self::bindings)).collect()
+    }
+
+    /// Whether one value might bind its variables in two ways, each of which Rust would try a guard with.
+    pub(super) fn may_bind_twice(&self) -> bool {
+        let variant = |pattern: &Self| match *pattern {
+            Self::Tuple(Some(variant), ..) | Self::Struct(variant, _) if variant.is_qualified => Some(variant.name),
+            Self::Variant(syntax::Variant::Ok, _) => Some("Ok"),
+            Self::Variant(syntax::Variant::Err, _) => Some("Err"),
+            _ => None,
+        };
+        let may_overlap = |alternatives: &[Self]| {
+            alternatives.iter().filter_map(variant).collect::<HashSet<_>>().len() < alternatives.len()
+        };
+        matches!(self, Self::Or(alternatives) if !self.bindings().is_empty() && may_overlap(alternatives))
+            || self.children().into_iter().any(Self::may_bind_twice)
     }
 }
 
@@ -75,7 +97,11 @@ impl Lowerer {
     }
 
     pub(super) fn bind(&mut self, pattern: &Pattern, operand: Operand) -> Lowered<()> {
-        self.bind_subject(pattern, Subject { operand, by_reference: false })
+        self.bind_subject(pattern, Subject { operand, by_reference: false }, &mut |this, binding, value| {
+            let local = this.local(binding, value);
+            this.frame().locals.insert(binding.id, local);
+            Ok(())
+        })
     }
 
     fn test_subject(&mut self, pattern: &Pattern, subject: Subject) -> Lowered {
@@ -125,19 +151,44 @@ impl Lowerer {
         Ok(value.clone().binary(operator, bound))
     }
 
-    fn bind_subject(&mut self, pattern: &Pattern, subject: Subject) -> Lowered<()> {
+    fn bind_subject(&mut self, pattern: &Pattern, subject: Subject, bind: &mut Binder<'_>) -> Lowered<()> {
         let subject = peeled(pattern, subject);
-        if let Pattern::Bind(binding, _) = pattern {
-            let operand = subject.operand.clone();
-            let value = if binding.by_reference.is_some() || (subject.by_reference && !binding.mutable) {
-                self.borrow(operand)
-            } else {
-                operand.expr
-            };
-            let local = self.local(binding, value);
-            self.frame().locals.insert(binding.id, local);
+        match pattern {
+            Pattern::Bind(binding, _) => {
+                let operand = subject.operand.clone();
+                let borrows = binding.by_reference.is_some() || (subject.by_reference && !binding.mutable);
+                let value = if borrows { self.borrow(operand) } else { operand.expr };
+                bind(self, binding, value)?;
+            }
+            Pattern::Or(alternatives) => {
+                let bindings = pattern.bindings().into_iter();
+                let variables: Vec<_> = bindings.map(|binding| (binding, self.declare(None, None))).collect();
+                if !variables.is_empty() {
+                    self.bind_first_match(alternatives, &subject, &mut |this, binding, value| {
+                        let mut namesakes = variables.iter().filter(|(first, _)| first.id == binding.id);
+                        namesakes.try_for_each(|&(_, variable)| this.assign_variable(variable, value.clone()))
+                    })?;
+                }
+                return variables
+                    .into_iter()
+                    .try_for_each(|(binding, variable)| bind(self, binding, self.ir.read(variable)));
+            }
+            _ => {}
         }
-        self.parts(pattern, subject)?.into_iter().try_for_each(|(pattern, part)| self.bind_subject(pattern, part))
+        self.parts(pattern, subject)?.into_iter().try_for_each(|(pattern, part)| self.bind_subject(pattern, part, bind))
+    }
+
+    /// One of them is known to match.
+    fn bind_first_match(&mut self, alternatives: &[Pattern], subject: &Subject, bind: &mut Binder<'_>) -> Lowered<()> {
+        let [first, rest @ ..] = alternatives else { return Ok(()) };
+        if rest.is_empty() {
+            return self.bind_subject(first, subject.clone(), bind);
+        }
+        let (matches, site) = (self.test_subject(first, subject.clone())?, self.site);
+        let (then, _) = self.body(|this| this.bind_subject(first, subject.clone(), bind))?;
+        let (otherwise, _) = self.body(|this| this.bind_first_match(rest, subject, bind))?;
+        self.branch(matches, site, then, otherwise);
+        Ok(())
     }
 
     fn local(&mut self, binding: &Binding, value: Expr) -> Meaning {

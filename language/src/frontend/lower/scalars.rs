@@ -94,6 +94,9 @@ impl Lowerer {
                 };
                 self.library(clamp, arguments)?
             }
+            MulAdd if kind == ScalarKind::BF16 => {
+                self.library(instance!(float narrow::scaled_mul_add(_, _, _), kind), arguments)?
+            }
             MulAdd if kind.class() == Class::NarrowFloat => {
                 self.library(instance!(float narrow::mul_add(_, _, _), kind), arguments)?
             }

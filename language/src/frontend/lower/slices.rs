@@ -7,6 +7,9 @@ use crate::frontend::builtin::SliceMethod::{self, *};
 use crate::ir::{Expr, Role};
 use std::ops::Bound;
 
+/// An array that is no longer is made without a loop, as a vector's arithmetic is.
+const LONGEST_SPELT_OUT: usize = 4;
+
 impl SliceMethod {
     pub(super) fn changes_the_slice(self) -> bool {
         matches!(self, GetMut | GetUncheckedMut | IterMut | ChunksMut | ChunksExactMut | SplitAtMut)
@@ -85,8 +88,16 @@ impl Lowerer {
     }
 
     /// An array whose elements `element` gives in order.
-    pub(super) fn array_from(&mut self, result: &Shape, element: impl FnOnce(&mut Self, Expr) -> Lowered) -> Lowered {
+    pub(super) fn array_from(
+        &mut self,
+        result: &Shape,
+        mut element: impl FnMut(&mut Self, Expr) -> Lowered,
+    ) -> Lowered {
         let (ty, &Shape::Array(_, len)) = (self.type_of(result), result) else { unreachable!("that is its result") };
+        if (1..=LONGEST_SPELT_OUT).contains(&len) {
+            let parts = (0..len).map(|at| element(self, Expr::usize(at)).map(|value| self.share(value)));
+            return parts.collect::<Lowered<_>>().and_then(|parts| self.build(ty, parts));
+        }
         let array = self.declare(None, Some(ty));
         let array = self.ir.read(array);
         self.for_each_element(len, |this, at| {

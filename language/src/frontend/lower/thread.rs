@@ -2,7 +2,7 @@
 
 use super::{Lowered, Lowerer};
 use crate::base::syntax::Binary;
-use crate::base::{Features, SUBGROUP_SIZE, Shape};
+use crate::base::{Features, SUBGROUP_SIZE, Scope, Shape};
 use crate::frontend::builtin::{AtomicMethod, ThreadMethod};
 use crate::ir::{AtomicOp, Expr, GroupUse, Operation, Quantity, Role, Space, Stmt, Tile, Type, Wait};
 
@@ -44,24 +44,29 @@ impl Lowerer {
                 self.push(Stmt::Fence);
                 Expr::unit()
             }
-            Shared | SharedUninit => {
+            Shared | SharedUninit if !self.open_loops.is_empty() => {
+                return self.refuse("shared memory cannot be asked for in a loop: ask before it, and pass it in");
+            }
+            Shared | SharedUninit | Scratch => {
                 let &Shape::Shared(element, len, has_invalid_bits) = result else { unreachable!("that is its result") };
-                self.tile(element, len, method == Shared, has_invalid_bits)?
+                match method {
+                    // The last round's readers must have finished.
+                    Scratch if !self.open_loops.is_empty() => self.push(Stmt::Barrier),
+                    Scratch => {}
+                    _ => self.push(Stmt::Converge(Scope::Group)),
+                }
+                self.tile(element, len, method == Shared, has_invalid_bits)
             }
         })
     }
 
-    fn tile(&mut self, element: &Shape, len: usize, zeroed: bool, has_invalid_bits: bool) -> Lowered {
-        if !self.open_loops.is_empty() {
-            return self.refuse("shared memory cannot be asked for in a loop: ask before it, and pass it in");
-        }
+    fn tile(&mut self, element: &Shape, len: usize, zeroed: bool, has_invalid_bits: bool) -> Expr {
         self.uses_group(GroupUse::Shared);
         let element = self.type_of(element);
         let start = Type::Pointer(element.clone().into(), Space::Shared.id());
         let variable = self.ir.variable(None, Some(start), false);
         self.ir.tiles.push(Tile { variable, site: self.site, element, len, zeroed, has_invalid_bits });
-        self.push(Stmt::Converge);
-        Ok(Expr::slice(self.ir.read(variable), Expr::usize(len)))
+        Expr::slice(self.ir.read(variable), Expr::usize(len))
     }
 
     /// The arguments are shared, and start with a pointer to the atomic.

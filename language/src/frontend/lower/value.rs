@@ -5,7 +5,7 @@ use super::place::Form;
 use super::{Lowered, Lowerer, Stop};
 use crate::base::syntax::{self, Constructor, Expr as Syntax, Range, SlotId, Variant};
 use crate::base::{Cause, RangeKind};
-use crate::ir::{Expr, Node, Role, Stmt, Type};
+use crate::ir::{Expr, Node, Role, Type};
 
 /// A deeper expression is put in a temporary. Each level takes up to three brackets in C, of which clang allows 256.
 const DEEPEST_EXPRESSION: u32 = 32;
@@ -98,10 +98,9 @@ impl Lowerer {
                 self.check(Expr::bool(false), Cause::Panic(message), &values.iter().collect::<Vec<_>>());
                 Err(Stop::Diverged)
             }
-            Syntax::Print(message, values) => {
+            Syntax::Print(message, values, is_an_error) => {
                 let values = self.shown(values)?;
-                self.push(Stmt::Print(message, values));
-                Ok(Expr::unit())
+                self.print(message, values, *is_an_error).map(|()| Expr::unit())
             }
         }
     }
@@ -111,12 +110,13 @@ impl Lowerer {
         Ok(self.share(value))
     }
 
-    fn shown(&mut self, values: &[syntax::Expr]) -> Lowered<Vec<Expr>> {
+    fn shown(&mut self, syntax::Shown { values, order }: &syntax::Shown) -> Lowered<Vec<Expr>> {
         let show = |value| {
-            let value = self.autoderef(value)?.expr;
-            Ok(if value.ty.kind().is_some() { self.share(value) } else { Expr::unit() })
+            let value = self.autoderef(value)?;
+            Ok(if value.expr.ty.kind().is_some() { self.share(value.expr) } else { self.shared_operand(value).expr })
         };
-        values.iter().map(show).collect()
+        let values = values.iter().map(show).collect::<Lowered<Vec<_>>>()?;
+        Ok(order.iter().map(|&at| values[at].clone()).collect())
     }
 
     pub(super) fn build(&mut self, ty: Type, parts: Vec<Expr>) -> Lowered {

@@ -3,7 +3,7 @@
 use crate::frontend::api::{Float, float_functions};
 use crate::frontend::builtin::method_enum;
 use crate::frontend::twin::{BuiltinSlot, builtins};
-use half::f16;
+use half::{bf16, f16};
 use std::cmp::Ordering;
 
 macro_rules! forward {
@@ -37,12 +37,14 @@ pub trait HalfMethods: Sized {
     fn to_f64_in_a_device_impl(self, _: BuiltinSlot<Self, f64>) -> f64;
 }
 
-impl HalfMethods for f16 {
-    #[inline(always)]
-    fn to_f64_in_a_device_impl(self, _: BuiltinSlot<Self, f64>) -> f64 {
-        self.to_f64()
-    }
+macro_rules! halves {
+    ($($half:ty),*) => {$(
+        impl HalfMethods for $half {
+            builtins!(ScalarMethod of Self, slot; fn to_f64(self) -> f64 { self.to_f64() });
+        }
+    )*};
 }
+halves!(f16, bf16);
 
 pub trait BitsMethods: Sized {
     type Bits;
@@ -65,4 +67,4 @@ macro_rules! bits {
         }
     )*};
 }
-bits!(f16: u16, f32: u32, f64: u64);
+bits!(f16: u16, bf16: u16, f32: u32, f64: u64);

@@ -264,11 +264,11 @@ impl<T: Ordered> Condition for OfNumbers<T> {
     }
 }
 
-/// A comparison borrows its operands, and its twin takes them by value.
+/// A copy of what need not be `Copy`: the operand of a comparison, a constant, or a launch's argument.
 ///
 /// # Safety
 ///
-/// Nothing is written through the copy. No type that a kernel holds has a destructor.
+/// The original is not used while the copy is. No type that a kernel holds has a destructor.
 #[inline(always)]
 pub unsafe fn peek<T>(operand: &T) -> T {
     // SAFETY: the caller's promise.

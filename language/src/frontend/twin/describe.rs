@@ -98,9 +98,8 @@ unsafe impl<T: Describe> Describe for [T] {
 unsafe impl<T: Describe> Describe for SliceView<T> {
     const SHAPE: &'static Shape = <[T]>::SHAPE;
 
-    /// No constant is a view, and messages do not show one.
     fn described_value(&self) -> Value {
-        Value::Zero
+        <[T]>::described_value(self)
     }
 }
 
@@ -144,7 +143,7 @@ macro_rules! for_tuples {
         for_tuples!($each [$($done)* $name $index] $($rest)*);
     };
 }
-pub(super) use for_tuples;
+pub(crate) use for_tuples;
 
 macro_rules! tuple {
     ($($name:ident $index:tt)*) => {

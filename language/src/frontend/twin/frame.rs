@@ -3,7 +3,7 @@
 //! The threads of a group are at the same barrier only if they came through the same calls, in the same round of each
 //! loop. A twin carries that in plain variables, which the optimizer drops unless a group operation or an atomic follows.
 
-use crate::base::message::{Message, Shown};
+use crate::base::message::{Message, Show};
 use crate::base::syntax::{Function, SlotId};
 use crate::base::{Cause, Site};
 use crate::frontend::twin::scheduler;
@@ -16,10 +16,25 @@ pub struct Path {
     /// The rounds so far of the innermost `loop` or `while`, and of all that enclose it.
     pub(crate) rounds: u64,
     pub(crate) all_rounds: u64,
+    /// The line of the call that it is in. In the kernel itself, that has no function.
+    caller: Option<&'static Function>,
+    line: u32,
+    calls: u64,
+    thread: usize,
 }
 
 impl Path {
-    pub const START: Self = Self { hash: 0, rounds: 0, all_rounds: 0 };
+    pub const START: Self = Self::of_thread(0);
+
+    #[inline(always)]
+    pub const fn of_thread(thread: usize) -> Self {
+        Self { hash: 0, rounds: 0, all_rounds: 0, caller: None, line: 0, calls: 0, thread }
+    }
+
+    #[inline(always)]
+    fn called_at(self, Site { function, line, calls, thread }: Site) -> Self {
+        Self { caller: Some(function), line, calls, thread, ..self }
+    }
 
     #[inline(always)]
     fn through(self, step: u64) -> Self {
@@ -40,6 +55,8 @@ pub(crate) struct Point {
 #[derive(Clone, Copy)]
 pub struct Frame {
     function: &'static Function,
+    /// A function of the library stays at its caller's line.
+    site: Site,
     path: Path,
 }
 
@@ -49,7 +66,12 @@ impl Frame {
     /// The caller is the twin that the macros wrote for `function`.
     #[inline(always)]
     pub unsafe fn enter(function: &'static Function, path: Path) -> Self {
-        Self { function, path }
+        let Path { caller, line, calls, thread, .. } = path;
+        let site = match caller.map(|function| Site { function, line, calls, thread }) {
+            Some(caller) if function.is_of_the_library => caller,
+            caller => Site { function, line, calls: caller.map_or(0, |site| site.calls_within()), thread },
+        };
+        Self { function, site, path }
     }
 
     pub(super) fn function(self) -> &'static Function {
@@ -58,12 +80,12 @@ impl Frame {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn line(&self, line: u32) -> Site {
-        Site { function: self.function, line }
+        if self.function.is_of_the_library { self.site } else { Site { line, ..self.site } }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn call(&self, slot: SlotId) -> Path {
-        self.path.through(2 * slot as u64 + 2)
+    pub(super) fn call(&self, slot: SlotId, line: u32) -> Path {
+        self.path.through(2 * slot as u64 + 2).called_at(self.line(line))
     }
 
     /// The frame before a loop's first round. The rounds of one that ends by itself are no sign of waiting.
@@ -82,13 +104,13 @@ impl Frame {
 }
 
 impl Site {
-    pub fn panic(self, message: Message, values: &[Shown]) -> ! {
+    pub fn panic(self, message: Message, values: &[&dyn Show]) -> ! {
         scheduler::raise(self, Cause::Panic(message), values)
     }
 
     /// For the twin of an operator, whose call has no slot.
     #[inline(always)]
     pub fn path(self) -> Path {
-        Path::START
+        Path::START.called_at(self)
     }
 }

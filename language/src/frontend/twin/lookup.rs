@@ -56,6 +56,8 @@ arrivals! {
     [] T => T: P;
     [] T => &T: Then<P, T>;
     [] T => &mut T: Then<Then<P, T>, &'a T>;
+    [] &[T] => &SliceView<T>: P;
+    [] &mut [T] => &mut SliceView<T>: P;
     [] [T] => &[T]: P;
     [] [T] => &mut [T]: Then<P, &'a [T]>;
     [const N: usize] [T; N] => &[T]: Past<'a, P, [T; N]>;

@@ -93,3 +93,12 @@ unmarked! {
     7: A B C D E F G;
     8: A B C D E F G H;
 }
+
+/// No type has it. A call whose method has no twin ends in its message.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot call this on `{Self}`: it is not marked `#[device]`, or does not exist",
+    label = "not a `#[device]` method",
+    note = "if the method is yours, put `#[device]` on its `impl` block",
+    note = "of other crates' methods, kernels have those that the kernel reference lists"
+)]
+pub trait HasThisDeviceMethod {}

@@ -24,6 +24,7 @@ pub use clone::*;
 pub use compare::*;
 pub use constant::*;
 pub use describe::OpaqueValue;
+pub(crate) use describe::for_tuples;
 pub use frame::*;
 pub use index::*;
 pub use lookup::*;

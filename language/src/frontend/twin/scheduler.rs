@@ -3,8 +3,8 @@
 //! A twin is the user's function with no parameter for that, so it finds its scheduler in a thread-local variable.
 
 use super::{Point, Sample};
-use crate::base::message::Shown;
-use crate::base::{Cause, SUBGROUP_SIZE, ScalarKind, Site};
+use crate::base::message::Show;
+use crate::base::{Cause, SUBGROUP_SIZE, Scope, Site};
 use std::alloc::Layout;
 use std::any::TypeId;
 use std::cell::Cell;
@@ -15,15 +15,19 @@ pub const ROUNDS_IN_A_TURN: u64 = 256;
 /// One thread's link to its launch.
 pub trait Scheduler {
     /// Reports a fault and ends the thread, without unwinding.
-    fn raise(&self, site: Site, cause: Cause, values: &[Shown]) -> !;
+    fn raise(&self, site: Site, cause: Cause, values: &[&dyn Show]) -> !;
 
-    fn barrier(&self, point: Point);
+    /// Waits until all the threads of that scope have come to this point.
+    fn barrier(&self, point: Point, scope: Scope);
 
     /// An atomic in a long loop holds `bits`. The thread may be waiting for one that has faulted, or has yet to run.
     fn spin(&self, point: Point, bits: u64);
 
     /// The zeroed memory that every thread of the group gets from this call.
     fn shared(&self, point: Point, layout: Layout) -> *mut u8;
+
+    /// Memory for one of the library's group operations, which has one barrier. Successive calls take turns at two.
+    fn scratch(&self, layout: Layout) -> *mut u8;
 
     /// Gives `bits` to the subgroup of the thread at `local_index`, and returns what each of its lanes gave.
     fn exchange(&self, point: Point, local_index: usize, bits: u64) -> [u64; SUBGROUP_SIZE];
@@ -51,13 +55,13 @@ pub(crate) fn current<'a>() -> &'a dyn Scheduler {
 }
 
 #[cold]
-pub fn raise(site: Site, cause: Cause, values: &[Shown]) -> ! {
+pub fn raise(site: Site, cause: Cause, values: &[&dyn Show]) -> ! {
     current().raise(site, cause, values)
 }
 
 #[cold]
 pub fn raise_with(site: Site, cause: Cause, first: usize, second: usize) -> ! {
-    raise(site, cause, &[first, second].map(|value| Some((ScalarKind::U64, value as u64))))
+    raise(site, cause, &[&first, &second])
 }
 
 #[inline(always)]

@@ -126,7 +126,7 @@ impl<E> Slot<E> {
     /// The way by which the thread came to this call.
     #[inline(always)]
     pub fn path(&self) -> Path {
-        self.frame.call(self.id)
+        self.frame.call(self.id, self.line)
     }
 }
 

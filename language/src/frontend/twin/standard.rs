@@ -8,6 +8,7 @@ macro_rules! standard {
         pub mod standard_macros {
             pub use std::{$($name, $name as [<std_ $name>]),*};
             pub use std::{print, print as std_print, println, println as std_println};
+            pub use std::{dbg, dbg as std_dbg, eprint, eprint as std_eprint, eprintln, eprintln as std_eprintln};
             pub use core::prelude::v1::{Clone, PartialEq};
             pub use core::{$($name as [<core_ $name>]),*};
         }
