@@ -12,6 +12,7 @@ mod applications;
 mod conv;
 mod diagnostics;
 mod language;
+mod natural;
 mod ops;
 mod portable;
 mod raw;
@@ -30,6 +31,7 @@ type Figure = (&'static str, fn(&Bench) -> Result<Times>);
 const GROUPS: &[(&str, &[Figure])] = &[
     ("runtime", runtime::FIGURES),
     ("language", language::FIGURES),
+    ("natural", natural::FIGURES),
     ("diagnostics", diagnostics::FIGURES),
     ("ops", ops::FIGURES),
     ("conv", conv::FIGURES),

@@ -2,6 +2,8 @@
 
 mod galaxies;
 mod picture;
+#[path = "../support/mod.rs"]
+mod support;
 
 use ambidex::prelude::*;
 use anyhow::{Context, Result, ensure};
@@ -96,10 +98,6 @@ fn main() -> Result<()> {
     )?;
 
     let bits = bodies.iter().flat_map(|body| [body.position, body.velocity]).flatten().map(f32::to_bits);
-    writeln!(
-        io::stdout(),
-        "checksum {:016x}",
-        bits.fold(0_u64, |sum, bits| (sum ^ u64::from(bits)).wrapping_mul(0x100_0000_01b3))
-    )?;
+    writeln!(io::stdout(), "{}", support::checksum(bits))?;
     picture::write(&bodies, &output).with_context(|| format!("cannot write {}", output.display()))
 }

@@ -2,7 +2,7 @@
 
 mod histogram;
 pub mod nbody;
-mod stencil;
+pub mod stencil;
 pub mod triad;
 
 pub use triad::on_host;
@@ -38,7 +38,7 @@ macro_rules! c_kernel {
         }
     };
 }
-use c_kernel;
+pub(crate) use c_kernel;
 
 /// Floats from 0 to 1.
 pub fn random_floats(len: usize) -> Vec<f32> {
@@ -46,16 +46,16 @@ pub fn random_floats(len: usize) -> Vec<f32> {
 }
 
 /// A hand-written kernel whose first argument is its output.
-struct Baseline<'a> {
-    source: raw::Source,
-    groups: [usize; 3],
-    group_size: [usize; 3],
-    inputs: &'a [&'a [u8]],
+pub struct Baseline<'a> {
+    pub source: raw::Source,
+    pub groups: [usize; 3],
+    pub group_size: [usize; 3],
+    pub inputs: &'a [&'a [u8]],
 }
 
 /// Times `launches` launches of each side into a zeroed output of `len`. The two outputs must have the same bits, and
 /// pass `is_right`.
-fn compare<T: Element + Pod>(
+pub fn compare<T: Element + Pod>(
     bench: &Bench,
     (len, launches): (usize, usize),
     mut ours: impl FnMut(&Stream, &mut Buffer<T>) -> ambidex::Result<()>,

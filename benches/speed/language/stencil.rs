@@ -6,7 +6,7 @@ use ambidex::prelude::*;
 use anyhow::Result;
 
 #[device]
-fn smoothed(from: &[f32], [x, y]: [usize; 2], [width, height]: [usize; 2]) -> f32 {
+pub fn smoothed(from: &[f32], [x, y]: [usize; 2], [width, height]: [usize; 2]) -> f32 {
     let i = y * width + x;
     if x == 0 || y == 0 || x == width - 1 || y == height - 1 {
         from[i]
@@ -16,7 +16,7 @@ fn smoothed(from: &[f32], [x, y]: [usize; 2], [width, height]: [usize; 2]) -> f3
 }
 
 #[kernel]
-fn stencil(thread: Thread, to: &mut [f32], from: &[f32], width: usize, height: usize) {
+pub fn stencil(thread: Thread, to: &mut [f32], from: &[f32], width: usize, height: usize) {
     to[thread.index()] = smoothed(from, [thread.x(), thread.y()], [width, height]);
 }
 
