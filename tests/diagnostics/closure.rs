@@ -1,14 +1,23 @@
 use ambidex::prelude::*;
 
-#[kernel]
-fn named(out: &mut [u32]) {
-    let double = |x: u32| x * 2;
-    out[0] = double(out[0]);
+fn double(x: u32) -> u32 {
+    x * 2
 }
 
 #[kernel]
-fn argument(out: &mut [u32]) {
-    out[0] = out[1].checked_add(1).map_or(0, |x| x * 2);
+fn unmarked_inside(out: &mut [u32]) {
+    out[0] = out.iter().map(|&x| double(x)).sum();
+}
+
+#[kernel]
+fn unmarked_in_its_place(out: &mut [u32]) {
+    out[0] = out.iter().copied().map(double).sum();
+}
+
+#[kernel]
+fn in_an_option(out: &mut [u32]) {
+    let chosen = Some(|x: u32| x + 1);
+    out[0] = chosen.unwrap()(1);
 }
 
 fn main() {}

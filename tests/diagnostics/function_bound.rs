@@ -1,8 +1,8 @@
 use ambidex::prelude::*;
 
 #[device]
-fn twice<F: Fn(f32) -> f32>(function: F, x: f32) -> f32 {
-    function(function(x))
+fn scaling(factor: f32) -> impl Fn(f32) -> f32 {
+    move |x| x * factor
 }
 
 fn main() {}

@@ -1,30 +1,13 @@
 use ambidex::prelude::*;
 
 #[kernel]
-fn summed(out: &mut [u32]) {
-    out[0] = out.iter().sum();
+fn collected(out: &mut [u32]) {
+    out[0] = (0..4).collect::<Vec<u32>>()[1];
 }
 
 #[kernel]
-fn stored(out: &mut [u32]) {
-    let range = 0..4;
-    for at in range {
-        out[at] = 1;
-    }
-}
-
-#[kernel]
-fn endless(out: &mut [u32]) {
-    for at in 0.. {
-        out[at] = 1;
-    }
-}
-
-#[kernel]
-fn chunked(out: &mut [u32]) {
-    for pair in out.chunks_mut(2) {
-        pair[0] = 1;
-    }
+fn flattened(out: &mut [u32]) {
+    out[0] = (0..4).flat_map(|row| 0..row).sum();
 }
 
 fn main() {}

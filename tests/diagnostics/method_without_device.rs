@@ -15,4 +15,9 @@ fn call(out: &mut [u32], length: Meters) {
     out[0] = length.doubled();
 }
 
+#[kernel]
+fn call_twice(out: &mut [u32], length: Meters) {
+    out[0] = length.doubled() + length.doubled();
+}
+
 fn main() {}

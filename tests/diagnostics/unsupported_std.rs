@@ -7,7 +7,7 @@ fn method(out: &mut [u32]) {
 
 #[kernel]
 fn function(out: &mut [u32]) {
-    out[0] = std::mem::replace(&mut out[1], 0);
+    out[0] = std::hint::black_box(1);
 }
 
 fn main() {}

@@ -6,7 +6,12 @@ use anyhow::{Result, ensure};
 use std::ops::Deref;
 
 cases![
-    functions_in_a_cycle, a_guard_after_alternatives_that_overlap, a_reference_into_two_kinds_of_memory,
+    functions_in_a_cycle,
+    a_guard_after_alternatives_that_overlap,
+    a_closure_that_outlives_what_it_saw,
+    a_barrier_in_a_closure_that_is_lent_an_element,
+    an_atomic_in_an_endless_iterator,
+    a_reference_into_two_kinds_of_memory,
     shared_memory_in_a_loop,
     a_field_through_deref,
     a_method_through_deref,
@@ -43,6 +48,37 @@ fn functions_in_a_cycle(device: &Device) -> Result<()> {
     let stream = device.stream()?;
     ensure_refused(stream.launch(1, parity(&mut device.zeros(1)?, 4)), &[&"is_even", &"is_odd"])?;
     Ok(stream.synchronize()?)
+}
+
+fn a_closure_that_outlives_what_it_saw(device: &Device) -> Result<()> {
+    #[kernel]
+    fn stale(x: &[u32], out: &mut [u32]) {
+        let mut chosen = &x[0];
+        let read = || *chosen;
+        chosen = &x[1];
+        out[0] = read() + *chosen; // <- stale
+    }
+    ensure_untranslatable(device, stale::kernel(), "stale", "`move`")
+}
+
+fn a_barrier_in_a_closure_that_is_lent_an_element(device: &Device) -> Result<()> {
+    #[kernel]
+    fn lend(thread: Thread, out: &mut [u32]) {
+        let wait = |cell: &mut u32| {
+            thread.barrier();
+            *cell += 1;
+        };
+        wait(&mut out[thread.index()]); // <- lent
+    }
+    ensure_untranslatable(device, lend::kernel(), "lent", "`for` loop")
+}
+
+fn an_atomic_in_an_endless_iterator(device: &Device) -> Result<()> {
+    #[kernel]
+    fn spin(flags: &[Atomic<u32>], out: &mut [bool]) {
+        out[0] = (0_u64..).any(|_| flags[0].load() == 1); // <- endless
+    }
+    ensure_untranslatable(device, spin::kernel(), "endless", "`for` loop")
 }
 
 fn a_reference_into_two_kinds_of_memory(device: &Device) -> Result<()> {

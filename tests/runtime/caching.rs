@@ -12,6 +12,7 @@ use std::{cell::OnceCell, ffi::OsStr, fs};
 cases![; no_device:
     a_change_to_a_raw_source_is_compiled,
     a_change_to_a_rust_kernel_is_compiled,
+    a_kernel_that_only_moved_is_not_compiled,
     a_cached_kernel_still_checks_its_arguments,
     a_cached_kernel_keeps_the_effect_of_its_options,
     an_entry_that_the_driver_refuses_is_rebuilt,
@@ -124,6 +125,37 @@ fn a_change_to_a_rust_kernel_is_compiled() -> Result<()> {
             device.set_options("-O0");
             stores::<2>(device)
         })
+    })
+}
+
+fn a_kernel_that_only_moved_is_not_compiled() -> Result<()> {
+    mod before {
+        #[ambidex::kernel]
+        pub fn overrun(x: &mut [u32]) {
+            x[1] = 1;
+        }
+        pub const LINE: u32 = line!() - 2;
+    }
+    mod after {
+        #[ambidex::kernel]
+        pub fn overrun(x: &mut [u32]) {
+            // This comment is all that differs.
+            x[1] = 1;
+        }
+        pub const LINE: u32 = line!() - 2;
+    }
+    on_each_compiler("a_kernel_that_only_moved_is_not_compiled", &[], |rig| {
+        for has_moved in [false, true] {
+            let (device, spy) = open(rig, "")?;
+            let (stream, mut x) = (device.stream()?, device.zeros::<u32>(1)?);
+            let (call, line) =
+                if has_moved { (after::overrun(&mut x), after::LINE) } else { (before::overrun(&mut x), before::LINE) };
+            stream.launch(1, call)?;
+            ensure_refused(stream.synchronize(), &[&format!("{}:{line}", file!())])?;
+            let compiles = spy.ledger().count("compile");
+            ensure!((compiles == 0) == has_moved, "{compiles} compiles, after the move: {has_moved}");
+        }
+        Ok(())
     })
 }
 
