@@ -20,4 +20,25 @@ fn call_twice(out: &mut [u32], length: Meters) {
     out[0] = length.doubled() + length.doubled();
 }
 
+// Slices, iterators and vectors have methods of these names.
+impl Meters {
+    fn new(value: u32) -> Self {
+        Self(value)
+    }
+
+    fn len(&self) -> u32 {
+        self.0
+    }
+}
+
+#[kernel]
+fn construct(out: &mut [Meters]) {
+    out[0] = Meters::new(1);
+}
+
+#[kernel]
+fn measure(out: &mut [u32], length: Meters) {
+    out[0] = length.len();
+}
+
 fn main() {}

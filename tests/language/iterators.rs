@@ -14,6 +14,8 @@ cases_like_rust![
     open_ranges,
     ranges_as_values,
     effects_in_order,
+    zip_takes_one_more_from_a_filter,
+    over_literals,
     as_parameters,
 ];
 
@@ -228,6 +230,29 @@ fn effects_in_order(n: i32) -> [i32; 3] {
         state * calls
     });
     [log, total, digest(running.filter(|x| x % 3 != 0).skip(1))]
+}
+
+#[device]
+fn zip_takes_one_more_from_a_filter(n: i32) -> [i32; 4] {
+    let (cells, mut tests, mut calls) = (cells(n), 0, 0);
+    let passed = cells.iter().filter(|&&cell| {
+        tests += 1;
+        cell != 3
+    });
+    let pairs = passed.zip(0..n & 3).count();
+    let counted = cells.iter().map(|cell| {
+        calls += 1;
+        cell + calls
+    });
+    let total = digest((0..n & 7).zip(counted).skip(2).step_by(2).map(|(a, b)| a * b));
+    [pairs as i32, tests, total, calls]
+}
+
+#[device]
+fn over_literals(n: i32) -> [i32; 2] {
+    let (weights, cells) = ([3, -1, 4].iter(), cells(n));
+    let found = cells.get(n as usize).unwrap_or(&-9);
+    [weights.map(|weight| weight * n).sum(), *found]
 }
 
 #[device]

@@ -12,8 +12,28 @@ cases_like_rust![
     derives,
     indexing,
     dereferencing,
-    ordering
+    ordering,
+    a_borrow_within_a_compound_assignment
 ];
+
+#[device]
+fn a_borrow_within_a_compound_assignment(n: i32) -> [i32; 2] {
+    #[device]
+    struct Counter<'a>(&'a mut i32);
+    #[device]
+    impl Counter<'_> {
+        fn next(&mut self) -> i32 {
+            *self.0 += 1;
+            *self.0
+        }
+    }
+    let mut state = (n, 3);
+    state.1 *= {
+        let mut counter = Counter(&mut state.0);
+        counter.next()
+    };
+    [state.0, state.1]
+}
 
 #[device]
 struct Cursor<'a> {

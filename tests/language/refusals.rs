@@ -11,6 +11,7 @@ cases![
     a_closure_that_outlives_what_it_saw,
     a_barrier_in_a_closure_that_is_lent_an_element,
     an_atomic_in_an_endless_iterator,
+    a_zip_whose_last_step_would_show,
     a_reference_into_two_kinds_of_memory,
     shared_memory_in_a_loop,
     a_field_through_deref,
@@ -79,6 +80,29 @@ fn an_atomic_in_an_endless_iterator(device: &Device) -> Result<()> {
         out[0] = (0_u64..).any(|_| flags[0].load() == 1); // <- endless
     }
     ensure_untranslatable(device, spin::kernel(), "endless", "`for` loop")
+}
+
+fn a_zip_whose_last_step_would_show(device: &Device) -> Result<()> {
+    #[kernel]
+    fn borrowed(x: &[u32], out: &mut [usize]) {
+        let mut rest = x.iter();
+        for _ in rest.by_ref().zip(0..2) {} // <- borrowed
+        out[0] = rest.len();
+    }
+    #[kernel]
+    fn counting(x: &[u32], out: &mut [usize]) {
+        let counted = x.iter().map(|_| out[0] += 1);
+        for _ in counted.zip(0..2) {} // <- counting
+    }
+    #[kernel]
+    fn backwards(x: &[u32], out: &mut [usize]) {
+        let mut rest = x.iter();
+        rest.by_ref().take(0).take(1).next_back(); // <- backwards
+        out[0] = rest.len();
+    }
+    ensure_untranslatable(device, borrowed::kernel(), "borrowed", "make that one the second")?;
+    ensure_untranslatable(device, counting::kernel(), "counting", "make that one the second")?;
+    ensure_untranslatable(device, backwards::kernel(), "backwards", "from the back")
 }
 
 fn a_reference_into_two_kinds_of_memory(device: &Device) -> Result<()> {

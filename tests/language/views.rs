@@ -5,7 +5,14 @@ use crate::support::{guarded::fault_within, marked_line, output};
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 
-cases![permuted_and_windowed, five_axes, each_axis_is_checked, get_stops_at_the_window, bad_shapes_are_refused];
+cases![
+    a_stencil_on_a_large_grid,
+    permuted_and_windowed,
+    five_axes,
+    each_axis_is_checked,
+    get_stops_at_the_window,
+    bad_shapes_are_refused
+];
 
 #[kernel]
 fn copy(thread: Thread, from: ArrayView<u32, 2>, mut to: ArrayViewMut<u32, 2>) {
@@ -23,6 +30,33 @@ fn permuted_and_windowed(device: &Device) -> Result<()> {
         stream.launch([2, 3], copy(from, out.array_mut([4, 3])?.window([1..4, 0..2])?))
     });
     ensure_same(&out?, &[0, 0, 0, 6, 10, 0, 7, 11, 0, 8, 12, 0])
+}
+
+/// There a GPU checks several threads' indices at once, and must count only those that each thread reaches.
+fn a_stencil_on_a_large_grid(device: &Device) -> Result<()> {
+    #[kernel]
+    fn differences(thread: Thread, from: ArrayView<u32, 2>, mut to: ArrayViewMut<u32, 2>, last: usize) {
+        let [y, x] = [thread.y(), thread.x()];
+        if y == 0 {
+            return;
+        }
+        to[[y, x]] = if x == 0 || x == last { 7 } else { from[[y, x + 1]] - from[[y - 1, x - 1]] };
+    }
+    let [height, width] = [70, 2048];
+    let from = counting(device, (height * width) as u32)?;
+    let run = |stream: &Stream, out: &mut Slice<u32>, last| {
+        stream.launch([width, height], differences(from.array([height, width])?, out.array_mut([height, width])?, last))
+    };
+    let expected = |at: usize| match [at / width, at % width] {
+        [0, _] => 0,
+        [_, 0 | 2047] => 7,
+        _ => width as u32 + 2,
+    };
+    let out = output(device, height * width, |stream, out| run(stream, out, width - 1))?;
+    ensure_same(&out, &(0..height * width).map(expected).collect::<Vec<_>>())?;
+    let (fault, _) = fault_within(device, height * width, |stream, out| run(stream, out, width))?;
+    ensure!(fault.message().contains("axis 1 is 2048 but the index is 2048"), "{fault}");
+    Ok(())
 }
 
 fn five_axes(device: &Device) -> Result<()> {

@@ -32,7 +32,16 @@ fn with_ones(ty: &Type) -> TokenStream {
 
 /// `<T as Argument<Launch>>`.
 pub fn as_argument(ty: &Type, launch: &TokenStream) -> TokenStream {
+    argument_trait(&with_ones(ty), ty, launch)
+}
+
+/// The same, of which rustc says nothing once the function's gate has failed.
+pub fn as_gated_argument(ty: &Type, gate: &TokenStream, launch: &TokenStream) -> TokenStream {
     let inner = with_ones(ty);
+    argument_trait(&quote!(<#gate as ::ambidex::__private::PassesType<#inner>>::Type), ty, launch)
+}
+
+fn argument_trait(inner: &TokenStream, ty: &Type, launch: &TokenStream) -> TokenStream {
     quote_spanned!(generated(ty.span())=> <#inner as ::ambidex::__private::Argument<::ambidex::__private::Launch<#launch>>>)
 }
 

@@ -1,6 +1,6 @@
 //! `#[kernel]`.
 
-use crate::arguments::{self, as_argument};
+use crate::arguments::{self, as_argument, as_gated_argument};
 use crate::body;
 use crate::marker::Marker;
 use crate::signature::{Parameter, TwinSignature, as_slice, generic_names, is_named, with_views};
@@ -192,7 +192,8 @@ fn launcher(function: &ItemFn, generics: &Generics, arguments: &[KernelParameter
         .filter(|argument| argument.is_supplied())
         .map(|KernelParameter { name, ty }| {
             let (text, lifetime) = (name.unraw().to_string(), quote!('launch));
-            let (passed, argument) = (arguments::passed(ty, generics, &lifetime), as_argument(ty, &lifetime));
+            let (passed, argument) =
+                (arguments::passed(ty, generics, &lifetime), as_gated_argument(ty, gate, &lifetime));
             (quote!(#name: #passed), quote!(#argument::pack(#gate.pass(#name), #text, &mut #launch);))
         })
         .unzip();
@@ -214,7 +215,7 @@ fn launcher(function: &ItemFn, generics: &Generics, arguments: &[KernelParameter
 }
 
 fn definition(options: &Options, twin: &TwinSignature, arguments: &[KernelParameter], id: &TokenStream) -> TokenStream {
-    let name = twin.original.ident.unraw().to_string();
+    let (name, gate) = (twin.original.ident.unraw().to_string(), twin.gate());
     let group = options.group.as_ref().map_or(quote!(::core::option::Option::None), |axes| {
         let ones = (axes.len()..3).map(|_| quote!(1));
         let check = axes.iter().map(|axis| {
@@ -223,7 +224,8 @@ fn definition(options: &Options, twin: &TwinSignature, arguments: &[KernelParame
         quote!({ #(#check)* ::core::option::Option::Some([#(#axes,)* #(#ones),*]) })
     });
     let parameters = arguments.iter().map(|parameter| {
-        let (name, argument) = (parameter.name.unraw().to_string(), as_argument(&parameter.ty, &quote!('_)));
+        let (name, argument) =
+            (parameter.name.unraw().to_string(), as_gated_argument(&parameter.ty, &gate, &quote!('_)));
         let form =
             if parameter.is_supplied() { quote!(#argument::FORM) } else { quote!(::ambidex::__private::Form::Thread) };
         quote!(::ambidex::__private::Parameter { name: #name, form: #form })
@@ -232,8 +234,10 @@ fn definition(options: &Options, twin: &TwinSignature, arguments: &[KernelParame
         .iter()
         .enumerate()
         .map(|(position, parameter)| {
-            let (name, argument) =
-                (format_ident!("__argument{position}"), as_argument(&with_views(&parameter.ty), &quote!('_)));
+            let (name, argument) = (
+                format_ident!("__argument{position}"),
+                as_gated_argument(&with_views(&parameter.ty), &gate, &quote!('_)),
+            );
             match parameter.is_supplied() {
                 true => (
                     quote!(let #name = unsafe { #argument::unpack(&mut __block) };),
@@ -243,7 +247,7 @@ fn definition(options: &Options, twin: &TwinSignature, arguments: &[KernelParame
             }
         })
         .unzip();
-    let (names, fast_math, gate) = (generic_names(&twin.generics), options.fast_math, twin.gate());
+    let (names, fast_math) = (generic_names(&twin.generics), options.fast_math);
     let flags = &options.flags;
     quote! {
         ::ambidex::__private::Definition {

@@ -11,8 +11,9 @@ mod ranges;
 mod shared;
 mod uniform;
 mod waits;
+mod writes;
 
-pub use affine::{AffineCheck, affine_checks};
+pub use affine::{AffineCheck, affine_checks, strides_along_x};
 pub use aliasing::reads_written_memory;
 pub use private::private_bytes;
 pub use shared::{lay_out_shared, shared_alignment};

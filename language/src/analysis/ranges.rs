@@ -4,14 +4,13 @@
 //! Only variables that are written once are followed, and the counters of `for` loops.
 
 use super::interval::{Interval, combine, compare};
+use super::writes::count_writes;
 use crate::base::syntax::Binary;
 use crate::base::{Passing, ScalarKind};
 use crate::ir::{self, Counting, Expr, Loop, Node, Program, Quantity, Stmt, Type, VariableId};
 
 /// Shared memory starts at a multiple of 16 bytes.
 const TILE_ZEROS: u32 = 4;
-/// More writes than any variable that is followed has.
-const MANY: usize = 3;
 
 #[derive(Clone, Default)]
 enum Inferred {
@@ -32,28 +31,12 @@ fn is_unsigned(ty: &Type) -> bool {
 
 struct RangeAnalysis {
     group: Option<[usize; 3]>,
-    /// How many statements write each variable. Lending one out counts as many.
     writes: Vec<usize>,
     variables: Vec<Inferred>,
 }
 
 pub fn analyze_ranges(program: &mut Program) {
-    let mut writes = vec![0; program.variables.len()];
-    ir::visit(&program.body, &mut |statement| {
-        match statement {
-            Stmt::Let(variable, Some(_)) | Stmt::Assign(Expr { node: Node::Variable(variable), .. }, _) => {
-                writes[*variable] += 1;
-            }
-            Stmt::Assign(part, _) => part.root().into_iter().for_each(|variable| writes[variable] += MANY),
-            _ => {}
-        }
-        for expr in statement.expressions() {
-            expr.visit(&mut |expr| {
-                let lent = (expr.node == Node::AddressOf).then(|| expr.operands[0].root()).flatten();
-                lent.into_iter().for_each(|variable| writes[variable] += MANY);
-            });
-        }
-    });
+    let writes = count_writes(program);
     let mut variables = vec![Inferred::Nothing; writes.len()];
     for tile in &program.tiles {
         variables[tile.variable] = Inferred::Pointer { zeros: TILE_ZEROS, is_read_only: false };

@@ -74,8 +74,8 @@ impl Emitter<'_> {
 
     /// The one at the end of the kernel. It finds the thread afresh, so that no register holds that meanwhile.
     pub(super) fn final_report(&mut self, coarsening: usize) -> String {
-        let along = |axis: usize, turns: usize, turn: &str| {
-            let [group, size, local] = [self.c.group_id, self.c.local_size, self.c.local_id].map(|read| read(axis));
+        let mut along = |axis: usize, turns: usize, turn: &str| {
+            let [group, size, local] = self.hardware_position(axis);
             format!("((arguments.first_group[{axis}] + {group}) * {turns} + {turn}) * {size} + {local}")
         };
         let (x, y, z) =
@@ -83,6 +83,14 @@ impl Emitter<'_> {
         let thread = format!("{x} + arguments.extent[0] * ({y} + arguments.extent[1] * ({z}))");
         let values = (0..self.fault_values).map(|index| format!("fault{index}"));
         self.call_report(&format!("fault_site & {:#x}", (1 << TURN_SHIFT) - 1), &thread, values)
+    }
+
+    /// The group, its size and the place in it. NVIDIA's OpenCL would keep an earlier reading of each in a register.
+    fn hardware_position(&mut self, axis: usize) -> [String; 3] {
+        if !self.has_ptx() || self.is_cuda() {
+            return [self.c.group_id, self.c.local_size, self.c.local_id].map(|read| read(axis));
+        }
+        ["ctaid", "ntid", "tid"].map(|register| self.special_register(register, ["x", "y", "z"][axis]))
     }
 
     fn call_report(&mut self, site: &str, thread: &str, values: impl Iterator<Item = String>) -> String {

@@ -7,9 +7,10 @@
 //! A grid too small to fill a GPU only waits longer for that, and goes to the entry point that `small` prints.
 
 use super::Emitter;
-use crate::analysis::{AffineCheck, affine_checks};
+use crate::analysis::{AffineCheck, affine_checks, strides_along_x};
 use crate::base::Features;
 use crate::ir::{self, GroupUse, Quantity, Stmt};
+use std::collections::{BTreeMap, BTreeSet};
 
 const COARSENING: usize = 4;
 /// Past this many statements a thread has work enough of its own.
@@ -32,12 +33,15 @@ impl Emitter<'_> {
         self.place_first("u32");
         self.place_thread("0", "u32");
         self.body.unmarked(&format!("const u32 reach = {} * (u32){size};", COARSENING - 1));
-        let mut conditions = self.inside_the_grid(" + reach");
-        for check in affine_checks(self.program) {
-            self.made_already.insert(check.site);
-            conditions.push(self.holds_for_all(&check));
-        }
-        self.body.open(&format!("if ({}) ", conditions.join(" & ")));
+        let (mut conditions, checks) = (self.inside_the_grid(" + reach"), affine_checks(self.program));
+        self.made_already.extend(checks.iter().map(|check| check.site));
+        let (unguarded, guarded): (Vec<_>, Vec<_>) = checks.into_iter().partition(|check| check.guards.is_empty());
+        conditions.extend(unguarded.iter().map(|check| self.holds_for_all(check)));
+        conditions.extend((!guarded.is_empty()).then(|| self.hold_where_reached(&guarded)));
+        // A view's rows are nearly always dense, and a compiler that is shown so spares each access its multiplications.
+        let strides = strides_along_x(self.program);
+        let dense: BTreeSet<_> = strides.iter().map(|stride| format!("{} == 1 && ", self.operand(stride))).collect();
+        self.body.open(&format!("if ({}{}) ", String::from_iter(dense), conditions.join(" & ")));
         self.begin_speculation();
         self.turns(true);
         let label = self.end_speculation();
@@ -65,6 +69,27 @@ impl Emitter<'_> {
         format!("({len} > {step} * reach) & ({index} < {len} - {step} * reach){short_enough}")
     }
 
+    /// Where such a check fails, as at a stencil's edge, the thread may well go round it. So each is then asked by itself.
+    fn hold_where_reached(&mut self, checks: &[AffineCheck]) -> String {
+        let for_all: Vec<_> = checks.iter().map(|check| self.holds_for_all(check)).collect();
+        self.body.unmarked(&format!("boolean is_safe = {};", for_all.join(" & ")));
+        self.body.open("if (!is_safe) ");
+        self.body.unmarked("is_safe = 1;");
+        self.begin_turns(false, "u32");
+        let mut by_guards = BTreeMap::<_, BTreeSet<_>>::new();
+        for AffineCheck { index, len, guards, .. } in checks {
+            let guards: Vec<_> = guards.iter().map(|guard| self.operand(guard)).collect();
+            let holds = format!("({} < {})", self.operand(index), self.operand(len));
+            by_guards.entry(guards.join(" && ")).or_default().insert(holds);
+        }
+        for (guards, all) in by_guards {
+            self.body.unmarked(&format!("if ({guards}) is_safe &= {};", Vec::from_iter(all).join(" & ")));
+        }
+        self.body.close("");
+        self.body.close("");
+        "is_safe".to_owned()
+    }
+
     /// Defines where the first of the threads is, computed in `ty`.
     fn place_first(&mut self, ty: &str) {
         let [group, size, local] =
@@ -86,12 +111,15 @@ impl Emitter<'_> {
         self.body.unmarked(&format!("const u64 {name} = ({ty})({value});"));
     }
 
-    fn turns(&mut self, is_fast: bool) {
-        let (ty, pragma) = if is_fast { ("u32", "#pragma unroll") } else { ("u64", "#pragma unroll 1") };
-        self.body.unmarked(pragma);
+    fn begin_turns(&mut self, is_unrolled: bool, ty: &str) {
+        self.body.unmarked(if is_unrolled { "#pragma unroll" } else { "#pragma unroll 1" });
         self.body.unmarked(&format!("for (u32 turn = 0; turn < {COARSENING}; turn++) {{"));
         self.body.depth += 1;
         self.place_thread("turn", ty);
+    }
+
+    fn turns(&mut self, is_fast: bool) {
+        self.begin_turns(is_fast, if is_fast { "u32" } else { "u64" });
         if !is_fast {
             self.leave_if_outside();
         }

@@ -85,6 +85,7 @@ impl Emitter<'_> {
                 self.wrapping(operator, kind)
             }
             Node::Bitcast if result.is_float() => self.from_bits(result),
+            Node::Bitcast if kind == ScalarKind::F32 && self.guards_bits => self.guarded_to_bits(),
             Node::Bitcast => self.to_bits(kind),
             Node::Cast => self.conversion(kind, result)?,
             _ => return None,

@@ -6,6 +6,7 @@
 mod aggregate;
 mod checks;
 mod coarsening;
+mod converted_bits;
 mod declaration;
 mod dialect;
 mod doubles;
@@ -72,6 +73,7 @@ struct Emitter<'a> {
     body: Listing,
     leaving: Leaving,
     reports_in_place: bool,
+    guards_bits: bool,
     is_speculating: bool,
     /// Whether the body is being printed inside a coarsened thread's loop.
     is_in_turns: bool,
@@ -126,6 +128,7 @@ pub fn emit(program: &Program, target: &Target) -> Emitted {
     });
     let emitter = Emitter {
         reports_in_place: wait::must_report_in_place(program, target),
+        guards_bits: converted_bits::must_guard_bits(program, target),
         program,
         target,
         c: Spelling::of(target.dialect),

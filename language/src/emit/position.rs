@@ -1,6 +1,7 @@
 //! A thread's place in its grid, from the hardware's numbers and the launch's header.
 
 use super::Emitter;
+use crate::base::ScalarKind;
 use crate::base::abi::SmallGrid;
 use crate::ir::Quantity;
 
@@ -38,6 +39,13 @@ impl Emitter<'_> {
                 _ => return format!("{x} * {y} * {z}"),
             };
             let [width, height] = [0, 1].map(|axis| self.position(extent, Some(axis)));
+            if quantity == Quantity::Group && self.has_ptx() {
+                // The empty statement keeps the branch, which spares most grids twenty instructions before their first load.
+                let body = r#"if (!is_a_row) { asm volatile(""); x += width * (y + height * z); } return x;"#;
+                let parameters = "u64 x, u64 y, u64 z, u64 width, u64 height, boolean is_a_row";
+                let linear = self.define("u64", "linear", ScalarKind::U64, parameters, body);
+                return format!("{linear}({x}, {y}, {z}, {width}, {height}, arguments.threads == arguments.extent[0])");
+            }
             let linear = format!("{x} + {width} * ({y} + {height} * {z})");
             return if quantity == Quantity::Local { format!("(u32)({linear})") } else { linear };
         };

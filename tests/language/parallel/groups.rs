@@ -73,10 +73,10 @@ fn in_a_loop_and_a_helper(device: &Device) -> Result<()> {
 fn a_broadcast_from_outside_is_a_fault(device: &Device) -> Result<()> {
     #[kernel(group = 5)]
     fn tell(thread: Thread, out: &mut [[u8; 3]], from: usize, step: usize) {
-        out[thread.index()] = thread.group_broadcast([thread.index() as u8; 3], from + step * thread.index());
+        out[thread.index()] = thread.group_broadcast([thread.index() as u8; 3], from - step * thread.index());
     }
     ensure_same(&output(device, 5, |stream, out| stream.launch(5, tell(out, 4, 0)))?, &[[4; 3]; 5])?;
-    for (from, step) in [(5, 0), (0, 1)] {
+    for (from, step) in [(5, 0), (4, 1)] {
         let stream = device.stream()?;
         stream.launch(5, tell(&mut device.zeros(5)?, from, step))?;
         let fault = expect_fault(stream.synchronize())?;

@@ -4,15 +4,24 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
+static inline u32 ctaid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.x;" : "=r"(r)); return r; }
+static inline u32 ntid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.x;" : "=r"(r)); return r; }
+static inline u32 tid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.x;" : "=r"(r)); return r; }
+static inline u32 ctaid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.y;" : "=r"(r)); return r; }
+static inline u32 ntid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.y;" : "=r"(r)); return r; }
+static inline u32 tid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.y;" : "=r"(r)); return r; }
+static inline u32 ctaid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.z;" : "=r"(r)); return r; }
+static inline u32 ntid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.z;" : "=r"(r)); return r; }
+static inline u32 tid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.z;" : "=r"(r)); return r; }
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
 static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
-static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
@@ -45,7 +54,7 @@ __kernel void saxpy_(const Arguments arguments, const __global u8* x_buffer, __g
     const u64 local_x = (u32)get_local_id(0);
     const u64 local_y = (u32)get_local_id(1);
     const u64 local_z = (u32)get_local_id(2);
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     if (grid_size < 0x80000000u) {
         const u32 first_x = (u32)(group_x * group_size_x * 4 + local_x);
         const u64 thread_y = (u32)(group_y * group_size_y + local_y);
@@ -76,18 +85,18 @@ __kernel void saxpy_(const Arguments arguments, const __global u8* x_buffer, __g
             const u64 thread_index = (u64)(thread_x + grid_size_x * (thread_y + grid_size_y * thread_z));
             if (thread_x >= grid_size_x || thread_y >= grid_size_y || thread_z >= grid_size_z) return;
 #line 20
-            if (!(thread_index < x_len_)) { fault_site = 0; fault0 = thread_index; fault1 = x_len_; goto fault; }
+            if (!(thread_index < x_len_)) { fault_site = 0 | turn << 28; fault0 = thread_index; fault1 = x_len_; goto fault; }
 #line 20
             f32 t6 = x_[thread_index];
 #line 20
-            if (!(thread_index < y_len_)) { fault_site = 1; fault0 = thread_index; fault1 = y_len_; goto fault; }
+            if (!(thread_index < y_len_)) { fault_site = 1 | turn << 28; fault0 = thread_index; fault1 = y_len_; goto fault; }
 #line 20
             y_[thread_index] = y_[thread_index] + (a_ * native_exp(t6));
         }
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + ctaid_x_u32()) * 4 + (fault_site >> 28)) * ntid_x_u32() + tid_x_u32() + arguments.extent[0] * (((arguments.first_group[1] + ctaid_y_u32()) * 1 + 0) * ntid_y_u32() + tid_y_u32() + arguments.extent[1] * (((arguments.first_group[2] + ctaid_z_u32()) * 1 + 0) * ntid_z_u32() + tid_z_u32())), fault0, fault1);
 }
 
 #line 19 "tests/snapshots/kernels.rs"
@@ -109,7 +118,7 @@ __kernel void saxpy_small(const Arguments arguments, const __global u8* x_buffer
     const u64 thread_y = (u32)(0);
     const u64 thread_z = (u32)(0);
     const u64 thread_index = (u32)(thread_x + grid_size_x * (thread_y + grid_size_y * thread_z));
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     if (((u32)thread_x < (u32)grid_size_x) & ((u32)thread_y < (u32)grid_size_y) & ((u32)thread_z < (u32)grid_size_z) & (thread_index < x_len_) & (thread_index < y_len_)) {
 #line 20 "tests/snapshots/kernels.rs"
         f32 t6 = x_[thread_index];
@@ -130,7 +139,7 @@ __kernel void saxpy_small(const Arguments arguments, const __global u8* x_buffer
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + ctaid_x_u32()) * 1 + (fault_site >> 28)) * ntid_x_u32() + tid_x_u32() + arguments.extent[0] * (((arguments.first_group[1] + ctaid_y_u32()) * 1 + 0) * ntid_y_u32() + tid_y_u32() + arguments.extent[1] * (((arguments.first_group[2] + ctaid_z_u32()) * 1 + 0) * ntid_z_u32() + tid_z_u32())), fault0, fault1);
 }
 
 // ==== control: 0 bytes of shared memory
@@ -139,7 +148,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 typedef struct { boolean is_some; u64 value; } Option_;
 typedef struct { f32 at[2]; } Array_f32_2_;
 typedef struct __attribute__((aligned(16))) { Array_f32_2_ position_; boolean is_live_; } Particle_;
@@ -150,14 +159,23 @@ __constant __attribute__((aligned(4))) u32 table0[] = {
 };
 typedef struct { i16 at[3]; } Array_i16_3_;
 static inline i16 f32_to_i16(f32 a) { return a != a ? (i16)0 : a <= (f32)((i16)-32768) ? ((i16)-32768) : a >= (f32)((i16)32767) ? ((i16)32767) : (i16)a; }
+static inline u32 ctaid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.x;" : "=r"(r)); return r; }
+static inline u32 ntid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.x;" : "=r"(r)); return r; }
+static inline u32 tid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.x;" : "=r"(r)); return r; }
+static inline u32 ctaid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.y;" : "=r"(r)); return r; }
+static inline u32 ntid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.y;" : "=r"(r)); return r; }
+static inline u32 tid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.y;" : "=r"(r)); return r; }
+static inline u32 ctaid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.z;" : "=r"(r)); return r; }
+static inline u32 ntid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.z;" : "=r"(r)); return r; }
+static inline u32 tid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.z;" : "=r"(r)); return r; }
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
 static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
-static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
@@ -190,7 +208,7 @@ __kernel void control_(const Arguments arguments, const __global u8* particles_b
     const u64 thread_x = group_x * group_size_x + local_x;
     const u64 thread_y = group_y * group_size_y + local_y;
     const u64 thread_z = group_z * group_size_z + local_z;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     if (thread_x >= grid_size_x || thread_y >= grid_size_y || thread_z >= grid_size_z) return;
     {
         {
@@ -282,7 +300,7 @@ __kernel void control_(const Arguments arguments, const __global u8* particles_b
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + ctaid_x_u32()) * 1 + (fault_site >> 28)) * ntid_x_u32() + tid_x_u32() + arguments.extent[0] * (((arguments.first_group[1] + ctaid_y_u32()) * 1 + 0) * ntid_y_u32() + tid_y_u32() + arguments.extent[1] * (((arguments.first_group[2] + ctaid_z_u32()) * 1 + 0) * ntid_z_u32() + tid_z_u32())), fault0, fault1);
 }
 
 // ==== integers: 0 bytes of shared memory
@@ -291,7 +309,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 static inline i8 wrapping_sub_i8(i8 a, i8 b) { u32 r = (u32)a - (u32)b; asm("bfe.s32 %0, %0, 0, 8;" : "+r"(r)); return (i8)r; }
 static inline i8 wrapping_mul_i8(i8 a, i8 b) { u32 r = (u32)a * (u32)b; asm("bfe.s32 %0, %0, 0, 8;" : "+r"(r)); return (i8)r; }
 static inline boolean mul_overflows_i8(i8 a, i8 b) { return (i64)a * (i64)b != (i64)wrapping_mul_i8(a, b); }
@@ -336,14 +354,23 @@ static inline i64 pow_i64(i64 a, u32 n) {
     return power;
 }
 static inline i64 max_i64(i64 a, i64 b) { return a > b ? a : b; }
+static inline u32 ctaid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.x;" : "=r"(r)); return r; }
+static inline u32 ntid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.x;" : "=r"(r)); return r; }
+static inline u32 tid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.x;" : "=r"(r)); return r; }
+static inline u32 ctaid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.y;" : "=r"(r)); return r; }
+static inline u32 ntid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.y;" : "=r"(r)); return r; }
+static inline u32 tid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.y;" : "=r"(r)); return r; }
+static inline u32 ctaid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.z;" : "=r"(r)); return r; }
+static inline u32 ntid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.z;" : "=r"(r)); return r; }
+static inline u32 tid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.z;" : "=r"(r)); return r; }
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
 static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
-static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
@@ -364,7 +391,7 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void integers_(const Arg
     const u64 out_len_ = arguments.out_len_;
     __global u32* const record = (__global u32*)arguments.record;
     __global u32* const claim = record;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     {
 #line 55 "tests/snapshots/kernels.rs"
         i8 t7;
@@ -477,7 +504,7 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void integers_(const Arg
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + ctaid_x_u32()) * 1 + (fault_site >> 28)) * ntid_x_u32() + tid_x_u32() + arguments.extent[0] * (((arguments.first_group[1] + ctaid_y_u32()) * 1 + 0) * ntid_y_u32() + tid_y_u32() + arguments.extent[1] * (((arguments.first_group[2] + ctaid_z_u32()) * 1 + 0) * ntid_z_u32() + tid_z_u32())), fault0, fault1);
 }
 
 // ==== floats: 0 bytes of shared memory
@@ -487,10 +514,11 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32; typedef double f64;
 static inline f16 f32_to_f16(f32 a) { f16 r; vstore_half_rte(a, 0, (half*)&r); return r; }
 static inline f32 f16_to_f32(f16 a) { return vload_half(0, (const half*)&a); }
 static inline u32 to_bits_f32(f32 a) { return as_uint(a); }
+static inline boolean is_sign_negative_f32(f32 a) { return (boolean)(to_bits_f32(a) >> (32 - 1)); }
 static inline boolean is_finite_f32(f32 a) { return isfinite(a) != 0; }
 static inline f32 from_bits_f32(u32 bits) { return as_float(bits); }
 static inline f32 powi_f32(f32 a, i32 exponent) {
@@ -504,14 +532,23 @@ static inline u64 to_bits_f64(f64 a) { return as_ulong(a); }
 static inline boolean is_sign_negative_f64(f64 a) { return (boolean)(to_bits_f64(a) >> (64 - 1)); }
 static inline f64 max_f64(f64 a, f64 b) { return a > b || b != b || (a == b && is_sign_negative_f64(b)) ? a : b; }
 static inline u32 f64_to_u32(f64 a) { return a != a ? (u32)0 : a <= (f64)0u ? 0u : a >= (f64)4294967295u ? 4294967295u : (u32)a; }
+static inline u32 ctaid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.x;" : "=r"(r)); return r; }
+static inline u32 ntid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.x;" : "=r"(r)); return r; }
+static inline u32 tid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.x;" : "=r"(r)); return r; }
+static inline u32 ctaid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.y;" : "=r"(r)); return r; }
+static inline u32 ntid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.y;" : "=r"(r)); return r; }
+static inline u32 tid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.y;" : "=r"(r)); return r; }
+static inline u32 ctaid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.z;" : "=r"(r)); return r; }
+static inline u32 ntid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.z;" : "=r"(r)); return r; }
+static inline u32 tid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.z;" : "=r"(r)); return r; }
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
 static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
-static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
@@ -532,32 +569,28 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void floats_(const Argum
     const u64 out_len_ = arguments.out_len_;
     __global u32* const record = (__global u32*)arguments.record;
     __global u32* const claim = record;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     {
 #line 63 "tests/snapshots/kernels.rs"
         f16 t6 = f32_to_f16(f16_to_f32(a_) + f16_to_f32(a_));
 #line 63
         f16 addend_ = t6;
 #line 63
-        f32 t9 = f16_to_f32(a_) * f16_to_f32(a_);
+        f32 first_ = f16_to_f32(a_) * f16_to_f32(a_);
 #line 63
-        f32 t10 = f16_to_f32(addend_);
+        f32 second_ = f16_to_f32(addend_);
 #line 63
-        f32 product_ = t9;
+        f32 sum_ = first_ + second_;
 #line 63
-        f32 addend_2_ = t10;
+        f32 taken_ = sum_ - first_;
 #line 63
-        f32 sum_ = product_ + addend_2_;
-#line 63
-        f32 taken_ = sum_ - product_;
-#line 63
-        f32 lost_ = (product_ - (sum_ - taken_)) + (addend_2_ - taken_);
+        f32 lost_ = (first_ - (sum_ - taken_)) + (second_ - taken_);
 #line 63
         u32 bits_ = to_bits_f32(sum_);
 #line 63
         u32 t17;
 #line 63
-        u32 t18 = ((lost_ > 0.0f) == (sum_ > 0.0f)) ? (bits_ + 1u) : (bits_ - 1u);
+        u32 t18 = (is_sign_negative_f32(lost_) == is_sign_negative_f32(sum_)) ? (bits_ + 1u) : (bits_ - 1u);
 #line 63
         u32 odd_ = t18;
 #line 63
@@ -628,7 +661,7 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void floats_(const Argum
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + ctaid_x_u32()) * 1 + (fault_site >> 28)) * ntid_x_u32() + tid_x_u32() + arguments.extent[0] * (((arguments.first_group[1] + ctaid_y_u32()) * 1 + 0) * ntid_y_u32() + tid_y_u32() + arguments.extent[1] * (((arguments.first_group[2] + ctaid_z_u32()) * 1 + 0) * ntid_z_u32() + tid_z_u32())), fault0, fault1);
 }
 
 // ==== atomics: 0 bytes of shared memory
@@ -639,7 +672,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
 static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
 static inline f32 from_bits_f32(u32 bits) { return as_float(bits); }
@@ -649,8 +682,8 @@ static inline f32 fetch_add_in_a_loop_f32(__global f32* p, f32 value) {
     u32 seen = load_u32((__global u32*)p), expected;
     do {
         expected = seen;
-        u32 sum = to_bits_f32(from_bits_f32(expected) + value);
-        if (sum != expected) seen = compare_exchange_u32((__global u32*)p, expected, sum);
+        u32 next = to_bits_f32(from_bits_f32(expected) + value);
+        if (next != expected) seen = compare_exchange_u32((__global u32*)p, expected, next);
     } while (seen != expected);
     return from_bits_f32(seen);
 }
@@ -663,12 +696,21 @@ static inline f32 fetch_add_f32(__global f32* p, f32 value) { return fabs(value)
 static inline i64 swap_i64(__global i64* p, i64 value) { return atom_xchg(p, value); }
 static inline i64 fetch_max_i64(__global i64* p, i64 value) { return atom_max(p, value); }
 static inline u32 store_u32(__global u32* p, u32 value) { *(volatile __global u32*)p = value; return value; }
-static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static inline u32 ctaid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.x;" : "=r"(r)); return r; }
+static inline u32 ntid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.x;" : "=r"(r)); return r; }
+static inline u32 tid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.x;" : "=r"(r)); return r; }
+static inline u32 ctaid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.y;" : "=r"(r)); return r; }
+static inline u32 ntid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.y;" : "=r"(r)); return r; }
+static inline u32 tid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.y;" : "=r"(r)); return r; }
+static inline u32 ctaid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.z;" : "=r"(r)); return r; }
+static inline u32 ntid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.z;" : "=r"(r)); return r; }
+static inline u32 tid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.z;" : "=r"(r)); return r; }
+static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
@@ -704,7 +746,7 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
     const u64 thread_x = group_x * group_size_x + local_x;
     const u64 thread_y = group_y * group_size_y + local_y;
     const u64 thread_z = group_z * group_size_z + local_z;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     u32 rounds = 0;
     if (thread_x >= grid_size_x || thread_y >= grid_size_y || thread_z >= grid_size_z) return;
     {
@@ -752,7 +794,7 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + ctaid_x_u32()) * 1 + (fault_site >> 28)) * ntid_x_u32() + tid_x_u32() + arguments.extent[0] * (((arguments.first_group[1] + ctaid_y_u32()) * 1 + 0) * ntid_y_u32() + tid_y_u32() + arguments.extent[1] * (((arguments.first_group[2] + ctaid_z_u32()) * 1 + 0) * ntid_z_u32() + tid_z_u32())), fault0, fault1);
 }
 
 // ==== groups: 16 bytes of shared memory
@@ -762,7 +804,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32; typedef double f64;
 static inline void barrier_u32(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
 static inline boolean agree_u32(boolean choice, u32 group_size) {
@@ -806,13 +848,22 @@ static inline f64 subgroup_inclusive_sum_f64(f64 value, u32 local_index) {
     }
     return value;
 }
+static inline u32 ctaid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.x;" : "=r"(r)); return r; }
+static inline u32 ntid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.x;" : "=r"(r)); return r; }
+static inline u32 tid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.x;" : "=r"(r)); return r; }
+static inline u32 ctaid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.y;" : "=r"(r)); return r; }
+static inline u32 ntid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.y;" : "=r"(r)); return r; }
+static inline u32 tid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.y;" : "=r"(r)); return r; }
+static inline u32 ctaid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.z;" : "=r"(r)); return r; }
+static inline u32 ntid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.z;" : "=r"(r)); return r; }
+static inline u32 tid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.z;" : "=r"(r)); return r; }
 static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
-static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
@@ -850,7 +901,7 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
     __local __attribute__((aligned(16))) u32 counts_[4];
     for (u32 i = (u32)local_index; i < 4; i += (u32)group_size) { counts_[i] = 0u; }
     barrier_u32();
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     u32 rounds = 0;
     {
 #line 81 "tests/snapshots/kernels.rs"
@@ -893,7 +944,9 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
 #line 87
         boolean agreed_2_ = !(t17 == 0u);
 #line 87
-        if (!agree_u32(agreed_2_, (u32)group_size)) { fault_site = 4; goto fault; }
+        u32 t26 = subgroup_ballot_bool(agreed_2_, (u32)local_index);
+#line 87
+        if (!((t26 == 0u) || (t26 == 4294967295u))) { fault_site = 4; goto fault; }
 #line 87
         if (agreed_2_) {
             u32 t19 = shared_load_u32(counts_);
@@ -913,7 +966,7 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + ctaid_x_u32()) * 1 + (fault_site >> 28)) * ntid_x_u32() + tid_x_u32() + arguments.extent[0] * (((arguments.first_group[1] + ctaid_y_u32()) * 1 + 0) * ntid_y_u32() + tid_y_u32() + arguments.extent[1] * (((arguments.first_group[2] + ctaid_z_u32()) * 1 + 0) * ntid_z_u32() + tid_z_u32())), fault0, fault1);
 }
 
 // ==== bytes_product: 512 bytes of shared memory
@@ -922,7 +975,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 static inline void barrier_u32(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 typedef struct { i8 __local* start; u64 len; } Slice_;
 static inline boolean sub_overflows_u64(u64 a, u64 b) { return a < b; }
@@ -950,14 +1003,23 @@ static inline u32 subgroup_ballot_bool(boolean value, u32 local_index) {
     asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }" : "=r"(ballot) : "r"((u32)value));
     return ballot;
 }
+static inline u32 ctaid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.x;" : "=r"(r)); return r; }
+static inline u32 ntid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.x;" : "=r"(r)); return r; }
+static inline u32 tid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.x;" : "=r"(r)); return r; }
+static inline u32 ctaid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.y;" : "=r"(r)); return r; }
+static inline u32 ntid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.y;" : "=r"(r)); return r; }
+static inline u32 tid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.y;" : "=r"(r)); return r; }
+static inline u32 ctaid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.z;" : "=r"(r)); return r; }
+static inline u32 ntid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.z;" : "=r"(r)); return r; }
+static inline u32 tid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.z;" : "=r"(r)); return r; }
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
 static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
-static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
@@ -986,7 +1048,7 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
     __local __attribute__((aligned(128))) i8 tile_[512];
     for (u32 i = (u32)local_index; i < 512; i += (u32)group_size) { tile_[i] = ((i8)0); }
     barrier_u32();
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     {
 #line 94 "tests/snapshots/kernels.rs"
         u64 t6 = (local_index % 32ul) * 16ul;
@@ -1159,7 +1221,7 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + ctaid_x_u32()) * 1 + (fault_site >> 28)) * ntid_x_u32() + tid_x_u32() + arguments.extent[0] * (((arguments.first_group[1] + ctaid_y_u32()) * 1 + 0) * ntid_y_u32() + tid_y_u32() + arguments.extent[1] * (((arguments.first_group[2] + ctaid_z_u32()) * 1 + 0) * ntid_z_u32() + tid_z_u32())), fault0, fault1);
 }
 
 // ==== doubles_product: 0 bytes of shared memory
@@ -1169,7 +1231,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32; typedef double f64;
 typedef struct { u64 at[2]; } Array_u64_2_;
 typedef struct { f64 at[8]; } Array_f64_8_;
 typedef struct { Array_f64_8_ at[1]; } Array_Array_f64_8_1_;
@@ -1188,14 +1250,23 @@ static inline u32 subgroup_ballot_bool(boolean value, u32 local_index) {
     asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }" : "=r"(ballot) : "r"((u32)value));
     return ballot;
 }
+static inline u32 ctaid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.x;" : "=r"(r)); return r; }
+static inline u32 ntid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.x;" : "=r"(r)); return r; }
+static inline u32 tid_x_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.x;" : "=r"(r)); return r; }
+static inline u32 ctaid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.y;" : "=r"(r)); return r; }
+static inline u32 ntid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.y;" : "=r"(r)); return r; }
+static inline u32 tid_y_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.y;" : "=r"(r)); return r; }
+static inline u32 ctaid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ctaid.z;" : "=r"(r)); return r; }
+static inline u32 ntid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%ntid.z;" : "=r"(r)); return r; }
+static inline u32 tid_z_u32(void) { u32 r; asm volatile("mov.u32 %0, %%tid.z;" : "=r"(r)); return r; }
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
 static inline u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
-static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static inline void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     asm volatile("membar.sys;" ::: "memory");
     words[1] = 1;
 }
@@ -1219,7 +1290,7 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void doubles_product_(c
     const u64 local_y = (u32)get_local_id(1) % 1;
     const u64 local_z = (u32)get_local_id(2) % 1;
     const u64 local_index = (u32)(local_x + group_size_x * (local_y + group_size_y * local_z));
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     Array_u64_2_ t14;
     {
 #line 105 "tests/snapshots/kernels.rs"
@@ -1284,5 +1355,5 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void doubles_product_(c
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + ctaid_x_u32()) * 1 + (fault_site >> 28)) * ntid_x_u32() + tid_x_u32() + arguments.extent[0] * (((arguments.first_group[1] + ctaid_y_u32()) * 1 + 0) * ntid_y_u32() + tid_y_u32() + arguments.extent[1] * (((arguments.first_group[2] + ctaid_z_u32()) * 1 + 0) * ntid_z_u32() + tid_z_u32())), fault0, fault1);
 }

@@ -3,16 +3,16 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
@@ -45,7 +45,7 @@ extern "C" __global__ void saxpy_(const Arguments arguments, const u8* x_buffer,
     const u64 local_x = threadIdx.x;
     const u64 local_y = threadIdx.y;
     const u64 local_z = threadIdx.z;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     if (grid_size < 0x80000000u) {
         const u32 first_x = (u32)(group_x * group_size_x * 4 + local_x);
         const u64 thread_y = (u32)(group_y * group_size_y + local_y);
@@ -76,18 +76,18 @@ extern "C" __global__ void saxpy_(const Arguments arguments, const u8* x_buffer,
             const u64 thread_index = (u64)(thread_x + grid_size_x * (thread_y + grid_size_y * thread_z));
             if (thread_x >= grid_size_x || thread_y >= grid_size_y || thread_z >= grid_size_z) return;
 #line 20
-            if (!(thread_index < x_len_)) { fault_site = 0; fault0 = thread_index; fault1 = x_len_; goto fault; }
+            if (!(thread_index < x_len_)) { fault_site = 0 | turn << 28; fault0 = thread_index; fault1 = x_len_; goto fault; }
 #line 20
             f32 t6 = x_[thread_index];
 #line 20
-            if (!(thread_index < y_len_)) { fault_site = 1; fault0 = thread_index; fault1 = y_len_; goto fault; }
+            if (!(thread_index < y_len_)) { fault_site = 1 | turn << 28; fault0 = thread_index; fault1 = y_len_; goto fault; }
 #line 20
             y_[thread_index] = y_[thread_index] + (a_ * expf(t6));
         }
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + blockIdx.x) * 4 + (fault_site >> 28)) * blockDim.x + threadIdx.x + arguments.extent[0] * (((arguments.first_group[1] + blockIdx.y) * 1 + 0) * blockDim.y + threadIdx.y + arguments.extent[1] * (((arguments.first_group[2] + blockIdx.z) * 1 + 0) * blockDim.z + threadIdx.z)), fault0, fault1);
 }
 
 #line 19 "tests/snapshots/kernels.rs"
@@ -109,7 +109,7 @@ extern "C" __global__ void saxpy_small(const Arguments arguments, const u8* x_bu
     const u64 thread_y = (u32)(0);
     const u64 thread_z = (u32)(0);
     const u64 thread_index = (u32)(thread_x + grid_size_x * (thread_y + grid_size_y * thread_z));
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     if (((u32)thread_x < (u32)grid_size_x) & ((u32)thread_y < (u32)grid_size_y) & ((u32)thread_z < (u32)grid_size_z) & (thread_index < x_len_) & (thread_index < y_len_)) {
 #line 20 "tests/snapshots/kernels.rs"
         f32 t6 = x_[thread_index];
@@ -130,7 +130,7 @@ extern "C" __global__ void saxpy_small(const Arguments arguments, const u8* x_bu
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + blockIdx.x) * 1 + (fault_site >> 28)) * blockDim.x + threadIdx.x + arguments.extent[0] * (((arguments.first_group[1] + blockIdx.y) * 1 + 0) * blockDim.y + threadIdx.y + arguments.extent[1] * (((arguments.first_group[2] + blockIdx.z) * 1 + 0) * blockDim.z + threadIdx.z)), fault0, fault1);
 }
 
 // ==== control: 0 bytes of shared memory
@@ -138,7 +138,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 typedef struct { boolean is_some; u64 value; } Option_;
 typedef struct { f32 at[2]; } Array_f32_2_;
 typedef struct __align__(16) { Array_f32_2_ position_; boolean is_live_; } Particle_;
@@ -151,13 +151,13 @@ typedef struct { i16 at[3]; } Array_i16_3_;
 static __device__ __forceinline__ i16 f32_to_i16(f32 a) { return a != a ? (i16)0 : a <= (f32)((i16)-32768) ? ((i16)-32768) : a >= (f32)((i16)32767) ? ((i16)32767) : (i16)a; }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
@@ -190,7 +190,7 @@ extern "C" __global__ void control_(const Arguments arguments, const u8* particl
     const u64 thread_x = group_x * group_size_x + local_x;
     const u64 thread_y = group_y * group_size_y + local_y;
     const u64 thread_z = group_z * group_size_z + local_z;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     if (thread_x >= grid_size_x || thread_y >= grid_size_y || thread_z >= grid_size_z) return;
     {
         {
@@ -282,7 +282,7 @@ extern "C" __global__ void control_(const Arguments arguments, const u8* particl
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + blockIdx.x) * 1 + (fault_site >> 28)) * blockDim.x + threadIdx.x + arguments.extent[0] * (((arguments.first_group[1] + blockIdx.y) * 1 + 0) * blockDim.y + threadIdx.y + arguments.extent[1] * (((arguments.first_group[2] + blockIdx.z) * 1 + 0) * blockDim.z + threadIdx.z)), fault0, fault1);
 }
 
 // ==== integers: 0 bytes of shared memory
@@ -290,7 +290,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 static __device__ __forceinline__ i8 wrapping_sub_i8(i8 a, i8 b) { u32 r = (u32)a - (u32)b; asm("bfe.s32 %0, %0, 0, 8;" : "+r"(r)); return (i8)r; }
 static __device__ __forceinline__ i8 wrapping_mul_i8(i8 a, i8 b) { u32 r = (u32)a * (u32)b; asm("bfe.s32 %0, %0, 0, 8;" : "+r"(r)); return (i8)r; }
 static __device__ __forceinline__ boolean mul_overflows_i8(i8 a, i8 b) { return (i64)a * (i64)b != (i64)wrapping_mul_i8(a, b); }
@@ -327,13 +327,13 @@ static __device__ __forceinline__ i64 pow_i64(i64 a, u32 n) {
 static __device__ __forceinline__ i64 max_i64(i64 a, i64 b) { return a > b ? a : b; }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
@@ -354,7 +354,7 @@ extern "C" __global__ __launch_bounds__(1) void integers_(const Arguments argume
     const u64 out_len_ = arguments.out_len_;
     u32* const record = (u32*)arguments.record;
     u32* const claim = record;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     {
 #line 55 "tests/snapshots/kernels.rs"
         i8 t7;
@@ -467,7 +467,7 @@ extern "C" __global__ __launch_bounds__(1) void integers_(const Arguments argume
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + blockIdx.x) * 1 + (fault_site >> 28)) * blockDim.x + threadIdx.x + arguments.extent[0] * (((arguments.first_group[1] + blockIdx.y) * 1 + 0) * blockDim.y + threadIdx.y + arguments.extent[1] * (((arguments.first_group[2] + blockIdx.z) * 1 + 0) * blockDim.z + threadIdx.z)), fault0, fault1);
 }
 
 // ==== floats: 0 bytes of shared memory
@@ -475,10 +475,11 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32; typedef double f64;
 static __device__ __forceinline__ f16 f32_to_f16(f32 a) { f16 r; asm("{ .reg .f16 h; cvt.rn.f16.f32 h, %1; mov.b16 %0, h; }" : "=h"(r) : "f"(a)); return r; }
 static __device__ __forceinline__ f32 f16_to_f32(f16 a) { f32 r; asm("{ .reg .f16 h; mov.b16 h, %1; cvt.f32.f16 %0, h; }" : "=f"(r) : "h"(a)); return r; }
 static __device__ __forceinline__ u32 to_bits_f32(f32 a) { return __float_as_uint(a); }
+static __device__ __forceinline__ boolean is_sign_negative_f32(f32 a) { return (boolean)(to_bits_f32(a) >> (32 - 1)); }
 static __device__ __forceinline__ boolean is_finite_f32(f32 a) { return isfinite(a) != 0; }
 static __device__ __forceinline__ f32 from_bits_f32(u32 bits) { return __uint_as_float(bits); }
 static __device__ __forceinline__ f32 powi_f32(f32 a, i32 exponent) {
@@ -494,13 +495,13 @@ static __device__ __forceinline__ f64 max_f64(f64 a, f64 b) { return a > b || b 
 static __device__ __forceinline__ u32 f64_to_u32(f64 a) { return a != a ? (u32)0 : a <= (f64)0u ? 0u : a >= (f64)4294967295u ? 4294967295u : (u32)a; }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
@@ -521,32 +522,28 @@ extern "C" __global__ __launch_bounds__(1) void floats_(const Arguments argument
     const u64 out_len_ = arguments.out_len_;
     u32* const record = (u32*)arguments.record;
     u32* const claim = record;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     {
 #line 63 "tests/snapshots/kernels.rs"
         f16 t6 = f32_to_f16(f16_to_f32(a_) + f16_to_f32(a_));
 #line 63
         f16 addend_ = t6;
 #line 63
-        f32 t9 = f16_to_f32(a_) * f16_to_f32(a_);
+        f32 first_ = f16_to_f32(a_) * f16_to_f32(a_);
 #line 63
-        f32 t10 = f16_to_f32(addend_);
+        f32 second_ = f16_to_f32(addend_);
 #line 63
-        f32 product_ = t9;
+        f32 sum_ = first_ + second_;
 #line 63
-        f32 addend_2_ = t10;
+        f32 taken_ = sum_ - first_;
 #line 63
-        f32 sum_ = product_ + addend_2_;
-#line 63
-        f32 taken_ = sum_ - product_;
-#line 63
-        f32 lost_ = (product_ - (sum_ - taken_)) + (addend_2_ - taken_);
+        f32 lost_ = (first_ - (sum_ - taken_)) + (second_ - taken_);
 #line 63
         u32 bits_ = to_bits_f32(sum_);
 #line 63
         u32 t17;
 #line 63
-        u32 t18 = ((lost_ > 0.0f) == (sum_ > 0.0f)) ? (bits_ + 1u) : (bits_ - 1u);
+        u32 t18 = (is_sign_negative_f32(lost_) == is_sign_negative_f32(sum_)) ? (bits_ + 1u) : (bits_ - 1u);
 #line 63
         u32 odd_ = t18;
 #line 63
@@ -617,7 +614,7 @@ extern "C" __global__ __launch_bounds__(1) void floats_(const Arguments argument
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + blockIdx.x) * 1 + (fault_site >> 28)) * blockDim.x + threadIdx.x + arguments.extent[0] * (((arguments.first_group[1] + blockIdx.y) * 1 + 0) * blockDim.y + threadIdx.y + arguments.extent[1] * (((arguments.first_group[2] + blockIdx.z) * 1 + 0) * blockDim.z + threadIdx.z)), fault0, fault1);
 }
 
 // ==== atomics: 0 bytes of shared memory
@@ -625,7 +622,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
 static __device__ __forceinline__ f32 from_bits_f32(u32 bits) { return __uint_as_float(bits); }
@@ -635,8 +632,8 @@ static __device__ __forceinline__ f32 fetch_add_in_a_loop_f32(f32* p, f32 value)
     u32 seen = load_u32((u32*)p), expected;
     do {
         expected = seen;
-        u32 sum = to_bits_f32(from_bits_f32(expected) + value);
-        if (sum != expected) seen = compare_exchange_u32((u32*)p, expected, sum);
+        u32 next = to_bits_f32(from_bits_f32(expected) + value);
+        if (next != expected) seen = compare_exchange_u32((u32*)p, expected, next);
     } while (seen != expected);
     return from_bits_f32(seen);
 }
@@ -645,13 +642,13 @@ static __device__ __forceinline__ f32 fetch_add_f32(f32* p, f32 value) { return 
 static __device__ __forceinline__ i64 swap_i64(i64* p, i64 value) { return (i64)atomicExch((u64*)p, (u64)value); }
 static __device__ __forceinline__ i64 fetch_max_i64(i64* p, i64 value) { return atomicMax(p, value); }
 static __device__ __forceinline__ u32 store_u32(u32* p, u32 value) { *(volatile u32*)p = value; return value; }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
@@ -687,7 +684,7 @@ extern "C" __global__ void atomics_(const Arguments arguments, u8* lock_buffer, 
     const u64 thread_x = group_x * group_size_x + local_x;
     const u64 thread_y = group_y * group_size_y + local_y;
     const u64 thread_z = group_z * group_size_z + local_z;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     u32 rounds = 0;
     if (thread_x >= grid_size_x || thread_y >= grid_size_y || thread_z >= grid_size_z) return;
     {
@@ -735,7 +732,7 @@ extern "C" __global__ void atomics_(const Arguments arguments, u8* lock_buffer, 
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + blockIdx.x) * 1 + (fault_site >> 28)) * blockDim.x + threadIdx.x + arguments.extent[0] * (((arguments.first_group[1] + blockIdx.y) * 1 + 0) * blockDim.y + threadIdx.y + arguments.extent[1] * (((arguments.first_group[2] + blockIdx.z) * 1 + 0) * blockDim.z + threadIdx.z)), fault0, fault1);
 }
 
 // ==== groups: 16 bytes of shared memory
@@ -743,7 +740,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32; typedef double f64;
 static __device__ __forceinline__ void barrier_u32(void) { __syncthreads(); }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ boolean agree_u32(boolean choice, u32 group_size) {
@@ -783,13 +780,13 @@ static __device__ __forceinline__ f64 subgroup_inclusive_sum_f64(f64 value, u32 
     return value;
 }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
@@ -827,7 +824,7 @@ extern "C" __global__ __launch_bounds__(64) void groups_(const Arguments argumen
     __shared__ __align__(16) u32 counts_[4];
     for (u32 i = (u32)local_index; i < 4; i += (u32)group_size) { counts_[i] = 0u; }
     barrier_u32();
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     u32 rounds = 0;
     {
 #line 81 "tests/snapshots/kernels.rs"
@@ -870,7 +867,9 @@ extern "C" __global__ __launch_bounds__(64) void groups_(const Arguments argumen
 #line 87
         boolean agreed_2_ = !(t17 == 0u);
 #line 87
-        if (!agree_u32(agreed_2_, (u32)group_size)) { fault_site = 4; goto fault; }
+        u32 t26 = subgroup_ballot_bool(agreed_2_, (u32)local_index);
+#line 87
+        if (!((t26 == 0u) || (t26 == 4294967295u))) { fault_site = 4; goto fault; }
 #line 87
         if (agreed_2_) {
             u32 t19 = shared_load_u32(counts_);
@@ -890,7 +889,7 @@ extern "C" __global__ __launch_bounds__(64) void groups_(const Arguments argumen
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + blockIdx.x) * 1 + (fault_site >> 28)) * blockDim.x + threadIdx.x + arguments.extent[0] * (((arguments.first_group[1] + blockIdx.y) * 1 + 0) * blockDim.y + threadIdx.y + arguments.extent[1] * (((arguments.first_group[2] + blockIdx.z) * 1 + 0) * blockDim.z + threadIdx.z)), fault0, fault1);
 }
 
 // ==== bytes_product: 512 bytes of shared memory
@@ -898,7 +897,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 static __device__ __forceinline__ void barrier_u32(void) { __syncthreads(); }
 typedef struct { i8* start; u64 len; } Slice_;
 static __device__ __forceinline__ boolean sub_overflows_u64(u64 a, u64 b) { return a < b; }
@@ -924,13 +923,13 @@ static __device__ __forceinline__ u64 saturating_mul_u64(u64 a, u64 b) { return 
 static __device__ __forceinline__ u32 subgroup_ballot_bool(boolean value, u32 local_index) { return __ballot_sync(~0u, value); }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
@@ -959,7 +958,7 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
     __shared__ __align__(128) i8 tile_[512];
     for (u32 i = (u32)local_index; i < 512; i += (u32)group_size) { tile_[i] = ((i8)0); }
     barrier_u32();
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     {
 #line 94 "tests/snapshots/kernels.rs"
         u64 t6 = (local_index % 32ull) * 16ull;
@@ -1132,7 +1131,7 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + blockIdx.x) * 1 + (fault_site >> 28)) * blockDim.x + threadIdx.x + arguments.extent[0] * (((arguments.first_group[1] + blockIdx.y) * 1 + 0) * blockDim.y + threadIdx.y + arguments.extent[1] * (((arguments.first_group[2] + blockIdx.z) * 1 + 0) * blockDim.z + threadIdx.z)), fault0, fault1);
 }
 
 // ==== doubles_product: 0 bytes of shared memory
@@ -1140,7 +1139,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32; typedef double f64;
 typedef struct { u64 at[2]; } Array_u64_2_;
 typedef struct { f64 at[8]; } Array_f64_8_;
 typedef struct { Array_f64_8_ at[1]; } Array_Array_f64_8_1_;
@@ -1157,13 +1156,13 @@ static __device__ __forceinline__ u64 saturating_sub_u64(u64 a, u64 b) { return 
 static __device__ __forceinline__ u32 subgroup_ballot_bool(boolean value, u32 local_index) { return __ballot_sync(~0u, value); }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
@@ -1187,7 +1186,7 @@ extern "C" __global__ __launch_bounds__(32) void doubles_product_(const Argument
     const u64 local_y = threadIdx.y % 1;
     const u64 local_z = threadIdx.z % 1;
     const u64 local_index = (u32)(local_x + group_size_x * (local_y + group_size_y * local_z));
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     Array_u64_2_ t14;
     {
 #line 105 "tests/snapshots/kernels.rs"
@@ -1248,5 +1247,5 @@ extern "C" __global__ __launch_bounds__(32) void doubles_product_(const Argument
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + blockIdx.x) * 1 + (fault_site >> 28)) * blockDim.x + threadIdx.x + arguments.extent[0] * (((arguments.first_group[1] + blockIdx.y) * 1 + 0) * blockDim.y + threadIdx.y + arguments.extent[1] * (((arguments.first_group[2] + blockIdx.z) * 1 + 0) * blockDim.z + threadIdx.z)), fault0, fault1);
 }

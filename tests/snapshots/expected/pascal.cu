@@ -3,16 +3,16 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
@@ -43,7 +43,7 @@ extern "C" __global__ void saxpy_(const Arguments arguments, const u8* x_buffer,
     const u64 local_x = threadIdx.x;
     const u64 local_y = threadIdx.y;
     const u64 local_z = threadIdx.z;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     if (grid_size < 0x80000000u) {
         const u32 first_x = (u32)(group_x * group_size_x * 4 + local_x);
         const u64 thread_y = (u32)(group_y * group_size_y + local_y);
@@ -74,18 +74,18 @@ extern "C" __global__ void saxpy_(const Arguments arguments, const u8* x_buffer,
             const u64 thread_index = (u64)(thread_x + grid_size_x * (thread_y + grid_size_y * thread_z));
             if (thread_x >= grid_size_x || thread_y >= grid_size_y || thread_z >= grid_size_z) return;
 #line 20
-            if (!(thread_index < x_len_)) { fault_site = 0; fault0 = thread_index; fault1 = x_len_; goto fault; }
+            if (!(thread_index < x_len_)) { fault_site = 0 | turn << 28; fault0 = thread_index; fault1 = x_len_; goto fault; }
 #line 20
             f32 t6 = x_[thread_index];
 #line 20
-            if (!(thread_index < y_len_)) { fault_site = 1; fault0 = thread_index; fault1 = y_len_; goto fault; }
+            if (!(thread_index < y_len_)) { fault_site = 1 | turn << 28; fault0 = thread_index; fault1 = y_len_; goto fault; }
 #line 20
             y_[thread_index] = y_[thread_index] + (a_ * expf(t6));
         }
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + blockIdx.x) * 4 + (fault_site >> 28)) * blockDim.x + threadIdx.x + arguments.extent[0] * (((arguments.first_group[1] + blockIdx.y) * 1 + 0) * blockDim.y + threadIdx.y + arguments.extent[1] * (((arguments.first_group[2] + blockIdx.z) * 1 + 0) * blockDim.z + threadIdx.z)), fault0, fault1);
 }
 
 #line 19 "tests/snapshots/kernels.rs"
@@ -105,7 +105,7 @@ extern "C" __global__ void saxpy_small(const Arguments arguments, const u8* x_bu
     const u64 thread_y = (u32)(0);
     const u64 thread_z = (u32)(0);
     const u64 thread_index = (u32)(thread_x + grid_size_x * (thread_y + grid_size_y * thread_z));
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     if (((u32)thread_x < (u32)grid_size_x) & ((u32)thread_y < (u32)grid_size_y) & ((u32)thread_z < (u32)grid_size_z) & (thread_index < x_len_) & (thread_index < y_len_)) {
 #line 20 "tests/snapshots/kernels.rs"
         f32 t6 = x_[thread_index];
@@ -126,7 +126,7 @@ extern "C" __global__ void saxpy_small(const Arguments arguments, const u8* x_bu
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + blockIdx.x) * 1 + (fault_site >> 28)) * blockDim.x + threadIdx.x + arguments.extent[0] * (((arguments.first_group[1] + blockIdx.y) * 1 + 0) * blockDim.y + threadIdx.y + arguments.extent[1] * (((arguments.first_group[2] + blockIdx.z) * 1 + 0) * blockDim.z + threadIdx.z)), fault0, fault1);
 }
 
 // ==== control: 0 bytes of shared memory
@@ -134,7 +134,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 typedef struct { boolean is_some; u64 value; } Option_;
 typedef struct { f32 at[2]; } Array_f32_2_;
 typedef struct __align__(16) { Array_f32_2_ position_; boolean is_live_; } Particle_;
@@ -147,13 +147,13 @@ typedef struct { i16 at[3]; } Array_i16_3_;
 static __device__ __forceinline__ i16 f32_to_i16(f32 a) { return a != a ? (i16)0 : a <= (f32)((i16)-32768) ? ((i16)-32768) : a >= (f32)((i16)32767) ? ((i16)32767) : (i16)a; }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
@@ -184,7 +184,7 @@ extern "C" __global__ void control_(const Arguments arguments, const u8* particl
     const u64 thread_x = group_x * group_size_x + local_x;
     const u64 thread_y = group_y * group_size_y + local_y;
     const u64 thread_z = group_z * group_size_z + local_z;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     if (thread_x >= grid_size_x || thread_y >= grid_size_y || thread_z >= grid_size_z) return;
     {
         {
@@ -276,7 +276,7 @@ extern "C" __global__ void control_(const Arguments arguments, const u8* particl
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + blockIdx.x) * 1 + (fault_site >> 28)) * blockDim.x + threadIdx.x + arguments.extent[0] * (((arguments.first_group[1] + blockIdx.y) * 1 + 0) * blockDim.y + threadIdx.y + arguments.extent[1] * (((arguments.first_group[2] + blockIdx.z) * 1 + 0) * blockDim.z + threadIdx.z)), fault0, fault1);
 }
 
 // ==== integers: 0 bytes of shared memory
@@ -284,7 +284,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 static __device__ __forceinline__ i8 wrapping_sub_i8(i8 a, i8 b) { u32 r = (u32)a - (u32)b; asm("bfe.s32 %0, %0, 0, 8;" : "+r"(r)); return (i8)r; }
 static __device__ __forceinline__ i8 wrapping_mul_i8(i8 a, i8 b) { u32 r = (u32)a * (u32)b; asm("bfe.s32 %0, %0, 0, 8;" : "+r"(r)); return (i8)r; }
 static __device__ __forceinline__ boolean mul_overflows_i8(i8 a, i8 b) { return (i64)a * (i64)b != (i64)wrapping_mul_i8(a, b); }
@@ -321,13 +321,13 @@ static __device__ __forceinline__ i64 pow_i64(i64 a, u32 n) {
 static __device__ __forceinline__ i64 max_i64(i64 a, i64 b) { return a > b ? a : b; }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
@@ -346,7 +346,7 @@ extern "C" __global__ __launch_bounds__(1) void integers_(const Arguments argume
     i64 c_ = arguments.c_;
     i64* out_ = (i64*)(out_buffer + arguments.out_offset);
     const u64 out_len_ = arguments.out_len_;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     {
 #line 55 "tests/snapshots/kernels.rs"
         i8 t7;
@@ -459,7 +459,7 @@ extern "C" __global__ __launch_bounds__(1) void integers_(const Arguments argume
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + blockIdx.x) * 1 + (fault_site >> 28)) * blockDim.x + threadIdx.x + arguments.extent[0] * (((arguments.first_group[1] + blockIdx.y) * 1 + 0) * blockDim.y + threadIdx.y + arguments.extent[1] * (((arguments.first_group[2] + blockIdx.z) * 1 + 0) * blockDim.z + threadIdx.z)), fault0, fault1);
 }
 
 // ==== floats: 0 bytes of shared memory
@@ -467,10 +467,11 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32; typedef double f64;
 static __device__ __forceinline__ f16 f32_to_f16(f32 a) { f16 r; asm("{ .reg .f16 h; cvt.rn.f16.f32 h, %1; mov.b16 %0, h; }" : "=h"(r) : "f"(a)); return r; }
 static __device__ __forceinline__ f32 f16_to_f32(f16 a) { f32 r; asm("{ .reg .f16 h; mov.b16 h, %1; cvt.f32.f16 %0, h; }" : "=f"(r) : "h"(a)); return r; }
 static __device__ __forceinline__ u32 to_bits_f32(f32 a) { return __float_as_uint(a); }
+static __device__ __forceinline__ boolean is_sign_negative_f32(f32 a) { return (boolean)(to_bits_f32(a) >> (32 - 1)); }
 static __device__ __forceinline__ boolean is_finite_f32(f32 a) { return isfinite(a) != 0; }
 static __device__ __forceinline__ f32 from_bits_f32(u32 bits) { return __uint_as_float(bits); }
 static __device__ __forceinline__ f32 powi_f32(f32 a, i32 exponent) {
@@ -486,13 +487,13 @@ static __device__ __forceinline__ f64 max_f64(f64 a, f64 b) { return a > b || b 
 static __device__ __forceinline__ u32 f64_to_u32(f64 a) { return a != a ? (u32)0 : a <= (f64)0u ? 0u : a >= (f64)4294967295u ? 4294967295u : (u32)a; }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
@@ -511,32 +512,28 @@ extern "C" __global__ __launch_bounds__(1) void floats_(const Arguments argument
     f64 c_ = arguments.c_;
     f32* out_ = (f32*)(out_buffer + arguments.out_offset);
     const u64 out_len_ = arguments.out_len_;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     {
 #line 63 "tests/snapshots/kernels.rs"
         f16 t6 = f32_to_f16(f16_to_f32(a_) + f16_to_f32(a_));
 #line 63
         f16 addend_ = t6;
 #line 63
-        f32 t9 = f16_to_f32(a_) * f16_to_f32(a_);
+        f32 first_ = f16_to_f32(a_) * f16_to_f32(a_);
 #line 63
-        f32 t10 = f16_to_f32(addend_);
+        f32 second_ = f16_to_f32(addend_);
 #line 63
-        f32 product_ = t9;
+        f32 sum_ = first_ + second_;
 #line 63
-        f32 addend_2_ = t10;
+        f32 taken_ = sum_ - first_;
 #line 63
-        f32 sum_ = product_ + addend_2_;
-#line 63
-        f32 taken_ = sum_ - product_;
-#line 63
-        f32 lost_ = (product_ - (sum_ - taken_)) + (addend_2_ - taken_);
+        f32 lost_ = (first_ - (sum_ - taken_)) + (second_ - taken_);
 #line 63
         u32 bits_ = to_bits_f32(sum_);
 #line 63
         u32 t17;
 #line 63
-        u32 t18 = ((lost_ > 0.0f) == (sum_ > 0.0f)) ? (bits_ + 1u) : (bits_ - 1u);
+        u32 t18 = (is_sign_negative_f32(lost_) == is_sign_negative_f32(sum_)) ? (bits_ + 1u) : (bits_ - 1u);
 #line 63
         u32 odd_ = t18;
 #line 63
@@ -607,7 +604,7 @@ extern "C" __global__ __launch_bounds__(1) void floats_(const Arguments argument
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + blockIdx.x) * 1 + (fault_site >> 28)) * blockDim.x + threadIdx.x + arguments.extent[0] * (((arguments.first_group[1] + blockIdx.y) * 1 + 0) * blockDim.y + threadIdx.y + arguments.extent[1] * (((arguments.first_group[2] + blockIdx.z) * 1 + 0) * blockDim.z + threadIdx.z)), fault0, fault1);
 }
 
 // ==== atomics: 0 bytes of shared memory
@@ -615,16 +612,16 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
@@ -635,8 +632,8 @@ static __device__ __forceinline__ f32 fetch_add_in_a_loop_f32(f32* p, f32 value)
     u32 seen = load_u32((u32*)p), expected;
     do {
         expected = seen;
-        u32 sum = to_bits_f32(from_bits_f32(expected) + value);
-        if (sum != expected) seen = compare_exchange_u32((u32*)p, expected, sum);
+        u32 next = to_bits_f32(from_bits_f32(expected) + value);
+        if (next != expected) seen = compare_exchange_u32((u32*)p, expected, next);
     } while (seen != expected);
     return from_bits_f32(seen);
 }
@@ -675,6 +672,7 @@ extern "C" __global__ void atomics_(const Arguments arguments, u8* lock_buffer, 
     const u64 thread_x = group_x * group_size_x + local_x;
     const u64 thread_y = group_y * group_size_y + local_y;
     const u64 thread_z = group_z * group_size_z + local_z;
+    const u64 thread_index = thread_x + grid_size_x * (thread_y + grid_size_y * thread_z);
     volatile u32 is_true = 1;
     u32 rounds = 0;
     u64 stalled = 0, seen6 = 0;
@@ -683,11 +681,11 @@ extern "C" __global__ void atomics_(const Arguments arguments, u8* lock_buffer, 
         stalled = 0;
         for (;;) {
 #line 71 "tests/snapshots/kernels.rs"
-            if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, 0, 0, 0, 0); if (is_true) goto fault; }
+            if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, 0, 0); if (is_true) goto fault; }
 #line 71
-            if (!(0ull < lock_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, 0ull, lock_len_, 0, 0); if (is_true) goto fault; }
+            if (!(0ull < lock_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, 0ull, lock_len_); if (is_true) goto fault; }
 #line 71
-            u32 t8 = compare_exchange_u32(lock_, 0u, 1u); stalled = seen6 == ((u64)t8) ? stalled + 1 : 0; seen6 = ((u64)t8); if (stalled > 2097152) { report_u32(claim, record, (u32)arguments.kernel_id, 6, 0, 0, 0, 0); if (is_true) goto fault; }
+            u32 t8 = compare_exchange_u32(lock_, 0u, 1u); stalled = seen6 == ((u64)t8) ? stalled + 1 : 0; seen6 = ((u64)t8); if (stalled > 2097152) { report_u32(claim, record, (u32)arguments.kernel_id, 6, thread_index, 0, 0); if (is_true) goto fault; }
 #line 71
             boolean t9 = t8 == 0u;
 #line 71
@@ -700,9 +698,9 @@ extern "C" __global__ void atomics_(const Arguments arguments, u8* lock_buffer, 
 #line 72
         if (!((0ull < sums_len_) & (1ull < sums_len_))) {
 #line 72
-            if (!(0ull < sums_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 1, 0ull, sums_len_, 0, 0); if (is_true) goto fault; }
+            if (!(0ull < sums_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 1, thread_index, 0ull, sums_len_); if (is_true) goto fault; }
 #line 72
-            if (!(1ull < sums_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, 1ull, sums_len_, 0, 0); if (is_true) goto fault; }
+            if (!(1ull < sums_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, thread_index, 1ull, sums_len_); if (is_true) goto fault; }
         }
 #line 72
         f32 t11 = load_f32(sums_ + 1ull);
@@ -710,16 +708,16 @@ extern "C" __global__ void atomics_(const Arguments arguments, u8* lock_buffer, 
         f32 t12 = fetch_add_f32(sums_, -t11);
         if (!((0ull < most_len_) & (1ull < most_len_))) {
 #line 73
-            if (!(0ull < most_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 3, 0ull, most_len_, 0, 0); if (is_true) goto fault; }
+            if (!(0ull < most_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 3, thread_index, 0ull, most_len_); if (is_true) goto fault; }
 #line 73
-            if (!(1ull < most_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 4, 1ull, most_len_, 0, 0); if (is_true) goto fault; }
+            if (!(1ull < most_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 4, thread_index, 1ull, most_len_); if (is_true) goto fault; }
         }
 #line 73
         i64 t13 = swap_i64(most_ + 1ull, 2ll);
 #line 73
         i64 t14 = fetch_max_i64(most_, t13);
         __threadfence();
-        if (!(0ull < lock_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 5, 0ull, lock_len_, 0, 0); if (is_true) goto fault; }
+        if (!(0ull < lock_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 5, thread_index, 0ull, lock_len_); if (is_true) goto fault; }
 #line 75
         u32 t15 = store_u32(lock_, 0u);
     }
@@ -733,28 +731,28 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32; typedef double f64;
 static __device__ __forceinline__ void barrier_u32(void) { __syncthreads(); }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
-static __device__ __forceinline__ u32 tally_u32(u32* ballots, u32* votes, u64 local_index, boolean choice, boolean faulted) {
+static __device__ __forceinline__ u32 tally_u32(u32* ballots, u32* votes, u64 local_index, boolean choice, boolean faulted, u32 one_is_enough) {
     u32* row = ballots + 3 * *votes;
     u32* spent = ballots + 3 * ((*votes + 2) % 3);
     *votes = (*votes + 1) % 3;
     row[faulted ? 2 : choice] = 1;
     barrier_u32();
     if (local_index == 0) spent[0] = spent[1] = spent[2] = 0;
-    return row[2] ? 2 : row[0] & row[1];
+    return row[2] ? 2 : (row[0] | one_is_enough) & row[1];
 }
 static __device__ __forceinline__ u8 to_bits_u8(u8 a) { return (u8)(a); }
 static __device__ __forceinline__ volatile u64* publish_u8(u8 value, u32 local_index, u64* lanes) {
@@ -880,7 +878,7 @@ extern "C" __global__ __launch_bounds__(64) void groups_(const Arguments argumen
     boolean agreed_2_ = 0;
 #line 80 "tests/snapshots/kernels.rs"
     if (!skip) {
-        if (!(thread_index < x_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, x_len_, 0, 0); { skip = ~0u; if (skip) goto segment1; } }
+        if (!(thread_index < x_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, thread_index, x_len_); { skip = ~0u; if (skip) goto segment1; } }
 #line 81
         value_ = x_[thread_index];
     } segment1:;
@@ -893,13 +891,13 @@ extern "C" __global__ __launch_bounds__(64) void groups_(const Arguments argumen
 #line 82
         if (!skip) {
 #line 82
-            if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, 0, 0, 0, 0); { skip = ~0u; if (skip) goto segment2; } }
+            if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, 0, 0); { skip = ~0u; if (skip) goto segment2; } }
 #line 82
             agreed_ = value_ > 9u;
         } segment2:;
 #line 82
-        verdict = tally_u32(ballots, &votes, local_index, !skip && agreed_, skip == ~0u);
-        if (verdict == 1) report_u32(claim, record, (u32)arguments.kernel_id, 3, 0, 0, 0, 0);
+        verdict = tally_u32(ballots, &votes, local_index, !skip && agreed_, skip == ~0u, 0);
+        if (verdict == 1) report_u32(claim, record, (u32)arguments.kernel_id, 3, thread_index, 0, 0);
         if (verdict) skip = ~0u;
         if (!skip && !agreed_) skip = 5;
 #line 82
@@ -935,7 +933,7 @@ extern "C" __global__ __launch_bounds__(64) void groups_(const Arguments argumen
         if (!skip) skip = 2;
         if (skip == 6) skip = 0;
 #line 82
-        verdict = tally_u32(ballots, &votes, local_index, !skip, skip == ~0u);
+        verdict = tally_u32(ballots, &votes, local_index, !skip, skip == ~0u, 0);
         if (verdict) skip = ~0u;
 #line 82
         barrier_u32();
@@ -956,32 +954,35 @@ extern "C" __global__ __launch_bounds__(64) void groups_(const Arguments argumen
         agreed_2_ = !(t17 == 0u);
     } segment8:;
 #line 87
-    verdict = tally_u32(ballots, &votes, local_index, !skip && agreed_2_, skip == ~0u);
-    if (verdict == 1) report_u32(claim, record, (u32)arguments.kernel_id, 4, 0, 0, 0, 0);
-    if (verdict) skip = ~0u;
+    u32 t26 = subgroup_ballot_bool(agreed_2_, (u32)local_index, lanes);
+#line 87
+    if (!skip) {
+#line 87
+        if (!((t26 == 0u) || (t26 == 4294967295u))) { report_u32(claim, record, (u32)arguments.kernel_id, 4, thread_index, 0, 0); { skip = ~0u; if (skip) goto segment9; } }
+    } segment9:;
     if (!skip && !agreed_2_) skip = 7;
 #line 87
     if (!skip) {
         t19 = shared_load_u32(counts_);
 #line 88
         t20 = (f64)t19;
-    } segment9:;
+    } segment10:;
 #line 88
     f64 t21 = subgroup_inclusive_sum_f64(t20, (u32)local_index, lanes);
 #line 88
     if (!skip) {
 #line 88
         t22 = (u32)((1ull <= (local_index % 32ull)) ? ((local_index % 32ull) - 1ull) : (local_index % 32ull));
-    } segment10:;
+    } segment11:;
 #line 88
     f64 t23 = subgroup_shuffle_f64(t21, t22, (u32)local_index, lanes);
 #line 88
     if (!skip) {
 #line 88
-        if (!(thread_index < out_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, thread_index, out_len_, 0, 0); { skip = ~0u; if (skip) goto segment11; } }
+        if (!(thread_index < out_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, thread_index, thread_index, out_len_); { skip = ~0u; if (skip) goto segment12; } }
 #line 88
         out_[thread_index] = ((local_index % 32ull) == 0ull) ? 0.0 : t23;
-    } segment11:;
+    } segment12:;
     if (!skip) skip = 8;
     if (skip == 7) skip = 0;
     if (skip == 8) skip = 0;
@@ -992,7 +993,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 static __device__ __forceinline__ void barrier_u32(void) { __syncthreads(); }
 typedef struct { i8* start; u64 len; } Slice_;
 typedef struct { i8 at[4]; } Array_i8_4_;
@@ -1005,13 +1006,13 @@ static __device__ __forceinline__ u64 wrapping_sub_u64(u64 a, u64 b) { return (u
 static __device__ __forceinline__ u64 saturating_sub_u64(u64 a, u64 b) { return sub_overflows_u64(a, b) ? (b > 0 ? 0ull : 18446744073709551615ull) : wrapping_sub_u64(a, b); }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
@@ -1034,14 +1035,23 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
     const u64 a_len_ = arguments.a_len_;
     i32* c_ = (i32*)(c_buffer + arguments.c_offset);
     const u64 c_len_ = arguments.c_len_;
+    const u64 grid_size_x = arguments.extent[0];
+    const u64 grid_size_y = arguments.extent[1];
     const u64 group_size_x = 32;
     const u64 group_size_y = 1;
     const u64 group_size_z = 1;
     const u64 group_size = group_size_x * group_size_y * group_size_z;
+    const u64 group_x = arguments.first_group[0] + blockIdx.x;
+    const u64 group_y = arguments.first_group[1] + blockIdx.y;
+    const u64 group_z = arguments.first_group[2] + blockIdx.z;
     const u64 local_x = threadIdx.x % 32;
     const u64 local_y = threadIdx.y % 1;
     const u64 local_z = threadIdx.z % 1;
     const u64 local_index = (u32)(local_x + group_size_x * (local_y + group_size_y * local_z));
+    const u64 thread_x = group_x * group_size_x + local_x;
+    const u64 thread_y = group_y * group_size_y + local_y;
+    const u64 thread_z = group_z * group_size_z + local_z;
+    const u64 thread_index = thread_x + grid_size_x * (thread_y + grid_size_y * thread_z);
     __shared__ __align__(128) i8 tile_[512];
     for (u32 i = (u32)local_index; i < 512; i += (u32)group_size) { tile_[i] = ((i8)0); }
     barrier_u32();
@@ -1081,11 +1091,11 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
 #line 95
             if (!((at_ <= a_len_) & ((at_ + 16ull) <= a_len_) & 0)) {
 #line 95
-                if (!(at_ <= a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 3, at_, a_len_, 0, 0); { skip = ~0u; goto segment1; } }
+                if (!(at_ <= a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 3, thread_index, at_, a_len_); { skip = ~0u; goto segment1; } }
 #line 95
-                if (!((at_ + 16ull) <= a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 4, at_ + 16ull, a_len_, 0, 0); { skip = ~0u; goto segment1; } }
+                if (!((at_ + 16ull) <= a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 4, thread_index, at_ + 16ull, a_len_); { skip = ~0u; goto segment1; } }
 #line 95
-                if (1) { report_u32(claim, record, (u32)arguments.kernel_id, 5, 0, 0, 0, 0); { skip = ~0u; goto segment1; } }
+                if (1) { report_u32(claim, record, (u32)arguments.kernel_id, 5, thread_index, 0, 0); { skip = ~0u; goto segment1; } }
             }
         }
         {
@@ -1104,7 +1114,7 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
     barrier_u32();
 #line 97
     if (!skip) {
-        if (!(4ull <= a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 6, 4ull, a_len_, 0, 0); { skip = ~0u; goto segment2; } }
+        if (!(4ull <= a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 6, thread_index, 4ull, a_len_); { skip = ~0u; goto segment2; } }
 #line 98
         if (__builtin_expect(((u32)(u64)a_ & 3) == 0, 1)) {
 #line 98
@@ -1203,9 +1213,9 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
 #line 100
         if (!((t32 <= c_len_) & ((t32 + 8ull) <= c_len_))) {
 #line 100
-            if (!(t32 <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 9, t32, c_len_, 0, 0); { skip = ~0u; goto segment3; } }
+            if (!(t32 <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 9, thread_index, t32, c_len_); { skip = ~0u; goto segment3; } }
 #line 100
-            if (!((t32 + 8ull) <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 10, t32 + 8ull, c_len_, 0, 0); { skip = ~0u; goto segment3; } }
+            if (!((t32 + 8ull) <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 10, thread_index, t32 + 8ull, c_len_); { skip = ~0u; goto segment3; } }
         }
 #line 100
         if (__builtin_expect(((u32)(u64)(c_ + t32) & 15) == 0, 1)) {
@@ -1250,7 +1260,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long long u64; typedef signed long long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32; typedef double f64;
 typedef struct { f64 at[8]; } Array_f64_8_;
 typedef struct { Array_f64_8_ at[1]; } Array_Array_f64_8_1_;
 typedef struct { Array_Array_f64_8_1_ at[1]; } Array_Array_Array_f64_8_1_1_;
@@ -1266,13 +1276,13 @@ static __device__ __forceinline__ u64 wrapping_sub_u64(u64 a, u64 b) { return (u
 static __device__ __forceinline__ u64 saturating_sub_u64(u64 a, u64 b) { return sub_overflows_u64(a, b) ? (b > 0 ? 0ull : 18446744073709551615ull) : wrapping_sub_u64(a, b); }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
 static __device__ __forceinline__ u32 compare_exchange_u32(u32* p, u32 value, u32 next) { return (u32)atomicCAS((u32*)p, (u32)value, (u32)next); }
-static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __device__ __forceinline__ void report_u32(u32* claim, u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     *(volatile u32*)record = 1;
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile u32* words = record;
     volatile u64* values = (volatile u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     __threadfence_system();
     words[1] = 1;
 }
@@ -1288,12 +1298,22 @@ extern "C" __global__ __launch_bounds__(32) void doubles_product_(const Argument
     const u64 a_len_ = arguments.a_len_;
     f64* c_ = (f64*)(c_buffer + arguments.c_offset);
     const u64 c_len_ = arguments.c_len_;
+    const u64 grid_size_x = arguments.extent[0];
+    const u64 grid_size_y = arguments.extent[1];
     const u64 group_size_x = 32;
     const u64 group_size_y = 1;
+    const u64 group_size_z = 1;
+    const u64 group_x = arguments.first_group[0] + blockIdx.x;
+    const u64 group_y = arguments.first_group[1] + blockIdx.y;
+    const u64 group_z = arguments.first_group[2] + blockIdx.z;
     const u64 local_x = threadIdx.x % 32;
     const u64 local_y = threadIdx.y % 1;
     const u64 local_z = threadIdx.z % 1;
     const u64 local_index = (u32)(local_x + group_size_x * (local_y + group_size_y * local_z));
+    const u64 thread_x = group_x * group_size_x + local_x;
+    const u64 thread_y = group_y * group_size_y + local_y;
+    const u64 thread_z = group_z * group_size_z + local_z;
+    const u64 thread_index = thread_x + grid_size_x * (thread_y + grid_size_y * thread_z);
     volatile u32 skip = 0;
     Array_Array_Array_f64_8_1_1_ sums_;
     u64 t6 = 0;
@@ -1305,11 +1325,11 @@ extern "C" __global__ __launch_bounds__(32) void doubles_product_(const Argument
         sums_ = Array_Array_Array_f64_8_1_1_{{Array_Array_f64_8_1_{{Array_f64_8_{}}}}};
         t6 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ull, 1ull), 8ull), saturating_mul_u64(saturating_sub_u64(8ull, 1ull), 1ull));
 #line 106
-        if (!(t6 < a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, t6, a_len_, 0, 0); { skip = ~0u; goto segment1; } }
+        if (!(t6 < a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, t6, a_len_); { skip = ~0u; goto segment1; } }
 #line 106
         t7 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ull, 1ull), 1ull), saturating_mul_u64(saturating_sub_u64(8ull, 1ull), 16ull));
 #line 106
-        if (!(t7 < a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 1, t7, a_len_, 0, 0); { skip = ~0u; goto segment1; } }
+        if (!(t7 < a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 1, thread_index, t7, a_len_); { skip = ~0u; goto segment1; } }
     } segment1:;
 #line 106
     if (!skip) {
@@ -1346,7 +1366,7 @@ extern "C" __global__ __launch_bounds__(32) void doubles_product_(const Argument
 #line 107
         t15 = t14.at[0ull];
 #line 107
-        if (!(t15 < c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, t15, c_len_, 0, 0); { skip = ~0u; goto segment2; } }
+        if (!(t15 < c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, thread_index, t15, c_len_); { skip = ~0u; goto segment2; } }
 #line 107
         c_[t15] = sums_.at[0ull].at[0ull].at[3ull];
     } segment2:;

@@ -4,18 +4,18 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 #ifdef cl_intel_vec_len_hint
 #endif
 static __attribute__((always_inline)) u32 fetch_add_u32(__global u32* p, u32 value) { return atomic_add(p, value); }
 static __attribute__((always_inline)) u32 load_u32(__global u32* p) { return fetch_add_u32(p, 0); }
 static __attribute__((always_inline)) u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
-static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     words[1] = 1;
 }
@@ -49,7 +49,7 @@ __kernel void saxpy_(const Arguments arguments, const __global u8* x_buffer, __g
     const u64 thread_y = group_y * group_size_y + local_y;
     const u64 thread_z = group_z * group_size_z + local_z;
     const u64 thread_index = thread_x + grid_size_x * (thread_y + grid_size_y * thread_z);
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     if (thread_x >= grid_size_x || thread_y >= grid_size_y || thread_z >= grid_size_z) return;
     {
 #line 20 "tests/snapshots/kernels.rs"
@@ -63,7 +63,7 @@ __kernel void saxpy_(const Arguments arguments, const __global u8* x_buffer, __g
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + (u32)get_group_id(0)) * 1 + (fault_site >> 28)) * (u32)get_local_size(0) + (u32)get_local_id(0) + arguments.extent[0] * (((arguments.first_group[1] + (u32)get_group_id(1)) * 1 + 0) * (u32)get_local_size(1) + (u32)get_local_id(1) + arguments.extent[1] * (((arguments.first_group[2] + (u32)get_group_id(2)) * 1 + 0) * (u32)get_local_size(2) + (u32)get_local_id(2))), fault0, fault1);
 }
 
 // ==== control: 0 bytes of shared memory
@@ -72,7 +72,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 #ifdef cl_intel_vec_len_hint
 #define for _Pragma("clang loop vectorize(disable)") for
 #endif
@@ -89,12 +89,12 @@ static __attribute__((always_inline)) i16 f32_to_i16(f32 a) { return a != a ? (i
 static __attribute__((always_inline)) u32 fetch_add_u32(__global u32* p, u32 value) { return atomic_add(p, value); }
 static __attribute__((always_inline)) u32 load_u32(__global u32* p) { return fetch_add_u32(p, 0); }
 static __attribute__((always_inline)) u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
-static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     words[1] = 1;
 }
@@ -125,7 +125,7 @@ __kernel void control_(const Arguments arguments, const __global u8* particles_b
     const u64 thread_x = group_x * group_size_x + local_x;
     const u64 thread_y = group_y * group_size_y + local_y;
     const u64 thread_z = group_z * group_size_z + local_z;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     if (thread_x >= grid_size_x || thread_y >= grid_size_y || thread_z >= grid_size_z) return;
     {
         {
@@ -217,7 +217,7 @@ __kernel void control_(const Arguments arguments, const __global u8* particles_b
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + (u32)get_group_id(0)) * 1 + (fault_site >> 28)) * (u32)get_local_size(0) + (u32)get_local_id(0) + arguments.extent[0] * (((arguments.first_group[1] + (u32)get_group_id(1)) * 1 + 0) * (u32)get_local_size(1) + (u32)get_local_id(1) + arguments.extent[1] * (((arguments.first_group[2] + (u32)get_group_id(2)) * 1 + 0) * (u32)get_local_size(2) + (u32)get_local_id(2))), fault0, fault1);
 }
 
 // ==== integers: 0 bytes of shared memory
@@ -226,7 +226,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 #ifdef cl_intel_vec_len_hint
 #define for _Pragma("clang loop vectorize(disable)") for
 #endif
@@ -277,12 +277,12 @@ static __attribute__((always_inline)) i64 max_i64(i64 a, i64 b) { return a > b ?
 static __attribute__((always_inline)) u32 fetch_add_u32(__global u32* p, u32 value) { return atomic_add(p, value); }
 static __attribute__((always_inline)) u32 load_u32(__global u32* p) { return fetch_add_u32(p, 0); }
 static __attribute__((always_inline)) u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
-static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     words[1] = 1;
 }
@@ -301,7 +301,7 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void integers_(const Arg
     i64 c_ = arguments.c_;
     i64 __global* out_ = (i64 __global*)(out_buffer + arguments.out_offset);
     const u64 out_len_ = arguments.out_len_;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     {
 #line 55 "tests/snapshots/kernels.rs"
         i8 t7;
@@ -414,7 +414,7 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void integers_(const Arg
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + (u32)get_group_id(0)) * 1 + (fault_site >> 28)) * (u32)get_local_size(0) + (u32)get_local_id(0) + arguments.extent[0] * (((arguments.first_group[1] + (u32)get_group_id(1)) * 1 + 0) * (u32)get_local_size(1) + (u32)get_local_id(1) + arguments.extent[1] * (((arguments.first_group[2] + (u32)get_group_id(2)) * 1 + 0) * (u32)get_local_size(2) + (u32)get_local_id(2))), fault0, fault1);
 }
 
 // ==== floats: 0 bytes of shared memory
@@ -424,7 +424,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32; typedef double f64;
 #ifdef cl_intel_vec_len_hint
 #define for _Pragma("clang loop vectorize(disable)") for
 #endif
@@ -442,6 +442,7 @@ static __attribute__((always_inline)) f32 f16_to_f32(f16 a) {
     u32 bits = size < 0x400 ? to_bits_f32((f32)size * 0x1p-24f) : (size << 13) + (size < 0x7c00 ? 0x38000000u : 0x70000000u);
     return from_bits_f32((a & 0x8000u) << 16 | bits);
 }
+static __attribute__((always_inline)) boolean is_sign_negative_f32(f32 a) { return (boolean)(to_bits_f32(a) >> (32 - 1)); }
 static __attribute__((always_inline)) boolean is_finite_f32(f32 a) { return isfinite(a) != 0; }
 static __attribute__((always_inline)) f32 trunc_f32(f32 a) { return a == a ? trunc(a) : a; }
 static __attribute__((always_inline)) f32 powi_f32(f32 a, i32 exponent) {
@@ -450,7 +451,6 @@ static __attribute__((always_inline)) f32 powi_f32(f32 a, i32 exponent) {
         if (n & 1) power = power * a;
     return exponent < 0 ? 1 / power : power;
 }
-static __attribute__((always_inline)) boolean is_sign_negative_f32(f32 a) { return (boolean)(to_bits_f32(a) >> (32 - 1)); }
 static __attribute__((always_inline)) f32 min_f32(f32 a, f32 b) { return a < b || b != b || (a == b && is_sign_negative_f32(a)) ? a : b; }
 static __attribute__((always_inline)) f32 round_f32(f32 a) { return a == a ? round(a) : a; }
 static __attribute__((always_inline)) u64 to_bits_f64(f64 a) { return as_ulong(a); }
@@ -460,12 +460,12 @@ static __attribute__((always_inline)) u32 f64_to_u32(f64 a) { return a != a ? (u
 static __attribute__((always_inline)) u32 fetch_add_u32(__global u32* p, u32 value) { return atomic_add(p, value); }
 static __attribute__((always_inline)) u32 load_u32(__global u32* p) { return fetch_add_u32(p, 0); }
 static __attribute__((always_inline)) u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
-static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     words[1] = 1;
 }
@@ -484,32 +484,28 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void floats_(const Argum
     f64 c_ = arguments.c_;
     f32 __global* out_ = (f32 __global*)(out_buffer + arguments.out_offset);
     const u64 out_len_ = arguments.out_len_;
-    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0, fault2 = 0, fault3 = 0;
+    u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     {
 #line 63 "tests/snapshots/kernels.rs"
         f16 t6 = f32_to_f16(f16_to_f32(a_) + f16_to_f32(a_));
 #line 63
         f16 addend_ = t6;
 #line 63
-        f32 t9 = f16_to_f32(a_) * f16_to_f32(a_);
+        f32 first_ = f16_to_f32(a_) * f16_to_f32(a_);
 #line 63
-        f32 t10 = f16_to_f32(addend_);
+        f32 second_ = f16_to_f32(addend_);
 #line 63
-        f32 product_ = t9;
+        f32 sum_ = first_ + second_;
 #line 63
-        f32 addend_2_ = t10;
+        f32 taken_ = sum_ - first_;
 #line 63
-        f32 sum_ = product_ + addend_2_;
-#line 63
-        f32 taken_ = sum_ - product_;
-#line 63
-        f32 lost_ = (product_ - (sum_ - taken_)) + (addend_2_ - taken_);
+        f32 lost_ = (first_ - (sum_ - taken_)) + (second_ - taken_);
 #line 63
         u32 bits_ = to_bits_f32(sum_);
 #line 63
         u32 t17;
 #line 63
-        u32 t18 = ((lost_ > 0.0f) == (sum_ > 0.0f)) ? (bits_ + 1u) : (bits_ - 1u);
+        u32 t18 = (is_sign_negative_f32(lost_) == is_sign_negative_f32(sum_)) ? (bits_ + 1u) : (bits_ - 1u);
 #line 63
         u32 odd_ = t18;
 #line 63
@@ -580,7 +576,7 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void floats_(const Argum
     }
     return;
     fault:
-    report_u32(claim, record, (u32)arguments.kernel_id, fault_site, fault0, fault1, fault2, fault3);
+    report_u32(claim, record, (u32)arguments.kernel_id, fault_site & 0xfffffff, ((arguments.first_group[0] + (u32)get_group_id(0)) * 1 + (fault_site >> 28)) * (u32)get_local_size(0) + (u32)get_local_id(0) + arguments.extent[0] * (((arguments.first_group[1] + (u32)get_group_id(1)) * 1 + 0) * (u32)get_local_size(1) + (u32)get_local_id(1) + arguments.extent[1] * (((arguments.first_group[2] + (u32)get_group_id(2)) * 1 + 0) * (u32)get_local_size(2) + (u32)get_local_id(2))), fault0, fault1);
 }
 
 // ==== atomics: 0 bytes of shared memory
@@ -591,7 +587,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 #ifdef cl_intel_vec_len_hint
 #define for _Pragma("clang loop vectorize(disable)") for
 #endif
@@ -605,12 +601,12 @@ static __attribute__((always_inline)) void fence_u32(void) {
     #endif
 }
 static __attribute__((always_inline)) u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
-static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     fence_u32();
     words[1] = 1;
 }
@@ -621,8 +617,8 @@ static __attribute__((always_inline)) f32 fetch_add_f32(__global f32* p, f32 val
     u32 seen = load_u32((__global u32*)p), expected;
     do {
         expected = seen;
-        u32 sum = to_bits_f32(from_bits_f32(expected) + value);
-        if (sum != expected) seen = compare_exchange_u32((__global u32*)p, expected, sum);
+        u32 next = to_bits_f32(from_bits_f32(expected) + value);
+        if (next != expected) seen = compare_exchange_u32((__global u32*)p, expected, next);
     } while (seen != expected);
     return from_bits_f32(seen);
 }
@@ -660,6 +656,7 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
     const u64 thread_x = group_x * group_size_x + local_x;
     const u64 thread_y = group_y * group_size_y + local_y;
     const u64 thread_z = group_z * group_size_z + local_z;
+    const u64 thread_index = thread_x + grid_size_x * (thread_y + grid_size_y * thread_z);
     volatile u32 is_true = 1;
     u32 rounds = 0;
     u64 stalled = 0, seen6 = 0;
@@ -668,11 +665,11 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
         stalled = 0;
         for (;;) {
 #line 71 "tests/snapshots/kernels.rs"
-            if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, 0, 0, 0, 0); if (is_true) goto fault; }
+            if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, 0, 0); if (is_true) goto fault; }
 #line 71
-            if (!(0ul < lock_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, 0ul, lock_len_, 0, 0); if (is_true) goto fault; }
+            if (!(0ul < lock_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, 0ul, lock_len_); if (is_true) goto fault; }
 #line 71
-            u32 t8 = compare_exchange_u32(lock_, 0u, 1u); stalled = seen6 == ((u64)t8) ? stalled + 1 : 0; seen6 = ((u64)t8); if (stalled > 2097152) { report_u32(claim, record, (u32)arguments.kernel_id, 6, 0, 0, 0, 0); if (is_true) goto fault; }
+            u32 t8 = compare_exchange_u32(lock_, 0u, 1u); stalled = seen6 == ((u64)t8) ? stalled + 1 : 0; seen6 = ((u64)t8); if (stalled > 2097152) { report_u32(claim, record, (u32)arguments.kernel_id, 6, thread_index, 0, 0); if (is_true) goto fault; }
 #line 71
             boolean t9 = t8 == 0u;
 #line 71
@@ -685,9 +682,9 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
 #line 72
         if (!((0ul < sums_len_) & (1ul < sums_len_))) {
 #line 72
-            if (!(0ul < sums_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 1, 0ul, sums_len_, 0, 0); if (is_true) goto fault; }
+            if (!(0ul < sums_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 1, thread_index, 0ul, sums_len_); if (is_true) goto fault; }
 #line 72
-            if (!(1ul < sums_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, 1ul, sums_len_, 0, 0); if (is_true) goto fault; }
+            if (!(1ul < sums_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, thread_index, 1ul, sums_len_); if (is_true) goto fault; }
         }
 #line 72
         f32 t11 = load_f32(sums_ + 1ul);
@@ -695,16 +692,16 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
         f32 t12 = fetch_add_f32(sums_, -t11);
         if (!((0ul < most_len_) & (1ul < most_len_))) {
 #line 73
-            if (!(0ul < most_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 3, 0ul, most_len_, 0, 0); if (is_true) goto fault; }
+            if (!(0ul < most_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 3, thread_index, 0ul, most_len_); if (is_true) goto fault; }
 #line 73
-            if (!(1ul < most_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 4, 1ul, most_len_, 0, 0); if (is_true) goto fault; }
+            if (!(1ul < most_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 4, thread_index, 1ul, most_len_); if (is_true) goto fault; }
         }
 #line 73
         i64 t13 = swap_i64(most_ + 1ul, 2l);
 #line 73
         i64 t14 = fetch_max_i64(most_, t13);
         fence_u32();
-        if (!(0ul < lock_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 5, 0ul, lock_len_, 0, 0); if (is_true) goto fault; }
+        if (!(0ul < lock_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 5, thread_index, 0ul, lock_len_); if (is_true) goto fault; }
 #line 75
         u32 t15 = store_u32(lock_, 0u);
     }
@@ -720,7 +717,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32; typedef double f64;
 #ifdef cl_intel_vec_len_hint
 #define for _Pragma("clang loop vectorize(disable)") for
 #define __kernel __kernel __attribute__((intel_vec_len_hint(1)))
@@ -729,23 +726,23 @@ static __attribute__((always_inline)) void barrier_u32(void) { barrier(CLK_LOCAL
 static __attribute__((always_inline)) u32 fetch_add_u32(__global u32* p, u32 value) { return atomic_add(p, value); }
 static __attribute__((always_inline)) u32 load_u32(__global u32* p) { return fetch_add_u32(p, 0); }
 static __attribute__((always_inline)) u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
-static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     words[1] = 1;
 }
-static __attribute__((always_inline)) u32 tally_u32(__local u32* ballots, u32* votes, u64 local_index, boolean choice, boolean faulted) {
+static __attribute__((always_inline)) u32 tally_u32(__local u32* ballots, u32* votes, u64 local_index, boolean choice, boolean faulted, u32 one_is_enough) {
     __local u32* row = ballots + 3 * *votes;
     __local u32* spent = ballots + 3 * ((*votes + 2) % 3);
     *votes = (*votes + 1) % 3;
     row[faulted ? 2 : choice] = 1;
     barrier_u32();
     if (local_index == 0) spent[0] = spent[1] = spent[2] = 0;
-    return row[2] ? 2 : row[0] & row[1];
+    return row[2] ? 2 : (row[0] | one_is_enough) & row[1];
 }
 static __attribute__((always_inline)) u8 to_bits_u8(u8 a) { return (u8)(a); }
 static __attribute__((always_inline)) volatile __local u64* publish_u8(u8 value, u32 local_index, __local u64* lanes) {
@@ -872,7 +869,7 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
     boolean agreed_2_ = 0;
 #line 80 "tests/snapshots/kernels.rs"
     if (!skip) {
-        if (!(thread_index < x_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, x_len_, 0, 0); { skip = ~0u; if (skip) goto segment1; } }
+        if (!(thread_index < x_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, thread_index, x_len_); { skip = ~0u; if (skip) goto segment1; } }
 #line 81
         value_ = x_[thread_index];
     } segment1:;
@@ -885,13 +882,13 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
 #line 82
         if (!skip) {
 #line 82
-            if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, 0, 0, 0, 0); { skip = ~0u; if (skip) goto segment2; } }
+            if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, 0, 0); { skip = ~0u; if (skip) goto segment2; } }
 #line 82
             agreed_ = value_ > 9u;
         } segment2:;
 #line 82
-        verdict = tally_u32(ballots, &votes, local_index, !skip && agreed_, skip == ~0u);
-        if (verdict == 1) report_u32(claim, record, (u32)arguments.kernel_id, 3, 0, 0, 0, 0);
+        verdict = tally_u32(ballots, &votes, local_index, !skip && agreed_, skip == ~0u, 0);
+        if (verdict == 1) report_u32(claim, record, (u32)arguments.kernel_id, 3, thread_index, 0, 0);
         if (verdict) skip = ~0u;
         if (!skip && !agreed_) skip = 5;
 #line 82
@@ -927,7 +924,7 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
         if (!skip) skip = 2;
         if (skip == 6) skip = 0;
 #line 82
-        verdict = tally_u32(ballots, &votes, local_index, !skip, skip == ~0u);
+        verdict = tally_u32(ballots, &votes, local_index, !skip, skip == ~0u, 0);
         if (verdict) skip = ~0u;
 #line 82
         barrier_u32();
@@ -948,32 +945,35 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
         agreed_2_ = !(t17 == 0u);
     } segment8:;
 #line 87
-    verdict = tally_u32(ballots, &votes, local_index, !skip && agreed_2_, skip == ~0u);
-    if (verdict == 1) report_u32(claim, record, (u32)arguments.kernel_id, 4, 0, 0, 0, 0);
-    if (verdict) skip = ~0u;
+    u32 t26 = subgroup_ballot_bool(agreed_2_, (u32)local_index, lanes);
+#line 87
+    if (!skip) {
+#line 87
+        if (!((t26 == 0u) || (t26 == 4294967295u))) { report_u32(claim, record, (u32)arguments.kernel_id, 4, thread_index, 0, 0); { skip = ~0u; if (skip) goto segment9; } }
+    } segment9:;
     if (!skip && !agreed_2_) skip = 7;
 #line 87
     if (!skip) {
         t19 = shared_load_u32(counts_);
 #line 88
         t20 = (f64)t19;
-    } segment9:;
+    } segment10:;
 #line 88
     f64 t21 = subgroup_inclusive_sum_f64(t20, (u32)local_index, lanes);
 #line 88
     if (!skip) {
 #line 88
         t22 = (u32)((1ul <= (local_index % 32ul)) ? ((local_index % 32ul) - 1ul) : (local_index % 32ul));
-    } segment10:;
+    } segment11:;
 #line 88
     f64 t23 = subgroup_shuffle_f64(t21, t22, (u32)local_index, lanes);
 #line 88
     if (!skip) {
 #line 88
-        if (!(thread_index < out_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, thread_index, out_len_, 0, 0); { skip = ~0u; if (skip) goto segment11; } }
+        if (!(thread_index < out_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, thread_index, thread_index, out_len_); { skip = ~0u; if (skip) goto segment12; } }
 #line 88
         out_[thread_index] = ((local_index % 32ul) == 0ul) ? 0.0 : t23;
-    } segment11:;
+    } segment12:;
     if (!skip) skip = 8;
     if (skip == 7) skip = 0;
     if (skip == 8) skip = 0;
@@ -985,7 +985,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 #ifdef cl_intel_vec_len_hint
 #define for _Pragma("clang loop vectorize(disable)") for
 #define __kernel __kernel __attribute__((intel_vec_len_hint(1)))
@@ -1003,12 +1003,12 @@ static __attribute__((always_inline)) u64 saturating_sub_u64(u64 a, u64 b) { ret
 static __attribute__((always_inline)) u32 fetch_add_u32(__global u32* p, u32 value) { return atomic_add(p, value); }
 static __attribute__((always_inline)) u32 load_u32(__global u32* p) { return fetch_add_u32(p, 0); }
 static __attribute__((always_inline)) u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
-static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     words[1] = 1;
 }
@@ -1030,14 +1030,23 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
     const u64 a_len_ = arguments.a_len_;
     i32 __global* c_ = (i32 __global*)(c_buffer + arguments.c_offset);
     const u64 c_len_ = arguments.c_len_;
+    const u64 grid_size_x = arguments.extent[0];
+    const u64 grid_size_y = arguments.extent[1];
     const u64 group_size_x = 32;
     const u64 group_size_y = 1;
     const u64 group_size_z = 1;
     const u64 group_size = group_size_x * group_size_y * group_size_z;
+    const u64 group_x = arguments.first_group[0] + (u32)get_group_id(0);
+    const u64 group_y = arguments.first_group[1] + (u32)get_group_id(1);
+    const u64 group_z = arguments.first_group[2] + (u32)get_group_id(2);
     const u64 local_x = (u32)get_local_id(0) % 32;
     const u64 local_y = (u32)get_local_id(1) % 1;
     const u64 local_z = (u32)get_local_id(2) % 1;
     const u64 local_index = (u32)(local_x + group_size_x * (local_y + group_size_y * local_z));
+    const u64 thread_x = group_x * group_size_x + local_x;
+    const u64 thread_y = group_y * group_size_y + local_y;
+    const u64 thread_z = group_z * group_size_z + local_z;
+    const u64 thread_index = thread_x + grid_size_x * (thread_y + grid_size_y * thread_z);
     __local __attribute__((aligned(128))) i8 tile_[512];
     for (u32 i = (u32)local_index; i < 512; i += (u32)group_size) { tile_[i] = ((i8)0); }
     barrier_u32();
@@ -1077,11 +1086,11 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
 #line 95
             if (!((at_ <= a_len_) & ((at_ + 16ul) <= a_len_) & 0)) {
 #line 95
-                if (!(at_ <= a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 3, at_, a_len_, 0, 0); { skip = ~0u; goto segment1; } }
+                if (!(at_ <= a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 3, thread_index, at_, a_len_); { skip = ~0u; goto segment1; } }
 #line 95
-                if (!((at_ + 16ul) <= a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 4, at_ + 16ul, a_len_, 0, 0); { skip = ~0u; goto segment1; } }
+                if (!((at_ + 16ul) <= a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 4, thread_index, at_ + 16ul, a_len_); { skip = ~0u; goto segment1; } }
 #line 95
-                if (1) { report_u32(claim, record, (u32)arguments.kernel_id, 5, 0, 0, 0, 0); { skip = ~0u; goto segment1; } }
+                if (1) { report_u32(claim, record, (u32)arguments.kernel_id, 5, thread_index, 0, 0); { skip = ~0u; goto segment1; } }
             }
         }
         {
@@ -1100,7 +1109,7 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
     barrier_u32();
 #line 97
     if (!skip) {
-        if (!(4ul <= a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 6, 4ul, a_len_, 0, 0); { skip = ~0u; goto segment2; } }
+        if (!(4ul <= a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 6, thread_index, 4ul, a_len_); { skip = ~0u; goto segment2; } }
         {
 #line 98
             u64 t12 = 0ul;
@@ -1185,9 +1194,9 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
 #line 100
         if (!((t32 <= c_len_) & ((t32 + 8ul) <= c_len_))) {
 #line 100
-            if (!(t32 <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 9, t32, c_len_, 0, 0); { skip = ~0u; goto segment3; } }
+            if (!(t32 <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 9, thread_index, t32, c_len_); { skip = ~0u; goto segment3; } }
 #line 100
-            if (!((t32 + 8ul) <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 10, t32 + 8ul, c_len_, 0, 0); { skip = ~0u; goto segment3; } }
+            if (!((t32 + 8ul) <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 10, thread_index, t32 + 8ul, c_len_); { skip = ~0u; goto segment3; } }
         }
         {
 #line 100
@@ -1208,7 +1217,7 @@ typedef unsigned char u8; typedef signed char i8;
 typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
-typedef u8 boolean; typedef u16 f16; typedef float f32; typedef double f64;
+typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32; typedef double f64;
 #ifdef cl_intel_vec_len_hint
 #define for _Pragma("clang loop vectorize(disable)") for
 #define __kernel __kernel __attribute__((intel_vec_len_hint(1)))
@@ -1229,12 +1238,12 @@ static __attribute__((always_inline)) u64 saturating_sub_u64(u64 a, u64 b) { ret
 static __attribute__((always_inline)) u32 fetch_add_u32(__global u32* p, u32 value) { return atomic_add(p, value); }
 static __attribute__((always_inline)) u32 load_u32(__global u32* p) { return fetch_add_u32(p, 0); }
 static __attribute__((always_inline)) u32 compare_exchange_u32(__global u32* p, u32 value, u32 next) { return atomic_cmpxchg(p, value, next); }
-static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 a, u64 b, u64 c, u64 d) {
+static __attribute__((always_inline)) void report_u32(__global u32* claim, __global u32* record, u32 kernel_id, u32 site, u64 thread, u64 value0, u64 value1) {
     if (load_u32(claim) != 0 || compare_exchange_u32(claim, 0, 1) != 0) return;
     volatile __global u32* words = record;
     volatile __global u64* values = (volatile __global u64*)(record + 4);
     words[2] = kernel_id; words[3] = site;
-    values[0] = a; values[1] = b; values[2] = c; values[3] = d;
+    values[0] = thread; values[1] = value0; values[2] = value1;
     mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     words[1] = 1;
 }
@@ -1250,12 +1259,22 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void doubles_product_(c
     const u64 a_len_ = arguments.a_len_;
     f64 __global* c_ = (f64 __global*)(c_buffer + arguments.c_offset);
     const u64 c_len_ = arguments.c_len_;
+    const u64 grid_size_x = arguments.extent[0];
+    const u64 grid_size_y = arguments.extent[1];
     const u64 group_size_x = 32;
     const u64 group_size_y = 1;
+    const u64 group_size_z = 1;
+    const u64 group_x = arguments.first_group[0] + (u32)get_group_id(0);
+    const u64 group_y = arguments.first_group[1] + (u32)get_group_id(1);
+    const u64 group_z = arguments.first_group[2] + (u32)get_group_id(2);
     const u64 local_x = (u32)get_local_id(0) % 32;
     const u64 local_y = (u32)get_local_id(1) % 1;
     const u64 local_z = (u32)get_local_id(2) % 1;
     const u64 local_index = (u32)(local_x + group_size_x * (local_y + group_size_y * local_z));
+    const u64 thread_x = group_x * group_size_x + local_x;
+    const u64 thread_y = group_y * group_size_y + local_y;
+    const u64 thread_z = group_z * group_size_z + local_z;
+    const u64 thread_index = thread_x + grid_size_x * (thread_y + grid_size_y * thread_z);
     volatile u32 skip = 0;
     Array_Array_Array_f64_8_1_1_ sums_;
     u64 t6 = 0;
@@ -1267,11 +1286,11 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void doubles_product_(c
         sums_ = ((Array_Array_Array_f64_8_1_1_){{(get_work_dim(), ((Array_Array_f64_8_1_){{(get_work_dim(), ((Array_f64_8_){0})), }})), }});
         t6 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 8ul), saturating_mul_u64(saturating_sub_u64(8ul, 1ul), 1ul));
 #line 106
-        if (!(t6 < a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, t6, a_len_, 0, 0); { skip = ~0u; goto segment1; } }
+        if (!(t6 < a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, t6, a_len_); { skip = ~0u; goto segment1; } }
 #line 106
         t7 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 1ul), saturating_mul_u64(saturating_sub_u64(8ul, 1ul), 16ul));
 #line 106
-        if (!(t7 < a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 1, t7, a_len_, 0, 0); { skip = ~0u; goto segment1; } }
+        if (!(t7 < a_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 1, thread_index, t7, a_len_); { skip = ~0u; goto segment1; } }
     } segment1:;
 #line 106
     if (!skip) {
@@ -1308,7 +1327,7 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void doubles_product_(c
 #line 107
         t15 = t14.at[0ul];
 #line 107
-        if (!(t15 < c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, t15, c_len_, 0, 0); { skip = ~0u; goto segment2; } }
+        if (!(t15 < c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 2, thread_index, t15, c_len_); { skip = ~0u; goto segment2; } }
 #line 107
         c_[t15] = sums_.at[0ul].at[0ul].at[3ul];
     } segment2:;

@@ -76,14 +76,17 @@ impl Rewriter<'_> {
 
     pub(super) fn compound(&mut self, binary: &syn::ExprBinary, name: &str) -> syn::Result<Both> {
         let (operator, span) = (binary.op, binary.op.span());
+        let takes_turns = order_may_show(&binary.left, &binary.right);
+        self.repeats += usize::from(takes_turns);
         let Both { twin: place, syntax: place_syntax } = self.borrowed(&quote!(&mut), &binary.left)?;
         let Both { twin: value, syntax: value_syntax } = self.expr(&binary.right)?;
+        self.repeats -= usize::from(takes_turns);
         let (id, run) = self.operator_slot(span, name, true, &quote!(_, _));
         let [left, right] = operand_names(&binary.left, &binary.right);
         let (site, hint) = (site(span), shift_hint(binary, &quote!(*#left), &right));
         let apply = quote_spanned!(generated(span)=> if false { loop {}; #hint *#left #operator #right } else { #run(#left, #right, #site) });
 
-        let (twin, order) = if order_may_show(&binary.left, &binary.right) {
+        let (twin, order) = if takes_turns {
             // Each side is written once, in a loop of two turns, and the types decide which has the first.
             let Slot { name: order, id } = self.slots.watch(span, quote!(Order<_>));
             let twin = quote_spanned! {generated(span)=> {

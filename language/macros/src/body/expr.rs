@@ -48,6 +48,16 @@ pub fn literal(expr: &Expr) -> Option<syn::Result<TokenStream>> {
     })
 }
 
+/// Whether it is a literal, or an array or a tuple of them, which Rust keeps for ever once it is borrowed.
+pub fn is_literal(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
+            !elems.is_empty() && elems.iter().all(is_literal)
+        }
+        _ => literal(expr).is_some(),
+    }
+}
+
 /// The name of one of `Option`'s or `Result`'s variants, if the path is to one.
 pub fn variant(path: &Path) -> Option<&proc_macro2::Ident> {
     let mut segments = path.segments.iter().rev().map(|segment| &segment.ident);

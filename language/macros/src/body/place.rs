@@ -3,7 +3,7 @@
 //! The twin indexes through `Index` and `IndexMut`, which borrow sooner than built-in indexing does. So where an index
 //! reads what it indexes, as in `x[x.len() - 1] = 2`, the indices are computed first.
 
-use super::expr::bare;
+use super::expr::{bare, is_literal};
 use super::scope::twin_name;
 use super::slots::site;
 use super::{Both, Rewriter, Slot};
@@ -187,6 +187,11 @@ impl Rewriter<'_> {
         let (and, mutability) = (reference.and_token, reference.mutability);
         let Both { twin, syntax } = self.borrowed(&quote!(#and #mutability), &reference.expr)?;
         let is_mutable = mutability.is_some();
+        // Passed through its slots, a literal would be a temporary.
+        let twin = match !is_mutable && is_literal(&reference.expr) {
+            true => quote_spanned!(generated(reference.span())=> if true { #reference } else { loop {} #twin }),
+            false => twin,
+        };
         Ok(Both { twin, syntax: quote!(Expr::Borrow(&#syntax, #is_mutable)) })
     }
 }

@@ -1,5 +1,6 @@
 //! Macros, `?` and a few methods, each rewritten into simpler Rust.
 
+use super::expr::{bare, is_literal};
 use super::format::Format;
 use super::proofs::is_absolute;
 
@@ -15,9 +16,12 @@ use syn::{Expr, Macro, Pat, Token, parse_quote_spanned};
 /// `ambidex_language::abi::FAULT_VALUES`.
 const MOST_VALUES_IN_A_FAULT: usize = 32;
 
-/// What a method call is short for, if it is one that has no twin.
+/// What a method call is short for, if it has no twin or borrows a literal.
 pub fn method(call: &syn::ExprMethodCall) -> Option<Expr> {
     let (syn::ExprMethodCall { receiver, method, args, .. }, span) = (call, generated(call.method.span()));
+    if method == "iter" && matches!(bare(receiver), Expr::Array(_)) && is_literal(receiver) {
+        return Some(parse_quote_spanned!(span=> (&#receiver).#method(#args)));
+    }
     let Some(Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(message), .. })) = args.first().filter(|_| method == "expect")
     else {
         return None;
@@ -123,13 +127,9 @@ fn inspection(call: &Macro, values: &[Expr]) -> Expr {
     let (span, start) = (generated(call.path.span()), call.path.span().start());
     let place = format!("[{}:{}:{}]", call.path.span().file(), start.line, start.column + 1);
     let each = values.iter().map(|value| {
-        let text = format!(
-            "{} = {{:?}}",
-            Format::escaped(&format!(
-                "{place} {}",
-                value.span().source_text().unwrap_or_else(|| value.to_token_stream().to_string())
-            ))
-        );
+        // Only the macro's own tokens keep their spacing.
+        let written = if values.len() == 1 { call.tokens.to_string() } else { value.to_token_stream().to_string() };
+        let text = format!("{} = {{:?}}", Format::escaped(&format!("{place} {}", written.trim_end_matches(','))));
         quote_spanned!(span=> match (#value,) { (value,) => { ::std::eprintln!(#text, value); value } })
     });
     let place = Format::escaped(&place);

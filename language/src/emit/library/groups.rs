@@ -1,7 +1,7 @@
 //! Barriers, votes and subgroup operations. A group in lockstep exchanges through `lanes`, in shared memory.
 
 use super::{Emitter, types};
-use crate::base::ScalarKind::{self, F32, U8, U32};
+use crate::base::ScalarKind::{self, F32, I32, U8, U32};
 use crate::base::syntax::Binary;
 use crate::base::{Class, Features, SUBGROUP_SIZE};
 use crate::emit::Leaving;
@@ -14,6 +14,12 @@ impl Emitter<'_> {
         let body =
             if self.is_cuda() { "__syncthreads();" } else { "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);" };
         self.define("void", "barrier", U32, "void", body)
+    }
+
+    /// A call that reads one of PTX's registers for positions, afresh.
+    pub(in crate::emit) fn special_register(&mut self, register: &str, axis: &str) -> String {
+        let body = format!(r#"u32 r; asm volatile("mov.u32 %0, %%{register}.{axis};" : "=r"(r)); return r;"#);
+        self.define("u32", &format!("{register}_{axis}"), U32, "void", &body) + "()"
     }
 
     /// A vote in lockstep. It gives 2 if a thread has faulted, 1 if the threads differ, and 0 if they agree. With
@@ -144,6 +150,31 @@ impl Emitter<'_> {
                 };
                 format!(r#"asm volatile("redux.sync.{form} %0, %0, -1;" : "+r"(value)); return value;"#)
             }
+            // As integers in the floats' order, with a NaN where it is passed over.
+            Reduce(reduction @ (Reduction::Min | Reduction::Max))
+                if self.target.has(Features::SUBGROUP_REDUCTION) && kind == F32 =>
+            {
+                let (reduce, to_bits, from_bits) =
+                    (self.subgroup_function(op, I32), self.to_bits(kind), self.from_bits(kind));
+                let nan = if reduction == Reduction::Min { "0x7fffffffu" } else { "0xffffffffu" };
+                formatdoc!(
+                    "
+                    i32 bits = (i32)(value == value ? {to_bits}(value) : {nan});
+                    i32 key = {reduce}(bits ^ (bits >> 31 & 0x7fffffff), local_index);
+                    return {from_bits}((u32)(key ^ (key >> 31 & 0x7fffffff)));"
+                )
+            }
+            Reduce(reduction) if kind == F32 => formatdoc!(
+                r#"
+                #pragma unroll
+                for (u32 distance = 16; distance; distance /= 2) {{
+                    f32 other;
+                    asm volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=f"(other) : "f"(value), "r"(distance));
+                    value = {}(value, other);
+                }}
+                return value;"#,
+                self.reduction(reduction, kind)
+            ),
             Reduce(reduction) => formatdoc!(
                 "
                 #pragma unroll

@@ -31,7 +31,14 @@ impl Emitter<'_> {
     }
 
     /// Defines `result name_kind(parameters) { body }`, unless that has been done. Its callees are then defined already.
-    fn define(&mut self, result: &str, name: &str, kind: ScalarKind, parameters: &str, body: &str) -> String {
+    pub(super) fn define(
+        &mut self,
+        result: &str,
+        name: &str,
+        kind: ScalarKind,
+        parameters: &str,
+        body: &str,
+    ) -> String {
         self.define_as((self.c.function)(self.target.features), result, name, kind, parameters, body)
     }
 
@@ -60,7 +67,7 @@ impl Emitter<'_> {
         self.target.dialect == Dialect::Cuda
     }
 
-    fn has_ptx(&self) -> bool {
+    pub(super) fn has_ptx(&self) -> bool {
         self.target.has(Features::INLINE_PTX)
     }
 }

@@ -1,22 +1,40 @@
 //! Operations of a whole group: each subgroup's result goes through shared memory, and every subgroup combines those.
 
 use crate::base::{Element, SUBGROUP_SIZE};
-use crate::frontend::api::{Scalar, Thread};
+use crate::frontend::api::{Scalar, Shared, Thread};
 use ambidex_macros::device;
+
+/// Eight subgroups' values are sooner read by each thread than shuffled.
+const FEW_THREADS: usize = 8 * SUBGROUP_SIZE;
 
 /// The whole group must reach each of these, as it must a barrier, and they may stand in loops. But for
 /// [`group_broadcast`](Self::group_broadcast), the group's size must be a multiple of 32. Integers wrap. Floats add as each
 /// subgroup's own operation does, and then as that does over the subgroups' sums.
 #[device]
 impl Thread {
-    /// Gives lane `n` what the last lane of subgroup `n` gave, or `spare` if there is no such subgroup.
-    fn among_subgroups<T: Scalar>(self, value: T, spare: T) -> T {
+    /// What the last lane of each subgroup gave.
+    fn gathered<T: Scalar>(self, value: T) -> Shared<T, SUBGROUP_SIZE> {
         let mut cells = self.scratch::<T, SUBGROUP_SIZE>();
         if self.lane() == SUBGROUP_SIZE - 1 {
             cells[self.subgroup_index() % SUBGROUP_SIZE] = value;
         }
         self.barrier();
+        cells
+    }
+
+    /// Gives lane `n` what the last lane of subgroup `n` gave, or `spare` if there is no such subgroup.
+    fn among_subgroups<T: Scalar>(self, value: T, spare: T) -> T {
+        let cells = self.gathered(value);
         if self.lane() < self.group_size() / SUBGROUP_SIZE { cells[self.lane()] } else { spare }
+    }
+
+    /// For a group of up to [`FEW_THREADS`]: combines the same pairs of subgroups' values that a subgroup's own reduction
+    /// would. `spare` must change nothing.
+    fn across_few<T: Scalar>(self, value: T, spare: T, combine: impl Fn(T, T) -> T) -> T {
+        let cells = self.gathered(value);
+        let cell = |at: usize| if at < self.group_size() / SUBGROUP_SIZE { cells[at] } else { spare };
+        let pair = |at: usize| combine(cell(at), cell(at + 4));
+        combine(combine(pair(0), pair(2)), combine(pair(1), pair(3)))
     }
 
     /// The sum of the subgroups before this one, of which `inclusive` ends with each one's own.
@@ -27,19 +45,32 @@ impl Thread {
 
     /// The sum over the group.
     pub fn group_sum<T: Scalar>(self, value: T) -> T {
-        self.subgroup_sum(self.among_subgroups(self.subgroup_sum(value), (-0.0_f32).cast()))
+        let (own, nothing) = (self.subgroup_sum(value), (-0.0_f32).cast());
+        if self.group_size() <= FEW_THREADS {
+            self.across_few(own, nothing, |a, b| a.wrapping_add(b))
+        } else {
+            self.subgroup_sum(self.among_subgroups(own, nothing))
+        }
     }
 
     /// The least value in the group.
     pub fn group_min<T: Scalar>(self, value: T) -> T {
         let least = self.subgroup_min(value);
-        self.subgroup_min(self.among_subgroups(least, least))
+        if self.group_size() <= FEW_THREADS {
+            self.across_few(least, least, |a, b| a.min(b))
+        } else {
+            self.subgroup_min(self.among_subgroups(least, least))
+        }
     }
 
     /// The greatest value in the group.
     pub fn group_max<T: Scalar>(self, value: T) -> T {
         let greatest = self.subgroup_max(value);
-        self.subgroup_max(self.among_subgroups(greatest, greatest))
+        if self.group_size() <= FEW_THREADS {
+            self.across_few(greatest, greatest, |a, b| a.max(b))
+        } else {
+            self.subgroup_max(self.among_subgroups(greatest, greatest))
+        }
     }
 
     /// The sum over this thread and those with a lower local index.

@@ -129,8 +129,9 @@ impl Lowerer {
         if !function.is_of_the_library {
             self.out.push(Stmt::Line(site));
         } else if !was_in_library {
-            self.ir.library_statements +=
-                self.out[start..].iter().filter(|statement| matches!(statement, Stmt::Let(..))).count();
+            ir::visit(&self.out[start..], &mut |statement| {
+                self.ir.library_statements += usize::from(matches!(statement, Stmt::Let(..) | Stmt::Check(_)))
+            });
         }
         outcome
     }

@@ -10,11 +10,14 @@ fn breaks_to(body: &[Stmt], label: Label) -> bool {
     ir::any(body, &|statement| matches!(statement, Stmt::Break(target) if *target == label))
 }
 
+fn only_marks_lines(body: &[Stmt]) -> bool {
+    body.iter().all(|statement| matches!(statement, Stmt::Line(_)))
+}
+
 /// The number that a branch gives, if it does nothing else. Analyses see more in a choice of values than in a branch.
 fn plain_value(body: &[Stmt], result: VariableId) -> Option<&Expr> {
     let [lines @ .., Stmt::Assign(place, value)] = body else { return None };
-    let is_plain = lines.iter().all(|statement| matches!(statement, Stmt::Line(_)));
-    (is_plain && place.node == Node::Variable(result) && value.ty.kind().is_some()).then_some(value)
+    (only_marks_lines(lines) && place.node == Node::Variable(result) && value.ty.kind().is_some()).then_some(value)
 }
 
 impl Lowerer {
@@ -124,12 +127,26 @@ impl Lowerer {
             if value.ty.contains(&|ty| matches!(ty.role(), Some(Role::Closure(_)))) {
                 return Ok(value);
             }
+            if value.ty.kind().is_some() {
+                return Ok(self.share(value));
+            }
             self.assign_variable(result, value)?;
             return self.result(result, true);
         }
         let mut side =
             |holds| self.body(|this| branch(this, holds).and_then(|value| this.assign_variable(result, value)));
-        let ((then, then_ends), (otherwise, otherwise_ends)) = (side(true)?, side(false)?);
+        let ((then, then_ends), (mut otherwise, otherwise_ends)) = (side(true)?, side(false)?);
+        // An assertion is a check like any other, which analyses can then drop or make once for several threads.
+        if then_ends
+            && only_marks_lines(&then)
+            && let [lines @ .., Stmt::Check(check)] = &mut *otherwise
+            && only_marks_lines(lines)
+            && check.holds.as_bool() == Some(false)
+        {
+            check.holds = condition;
+            self.out.extend(otherwise.pop());
+            return self.result(result, true);
+        }
         if let Some((then, otherwise)) = plain_value(&then, result).zip(plain_value(&otherwise, result)) {
             return Ok(self.share(condition.select(then.clone(), otherwise.clone())));
         }

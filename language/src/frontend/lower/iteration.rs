@@ -10,10 +10,12 @@ use super::{Lowered, Lowerer, Meaning};
 use crate::base::Cause;
 use crate::base::syntax::{self, Binary, Binding, LabelId, Pattern, Unroll};
 use crate::frontend::builtin::AdaptorMethod;
-use crate::ir::{Adaptor, Expr, Label, Node, Role, Type};
+use crate::ir::{self, Adaptor, Expr, Label, Loop, Node, Role, Stmt, Type};
 
 /// An array up to this long is walked by an unrolled loop, so that it can stay in registers.
 const LONGEST_UNROLLED: usize = 64;
+/// The same for a loop of the user's own.
+const LONGEST_UNASKED: i128 = 16;
 
 /// A loop's body, which takes an item and what that is known to be below.
 pub(super) type Round<'a> = &'a mut dyn FnMut(&mut Lowerer, Expr, Option<Expr>) -> Lowered<()>;
@@ -145,6 +147,9 @@ impl Lowerer {
     }
 
     fn walk_indexed(&mut self, items: Items, label: Label, unroll: Unroll, round: Round<'_>) -> Lowered<()> {
+        if let (Some(true), Some(last @ ..LONGEST_UNASKED)) = (items.any.as_bool(), items.last.as_integer()) {
+            return self.walk_few(&items, last as usize + 1, label, unroll, round);
+        }
         let site = self.site;
         self.only_if(items.any, |this| {
             let position = this.temporary(items.first, true);
@@ -157,6 +162,21 @@ impl Lowerer {
             })
             .map(drop)
         })
+    }
+
+    /// A short array stays in registers only if the loop is unrolled, which compilers skip once it has a few checks.
+    fn walk_few(&mut self, items: &Items, end: usize, label: Label, unroll: Unroll, round: Round<'_>) -> Lowered<()> {
+        self.count(label, items.first.clone(), Expr::usize(end), unroll, |this, position| {
+            let fixed = this.share(position);
+            round(this, item_at(&items.view, fixed), bound(&items.view))
+        })?;
+        let is_heavy = |statement: &Stmt| matches!(statement, Stmt::Loop(_)) || statement.is_group_operation();
+        if let Some(Stmt::Loop(Loop { unroll: unroll @ Unroll::Unasked, body, .. })) = self.out.last_mut()
+            && !ir::any(body, &is_heavy)
+        {
+            *unroll = Unroll::Fully;
+        }
+        Ok(())
     }
 
     /// Lets `for i in 0..x.len()` index `x` unchecked, which compilers do not see through `step_by` or `rev`.

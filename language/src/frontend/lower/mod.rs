@@ -62,6 +62,8 @@ struct Lowerer {
     site: Site,
     /// Counts the statements so far that could change what an earlier expression reads.
     effects: usize,
+    /// Counts the calls so far of iterators' closures that change something outside themselves.
+    maps_with_effects: usize,
     budget: Budget,
     readings: Readings,
     /// When each enclosing loop began, by [`Closures::now`].
@@ -140,6 +142,7 @@ impl Lowerer {
             frames: Vec::new(),
             site: entry,
             effects: 0,
+            maps_with_effects: 0,
             budget,
             readings: Readings::new(kernel.name()),
             open_loops: Vec::new(),

@@ -144,6 +144,8 @@ impl Lowerer {
         let base = self.adjust_receiver(base, &ty, is_changed)?;
         let arguments = self.values(vec![self.pending(base)], [index])?;
         self.at_slot(slot);
+        // Earlier elements are then loaded beside their offsets, where compilers see that two branches begin alike.
+        self.effects += 1;
         let found = self.inline(callee, arguments)?;
         self.dereference(Operand::value(found))
     }

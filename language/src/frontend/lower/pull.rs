@@ -5,13 +5,18 @@ use super::{Lowered, Lowerer};
 use crate::base::syntax::Binary::{self, Add, Le, Lt, Ne, Rem, Sub};
 use crate::base::syntax::Unroll;
 use crate::base::{Cause, ScalarKind};
-use crate::ir::{Adaptor, Expr, Label, Node, Role, Stmt, Type};
+use crate::ir::{self, Adaptor, Expr, Label, Node, Role, Stmt, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum End {
     Front,
     Back,
 }
+
+const FIRST_OF_A_ZIP: &str = "Rust leaves open whether `zip` takes one more item from its first iterator, which here is \
+    borrowed or changes something: make that one the second";
+const BACKWARDS: &str = "Rust leaves open how many items `zip` and `take` use up from the back, and here the iterator is \
+    borrowed or changes something: index the items instead";
 
 fn saturating_sub(a: Expr, b: Expr) -> Expr {
     a.clone().binary(Sub, least(a, b))
@@ -33,6 +38,22 @@ pub(super) fn is_finite(ty: &Type) -> bool {
 
 fn may_drop_items(ty: &Type) -> bool {
     matches!(ty.role(), Some(Role::Iterator(Adaptor::Filter | Adaptor::FilterMap | Adaptor::SkipWhile)))
+}
+
+/// Whether the lower bound of its `size_hint` is always zero.
+fn has_unknown_len(ty: &Type) -> bool {
+    any_part(ty, &|part| may_drop_items(part) || matches!(part.role(), Some(Role::Iterator(Adaptor::TakeWhile))))
+}
+
+/// Tests an iterator and those that it draws on.
+fn any_part(ty: &Type, test: &impl Fn(&Type) -> bool) -> bool {
+    test(ty)
+        || match ty {
+            Type::Pointer(target, _) => any_part(target, test),
+            Type::Record(Role::Range(_) | Role::Iterator(Adaptor::Indexed), _) => false,
+            Type::Record(Role::Iterator(Adaptor::Zip), sides) => sides.iter().any(|side| any_part(side, test)),
+            _ => any_part(&ty.fields()[0], test),
+        }
 }
 
 /// How many items are left at most, as `size_hint` has it. One without an end gives the greatest `usize`.
@@ -164,7 +185,12 @@ impl Lowerer {
             let item = self.share(item);
             return self.holds_of(closure, &item).map(|holds| self.break_unless(holds, dropped)).map(|()| item);
         }
+        let (start, outer_variables) = (self.out.len(), self.ir.variables.len());
         let value = self.invoke(closure, vec![item])?;
+        self.maps_with_effects += usize::from(ir::any(&self.out[start..], &|statement| match statement {
+            Stmt::Assign(place, _) => place.root().is_none_or(|root| root < outer_variables),
+            _ => matches!(statement, Stmt::Atomic(_) | Stmt::Print(..)),
+        }));
         let value = self.share(value);
         if kind == Adaptor::Map {
             return Ok(value);
@@ -177,6 +203,17 @@ impl Lowerer {
     pub(super) fn holds_of(&mut self, closure: &Expr, item: &Expr) -> Lowered {
         let item = self.lend(item);
         self.invoke(closure, vec![item])
+    }
+
+    /// Refuses to pull from an iterator if the program could tell how many items were taken.
+    fn unobserved(&mut self, iterator: &Expr, reason: &str, pull: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
+        let (before, site) = (self.maps_with_effects, self.site);
+        let item = pull(self)?;
+        if self.maps_with_effects > before || any_part(&iterator.ty, &|part| matches!(part, Type::Pointer(..))) {
+            self.site = site;
+            return self.refuse(reason);
+        }
+        Ok(item)
     }
 
     fn pull_through(&mut self, kind: Adaptor, iterator: &Expr, end: End, ended: Label) -> Lowered {
@@ -237,25 +274,30 @@ impl Lowerer {
                 let beyond = self.temporary(len.clone().binary(Le, state(1)).select(len, beyond), true);
                 self.pull_after(&inner, beyond, end, ended)
             }
-            (Adaptor::Take, _) => {
+            (Adaptor::Take, End::Front) => {
                 self.break_unless(state(1).equals(0).not(), ended);
-                let beyond =
-                    (end == End::Back).then(|| self.temporary(saturating_sub(most_items(&inner), state(1)), true));
                 self.step(state(1), Sub)?;
-                match beyond {
-                    Some(beyond) => self.pull_after(&inner, beyond, end, ended),
-                    None => self.pull(&inner, end, ended),
-                }
+                self.pull(&inner, end, ended)
+            }
+            (Adaptor::Take, End::Back) => {
+                self.break_unless(state(1).equals(0).not(), ended);
+                let beyond = self.temporary(saturating_sub(most_items(&inner), state(1)), true);
+                self.step(state(1), Sub)?;
+                self.unobserved(&inner, BACKWARDS, |this| this.pull_after(&inner, beyond, end, ended))
+            }
+            (Adaptor::Zip, End::Front) if has_unknown_len(&inner.ty) => {
+                Ok(Expr::record(Role::Tuple, [self.pull(&inner, end, ended)?, self.pull(&state(1), end, ended)?]))
             }
             (Adaptor::Zip, End::Front) => {
-                self.break_unless(most_items(&state(1)).equals(0).not(), ended);
-                Ok(Expr::record(Role::Tuple, [self.pull(&inner, end, ended)?, self.pull(&state(1), end, ended)?]))
+                self.break_unless(most_items(&inner).equals(0).or(most_items(&state(1)).equals(0).not()), ended);
+                let first = self.unobserved(&inner, FIRST_OF_A_ZIP, |this| this.pull(&inner, end, ended))?;
+                Ok(Expr::record(Role::Tuple, [first, self.pull(&state(1), end, ended)?]))
             }
             (Adaptor::Zip, End::Back) => {
                 let len = self.share(most_items(iterator));
                 let mut last_of = |side: Expr| {
                     let beyond = self.temporary(most_items(&side).binary(Sub, len.clone()), true);
-                    self.pull_after(&side, beyond, end, ended)
+                    self.unobserved(&side, BACKWARDS, |this| this.pull_after(&side, beyond, end, ended))
                 };
                 Ok(Expr::record(Role::Tuple, [last_of(inner)?, last_of(state(1))?]))
             }

@@ -13,11 +13,17 @@ impl Lowerer {
 
     pub(super) fn thread_method(&mut self, method: ThreadMethod, result: &Shape) -> Lowered {
         use ThreadMethod::*;
+        let declared = self.ir.needs.declared_group;
         let mut position = |quantity, axes: [ThreadMethod; 3]| {
             if !matches!(quantity, Quantity::Global | Quantity::GridSize) {
                 self.uses_group(GroupUse::Observed);
             }
-            Expr::position(quantity, axes.iter().position(|&axis| axis == method))
+            match (quantity, declared, axes.iter().position(|&axis| axis == method)) {
+                (Quantity::GroupSize, Some(size), axis) => {
+                    Expr::usize(axis.map_or(size.iter().product(), |at| size[at]))
+                }
+                (.., axis) => Expr::position(quantity, axis),
+            }
         };
         let (local, subgroup) = ([LocalX, LocalY, LocalZ], Expr::usize(SUBGROUP_SIZE));
         Ok(match method {

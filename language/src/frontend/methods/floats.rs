@@ -2,7 +2,7 @@
 
 use crate::frontend::api::{Float, float_functions};
 use crate::frontend::builtin::method_enum;
-use crate::frontend::twin::{BuiltinSlot, builtins};
+use crate::frontend::twin::{BuiltinSlot, builtins, for_every};
 use half::{bf16, f16};
 use std::cmp::Ordering;
 
@@ -20,7 +20,7 @@ macro_rules! list {
 }
 float_functions!(list);
 
-pub trait FloatMethods: Float {
+pub trait FloatMethods<const IS_DECOY: bool>: Float {
     float_functions!(forward);
 
     builtins! { ScalarMethod of Self, slot;
@@ -31,7 +31,7 @@ pub trait FloatMethods: Float {
     }
 }
 
-impl<T: Float> FloatMethods for T {}
+for_every!(FloatMethods: Float);
 
 pub trait HalfMethods: Sized {
     fn to_f64_in_a_device_impl(self, _: BuiltinSlot<Self, f64>) -> f64;

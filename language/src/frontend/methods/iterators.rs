@@ -6,7 +6,7 @@
 use crate::base::{Cause, Site};
 use crate::frontend::api::{Number, Scalar};
 use crate::frontend::twin::{
-    Arithmetic, Builtin, BuiltinSlot, CloneOf, OfNumbers, Primitive, Provided, builtins, scheduler,
+    Arithmetic, Builtin, BuiltinSlot, CloneOf, OfNumbers, Primitive, Provided, builtins, for_every, scheduler,
 };
 use std::cmp::Ordering;
 use std::iter;
@@ -15,7 +15,7 @@ use std::ops::{self, RangeBounds};
 /// The translator works out an iterator's type for itself.
 type Adapts = Builtin<()>;
 
-pub trait IteratorMethods: Iterator + Sized {
+pub trait IteratorMethods<const IS_DECOY: bool>: Iterator + Sized {
     builtins! { AdaptorMethod of Self, slot;
         fn by_ref(&mut self) -> &mut Self as Adapts { self }
         fn rev(self) -> iter::Rev<Self> as Adapts where [Self: DoubleEndedIterator] { self.rev() }
@@ -84,7 +84,7 @@ pub trait IteratorMethods: Iterator + Sized {
     }
 }
 
-impl<I: Iterator> IteratorMethods for I {}
+for_every!(IteratorMethods: Iterator);
 
 #[inline(always)]
 fn one_by_one<I: Iterator>(mut items: I) -> impl Iterator<Item = I::Item> {
@@ -123,8 +123,8 @@ fn total<S: Scalar>(items: impl Iterator<Item: Primitive<Value = S>>, is_product
         .cast()
 }
 
-/// Rust's `zip` may or may not take an item from the first once the second has ended. This one does so only if the second
-/// did not know that it had.
+/// Once the second has ended, Rust's `zip` takes one more item from the first, unless it knows both lengths and chooses not
+/// to. This one always so chooses, and the translator refuses a kernel that could tell.
 #[derive(Clone)]
 pub struct Zip<A, B>(A, B);
 
@@ -133,7 +133,18 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        if self.1.size_hint().1 == Some(0) { None } else { Some((self.0.next()?, self.1.next()?)) }
+        let has_ended = self.1.size_hint().1 == Some(0) && self.0.size_hint().0 > 0;
+        if has_ended { None } else { Some((self.0.next()?, self.1.next()?)) }
+    }
+
+    #[inline(always)]
+    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
+        let sure = Ord::min(skipped, self.size_hint().0);
+        if sure > 0 {
+            _ = (self.0.nth(sure - 1), self.1.nth(sure - 1));
+        }
+        (sure..skipped).try_for_each(|_| self.next().map(drop))?;
+        self.next()
     }
 
     #[inline(always)]

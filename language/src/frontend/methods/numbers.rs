@@ -4,14 +4,14 @@ use crate::base::{Cause, Describe, for_scalars};
 use crate::frontend::api::{Number, Scalar};
 use crate::frontend::twin::{
     Builtin, Call, Callee, Evidence, Fact, OfNumbers, Ordered, Outcome, Path, Primitive, Provided, Slot, Unshadowed,
-    any, builtins, described, identity_of, ran, scheduler,
+    any, builtins, described, for_every, identity_of, ran, scheduler,
 };
 use bytemuck::{bytes_of, pod_read_unaligned};
 use std::any::TypeId;
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 
-pub trait NumberMethods: Scalar {
+pub trait NumberMethods<const IS_DECOY: bool>: Scalar {
     builtins! { ScalarMethod of Self, slot;
         fn min(self, other: Self) -> Self { Number::min(self, other) }
         fn max(self, other: Self) -> Self { Number::max(self, other) }
@@ -31,7 +31,7 @@ pub trait NumberMethods: Scalar {
     }
 }
 
-impl<T: Scalar> NumberMethods for T {}
+for_every!(NumberMethods: Scalar);
 
 pub trait OrdMethod: Ord + Sized {
     builtins! { ScalarMethod of Self, slot;

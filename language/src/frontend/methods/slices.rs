@@ -3,13 +3,13 @@
 use crate::base::{Cause, Site};
 use crate::frontend::twin::{
     AsView, AsViewMut, Builtin, BuiltinSlot, CloneOf, EqualityIsDerived, OfNumbers, Part, Provided, SliceView,
-    builtins, scheduler,
+    builtins, for_every, scheduler,
 };
 use std::cmp::Ordering;
 use std::ops::Bound;
 use std::slice;
 
-pub trait SliceMethods: AsView {
+pub trait SliceMethods<const IS_DECOY: bool>: AsView {
     builtins! { SliceMethod of [Self::Item], slot;
         fn len(&self) -> usize { self.as_twin_view().len() }
         fn is_empty(&self) -> bool { self.as_twin_view().len() == 0 }
@@ -56,7 +56,7 @@ pub trait SliceMethods: AsView {
     }
 }
 
-pub trait SliceMutMethods: AsViewMut {
+pub trait SliceMutMethods<const IS_DECOY: bool>: AsViewMut {
     builtins! { SliceMethod of [Self::Item], slot;
         fn get_mut(&mut self, index: usize) -> Option<&mut Self::Item> { self.as_twin_view_mut().get_mut(index) }
         fn iter_mut(&mut self) -> slice::IterMut<'_, Self::Item> as Builtin<()> { self.as_twin_view_mut().iter_mut() }
@@ -102,8 +102,8 @@ pub trait SliceMutMethods: AsViewMut {
     }
 }
 
-impl<V: AsView + ?Sized> SliceMethods for V {}
-impl<V: AsViewMut + ?Sized> SliceMutMethods for V {}
+for_every!(SliceMethods: AsView + ?Sized);
+for_every!(SliceMutMethods: AsViewMut + ?Sized);
 
 #[inline]
 fn halves<T>(view: &SliceView<T>, middle: usize, site: Site) -> (*mut SliceView<T>, *mut SliceView<T>) {

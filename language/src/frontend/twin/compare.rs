@@ -33,7 +33,7 @@ pub unsafe trait Structural {
 /// It is, unless the method says otherwise.
 #[diagnostic::on_unimplemented(
     message = "kernels cannot order values of `{Self}`",
-    label = "compare numbers, fieldless enums or tuples, or add `#[device]` to its `impl PartialOrd`"
+    label = "compare numbers, fieldless `Element` enums or tuples, or write a `#[device] impl PartialOrd`"
 )]
 pub unsafe trait Ordered {
     /// An enum's `cmp` may be written by hand, and cannot be tried.
@@ -182,7 +182,7 @@ impl<L, R> Watch<EqualityOf<L, R>> {
 /// It is written by `#[device]`, from the `PartialOrd` impl, or the type is [`Ordered`].
 #[diagnostic::on_unimplemented(
     message = "kernels cannot order a `{Self}` and a `{R}`",
-    label = "compare numbers, fieldless enums or tuples, or add `#[device]` to the `impl PartialOrd`"
+    label = "compare numbers, fieldless `Element` enums or tuples, or write a `#[device] impl PartialOrd`"
 )]
 pub unsafe trait DevicePartialOrd<R = Self>: PartialOrd<R> + Sized {
     // SAFETY: a twin that is given no arguments only describes itself.

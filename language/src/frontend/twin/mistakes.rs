@@ -28,6 +28,15 @@ impl<const CHECKED: usize> Gate<CHECKED> {
     }
 }
 
+/// [`Gate::pass`] for a type.
+pub trait PassesType<T: ?Sized> {
+    type Type: ?Sized;
+}
+
+impl<const CHECKED: usize, T: ?Sized> PassesType<T> for Gate<CHECKED> {
+    type Type = T;
+}
+
 /// To know the size of a function's opaque result, rustc must first check its body.
 pub const fn checked<R>(_: &impl Fn() -> R) -> usize {
     size_of::<R>()
@@ -102,3 +111,17 @@ unmarked! {
     note = "of other crates' methods, kernels have those that the kernel reference lists"
 )]
 pub trait HasThisDeviceMethod {}
+
+/// No type has it.
+pub trait Decoy {}
+
+/// Implements a trait of twins for every type with these bounds.
+///
+/// Where a sole impl fails, rustc lists its bounds in place of [`HasThisDeviceMethod`]'s message. Of two, it lists neither.
+macro_rules! for_every {
+    ($trait:ident: $($bounds:tt)*) => {
+        impl<T: $($bounds)*> $trait<false> for T {}
+        impl<T: $crate::frontend::twin::Decoy + $($bounds)*> $trait<true> for T {}
+    };
+}
+pub(crate) use for_every;

@@ -28,6 +28,7 @@ pub(crate) use describe::for_tuples;
 pub use frame::*;
 pub use index::*;
 pub use lookup::*;
+pub(crate) use mistakes::for_every;
 pub use mistakes::*;
 pub use operators::*;
 pub use resolve::*;

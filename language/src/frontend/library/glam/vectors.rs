@@ -224,6 +224,16 @@ pub trait MaskMethods<const N: usize>: Mask<N> {
 
 impl<V: Mask<N>, const N: usize> MaskMethods<N> for V {}
 
+/// With an impl for every `Tuple`, rustc would name that bound where a user's own `new` lacks `#[device]`.
+macro_rules! constructors {
+    ($($new:ident: $($type:ident $part:ident)*;)*) => {$($(impl $new<$part> for $type {})*)*};
+}
+constructors! {
+    NewOf2: Vec2 f32 DVec2 f64 IVec2 i32 UVec2 u32 BVec2 bool;
+    NewOf3: Vec3 f32 Vec3A f32 DVec3 f64 IVec3 i32 UVec3 u32 BVec3 bool BVec3A bool;
+    NewOf4: Vec4 f32 DVec4 f64 IVec4 i32 UVec4 u32 BVec4 bool BVec4A bool;
+}
+
 /// The methods that name a length.
 macro_rules! of_length {
     ($len:literal: $new:ident($($part:ident)*), $methods:ident [$($bounds:tt)*] [$($cast:ident $target:ident $number:ident),*] { $($more:tt)* }) => {
@@ -231,8 +241,6 @@ macro_rules! of_length {
         pub trait $new<T: Describe>: Tuple<T, $len> {
             fn new($($part: T),*) -> Self { [$($part),*].assembled() }
         }
-
-        impl<V: Tuple<T, $len>, T: Describe> $new<T> for V {}
 
         #[stand_ins]
         pub trait $methods<T: $($bounds)*>: Vector<T, $len> {
