@@ -65,6 +65,8 @@ pub struct CompileOptions {
     pub rough_division: bool,
     /// The source has a fence between groups, which may take a later version of its language.
     pub device_fence: bool,
+    /// The source has `wgmma` instructions, each alone in a string of PTX that ends its line.
+    pub wgmma: bool,
     /// The source is a user's. It gets the compiler's own arithmetic and warnings, and keeps its parameters' names.
     pub raw: bool,
     /// Turns the optimizer off.

@@ -11,6 +11,7 @@
 mod applications;
 mod conv;
 mod diagnostics;
+mod host;
 mod language;
 mod natural;
 mod ops;
@@ -23,6 +24,8 @@ mod vendor;
 use ambidex::prelude::*;
 use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use timing::{Times, Turn};
 
@@ -35,18 +38,18 @@ const GROUPS: &[(&str, &[Figure])] = &[
     ("diagnostics", diagnostics::FIGURES),
     ("ops", ops::FIGURES),
     ("conv", conv::FIGURES),
+    ("shapes", ops::shapes::FIGURES),
     ("applications", applications::FIGURES),
     ("portable", portable::FIGURES),
     ("cpu", ops::clblast::FIGURES),
 ];
 
+const ON_THE_HOST: &[(&str, &[host::Figure])] = &[("host", host::FIGURES)];
+
 /// Prints its own comment lines and no row. It runs only when it or its group is named.
 type Study = (&'static str, fn(&Bench) -> Result<()>);
 
 const STUDIES: &[(&str, &[Study])] = &[("growth", ops::growth::STUDIES), ("cudnn_agreement", conv::STUDIES)];
-
-/// The one figure that runs on the host backend, beside `rayon`.
-const HOST_TRIAD: &str = "host_triad";
 
 /// An element made of this byte is NaN or huge in every type wider than a byte, and so no right result.
 const POISON: u8 = 0x7f;
@@ -68,6 +71,8 @@ struct Bench<'a> {
     raw: &'a dyn raw::Driver,
     quick: bool,
     conv_baselines: conv::Baselines,
+    /// What has been timed of the group `shapes`.
+    shapes: RefCell<HashMap<String, Times>>,
 }
 
 impl Bench<'_> {
@@ -97,9 +102,10 @@ fn main() -> Result<()> {
         return diagnostics::prepare_once();
     }
     let quick = cfg!(debug_assertions) || flags.iter().any(|flag| flag == "--quick");
-    for filter in filters.iter().filter(|filter| *filter != HOST_TRIAD) {
-        let is_known =
-            !select(GROUPS, |name| name == filter).is_empty() || !select(STUDIES, |name| name == filter).is_empty();
+    for filter in &filters {
+        let is_known = !select(GROUPS, |name| name == filter).is_empty()
+            || !select(STUDIES, |name| name == filter).is_empty()
+            || !select(ON_THE_HOST, |name| name == filter).is_empty();
         ensure!(is_known, "there is no group or figure named `{filter}`");
     }
     let is_named = |name: &str| filters.iter().any(|filter| filter == name);
@@ -115,9 +121,9 @@ fn main() -> Result<()> {
         );
     }
     let mut failures = 0;
-    if filters.is_empty() || is_named(HOST_TRIAD) || is_named("language") {
+    for (name, figure) in select(ON_THE_HOST, |name| filters.is_empty() || is_named(name)) {
         let host = Device::open("host")?;
-        failures += report(HOST_TRIAD, &host, language::on_host(&host, quick), quick);
+        failures += report(name, &host, figure(&host, quick), quick);
     }
     for selector in selectors {
         failures +=
@@ -141,7 +147,8 @@ fn select<F: Copy>(groups: &[(&str, &[(&'static str, F)])], wanted: impl Fn(&str
 fn run_on(selector: &str, figures: &[Figure], studies: &[Study], quick: bool) -> Result<usize> {
     let device = Device::open(selector)?;
     let raw = raw::open(device.info()).context("opening the raw driver")?;
-    let bench = Bench { device, raw: &*raw, quick, conv_baselines: conv::Baselines::default() };
+    let bench =
+        Bench { device, raw: &*raw, quick, conv_baselines: conv::Baselines::default(), shapes: RefCell::default() };
     println!("# {}: {}", bench.device.info().id(), bench.device.info().name());
     let figures = figures.iter().map(|&(name, figure)| report(name, &bench.device, bench.contain(figure), quick));
     let studies =

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use std::time::Instant;
 
 /// Medians, in microseconds for one operation.
+#[derive(Clone, Copy)]
 pub struct Times {
     pub ours: f64,
     pub baseline: f64,

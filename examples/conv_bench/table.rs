@@ -33,87 +33,119 @@ impl Row {
     }
 }
 
+/// For each field of a row, which of [`COLUMNS`] it is, if any.
+type Header = Vec<Option<usize>>;
+
 pub fn parse(text: &str) -> Result<Vec<Row>> {
-    let mut rows = Vec::new();
-    for (line, text) in (1..).zip(text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'))) {
-        let (content, comment) = text.split_once("//").unwrap_or((text, ""));
-        let (fields, remarks) = (split(content), split(comment));
-        if is_header(&fields) {
-            check_header(line, &fields)?;
-        } else if !fields.is_empty() {
-            rows.push(parse_row(line, &fields)?);
-        } else if remarks.iter().take_while(|word| column_named(word).is_some()).count() >= REQUIRED {
-            check_header(line, &remarks)?;
+    let lines: Vec<_> =
+        (1..).zip(text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'))).collect();
+    let is_a_row = |text: &str| numbers_in(&split(content(text))) >= REQUIRED;
+    let first_row = lines.iter().position(|(_, text)| is_a_row(text)).unwrap_or(lines.len());
+    // What is above the header is a title or a note.
+    let start = lines[..first_row].iter().rposition(|(_, text)| names_in(text).is_some()).unwrap_or(0);
+    let (mut header, mut rows) = (None, Vec::new());
+    for &(line, text) in &lines[start..] {
+        if let Some(names) = names_in(text) {
+            header = Some(parse_header(&names).with_context(|| format!("line {line}"))?);
+        } else if !split(content(text)).is_empty() {
+            rows.push(parse_row(line, header.as_ref(), &split(content(text)))?);
         }
     }
     ensure!(!rows.is_empty(), "it has no rows: each is a line of `{}`", COLUMNS[..REQUIRED].join(" "));
     Ok(rows)
 }
 
-/// Keeps an empty field before a comma or semicolon, but not those that a spreadsheet pads the line with.
+fn content(line: &str) -> &str {
+    line.split_once("//").map_or(line, |(content, _)| content)
+}
+
+/// A line with commas, semicolons or tabs between most of its fields is cut at those, and any other at its spaces.
 fn split(text: &str) -> Vec<&str> {
-    let mut fields = Vec::new();
-    for cell in text.split([',', ';']) {
-        if cell.trim().is_empty() {
-            fields.push("");
-        }
-        fields.extend(cell.split_whitespace().map(|field| field.trim_matches('"')));
+    let is_filled = |cell: &&str| !cell.trim().is_empty();
+    let cells = |separator: char| {
+        let mut is_quoted = false;
+        let ends_a_cell = move |letter: char| {
+            is_quoted ^= letter == '"';
+            !is_quoted && (letter == separator || separator == ' ' && letter.is_whitespace())
+        };
+        text.split(ends_a_cell).collect::<Vec<_>>()
+    };
+    let delimited = [';', '\t', ',']
+        .map(cells)
+        .into_iter()
+        .find(|cells| cells.iter().copied().filter(is_filled).count() >= REQUIRED / 2);
+    let mut fields = delimited.unwrap_or_else(|| cells(' '));
+    // Spaces and tabs may line the columns up.
+    if !text.contains([',', ';']) || fields.len() == cells(' ').len() {
+        fields.retain(is_filled);
     }
-    while fields.pop_if(|field| field.is_empty()).is_some() {}
+    let mut fields: Vec<_> = fields.into_iter().map(|field| field.trim().trim_matches('"').trim()).collect();
+    while fields.pop_if(|field| field.chars().all(|letter| ",;".contains(letter))).is_some() {}
     fields
 }
 
-fn place(line: usize, column: usize) -> String {
-    let name = COLUMNS.get(column).map(|name| format!(" ({name})")).unwrap_or_default();
-    format!("line {line}, column {}{name}", column + 1)
+fn numbers_in(fields: &[&str]) -> usize {
+    fields.iter().filter(|field| field.parse::<f64>().is_ok()).count()
 }
 
-/// A name may end with a note, as `S(filter_W)` does.
+/// A name may end with a note, as `S(filter_W)` does, and have a space for its `_`.
 fn column_named(field: &str) -> Option<usize> {
-    let name = field.split_once('(').map_or(field, |(name, _)| name);
-    COLUMNS.iter().position(|column| column.eq_ignore_ascii_case(name))
+    let name = field.split_once('(').map_or(field, |(name, _)| name).trim().replace([' ', '-'], "_");
+    COLUMNS.iter().position(|column| column.eq_ignore_ascii_case(&name))
 }
 
-fn is_header(fields: &[&str]) -> bool {
-    fields.iter().any(|field| column_named(field).is_some()) && fields.iter().all(|field| field.parse::<f64>().is_err())
+/// The fields of a line that is a header, which may be a comment.
+fn names_in(line: &str) -> Option<Vec<&str>> {
+    let fields =
+        split(content(line.trim_start_matches([' ', '"']).trim_start_matches(['/', '#'])).trim_start_matches(' '));
+    let known = fields.iter().filter_map(|field| column_named(field)).count();
+    (known > REQUIRED / 2 && numbers_in(&fields) == 0).then_some(fields)
 }
 
-/// Columns go by position, so a header in another order would be misread. Past an unknown name, which may be
-/// several words, only the order of the known ones is checked. One that comes again is such a word, as in `pad w`.
-fn check_header(line: usize, fields: &[&str]) -> Result<()> {
-    let (mut least, mut is_exact) = (0, true);
-    for (column, field) in fields.iter().enumerate() {
-        let Some(named) = column_named(field) else {
-            is_exact = false;
-            continue;
-        };
-        if !is_exact && fields[..column].iter().any(|earlier| column_named(earlier) == Some(named)) {
-            continue;
-        }
-        let (place, order) = (place(line, column), COLUMNS.join(" "));
-        let fits = if is_exact { named == column } else { named >= least };
-        ensure!(fits, "{place}: the header has `{}`, but the order must be `{order}`", COLUMNS[named]);
-        least = named + 1;
+fn parse_header(names: &[&str]) -> Result<Header> {
+    let header: Header = names.iter().map(|name| column_named(name)).collect();
+    for (column, name) in COLUMNS.iter().enumerate() {
+        let count = header.iter().filter(|&&named| named == Some(column)).count();
+        ensure!(count <= 1, "the header has `{name}` {count} times");
+        ensure!(count == 1 || column >= REQUIRED, "the header has no `{name}`");
     }
-    Ok(())
+    Ok(header)
 }
 
 fn parse_field(column: usize, field: &str) -> Result<usize> {
-    ensure!(column < COLUMNS.len(), "a row has at most {} columns", COLUMNS.len());
     ensure!(!field.is_empty(), "the value is missing");
     let least = u32::from(!COLUMNS[column].starts_with("pad"));
-    let value = field.parse::<u32>().ok().filter(|&value| value >= least);
+    let value = field
+        .parse::<f64>()
+        .ok()
+        .filter(|value| value.fract() == 0.0 && (least.into()..=u32::MAX.into()).contains(value));
     let value = value.with_context(|| format!("{field:?} is not a whole number from {least} to {}", u32::MAX))?;
-    ensure!(column < REQUIRED || value == 1, "it is {value}, but must be 1");
+    ensure!(column < REQUIRED || value == 1.0, "it is {value}, but must be 1");
     Ok(value as usize)
 }
 
-fn parse_row(line: usize, fields: &[&str]) -> Result<Row> {
-    let values = (0..fields.len().max(REQUIRED))
-        .map(|column| parse_field(column, fields.get(column).unwrap_or(&"")).with_context(|| place(line, column)))
-        .collect::<Result<Vec<_>>>()?;
+/// With no header, the fields are in the order of [`COLUMNS`].
+fn parse_row(line: usize, header: Option<&Header>, fields: &[&str]) -> Result<Row> {
+    let in_order = (0..COLUMNS.len()).map(Some).collect();
+    let header = header.unwrap_or(&in_order);
+    let position = |column| header.iter().position(|&named| named == Some(column));
+    let place =
+        |column: usize| format!("line {line}, column {} ({})", position(column).unwrap_or(column) + 1, COLUMNS[column]);
+    ensure!(
+        fields.len() <= header.len(),
+        "line {line}, column {}: a row has at most {} columns",
+        header.len() + 1,
+        header.len()
+    );
+    let mut values = [1; COLUMNS.len()];
+    for (column, value) in values.iter_mut().enumerate() {
+        let field = position(column).and_then(|at| fields.get(at)).unwrap_or(&"");
+        if column < REQUIRED || !field.is_empty() {
+            *value = parse_field(column, field).with_context(|| place(column))?;
+        }
+    }
     let [w, h, c, n, k, s, r, pad_w, pad_h, stride_w, stride_h, out_w, out_h] = values[..REQUIRED].try_into()?;
-    let place_of = |name| place(line, column_named(name).expect("it is listed"));
+    let place_of = |name| place(column_named(name).expect("it is listed"));
     for (taps_name, out_name, side, taps, padding, stride, out) in
         [("S", "out_w", w, s, pad_w, stride_w, out_w), ("R", "out_h", h, r, pad_h, stride_h, out_h)]
     {
@@ -136,14 +168,18 @@ mod tests {
     fn every_spelling_reads_alike() {
         let (input, filter, output) = ([2, 3, 5, 7], [9, 3, 2, 3], [2, 9, 4, 4]);
         let header = COLUMNS.join(" ").replace("S R", "S(filter_W) R(filter_H)");
-        for separator in [" ", "   ", "\t", ",", ", ", ";"] {
+        let shuffled =
+            "name out_h out_w stride_h stride_w pad_h pad_w R S K N C H W ms\nfirst 4 4 1 2 0 1 2 3 9 2 3 5 7 0.25";
+        for separator in [" ", "   ", "\t", "\t\t", ",", ", ", ";"] {
             for (line, text) in [
                 (1, ROW.to_owned()),
                 (1, format!("\u{feff}{ROW} 1 1 1 1 // note\n")),
-                (1, format!("{ROW},,,,\n;;;\n")),
+                (1, format!("{ROW},,,,\n;;;\n").replace(',', if separator == "," { "," } else { "" })),
+                (1, ROW.replace('7', "7.0").replace('9', "0.9E+01")),
                 (3, format!("\u{feff}//{header}\r\n\r\n{ROW}\r\n")),
-                (3, format!("W H C N K S R pad w pad h\r// note\r{ROW}\r")),
+                (3, format!("{header}\r// note\r{ROW}\r")),
                 (3, format!("// H is the height\n{header}\n{ROW}\n\n")),
+                (4, format!("Layers of 2024\nW is the width\n{shuffled}")),
             ] {
                 let expected = Row { line, input, filter, output, padding: [0, 1], stride: [1, 2] };
                 assert_eq!(parse(&text.replace(' ', separator)).unwrap(), [expected], "{text:?} with {separator:?}");
@@ -164,9 +200,7 @@ mod tests {
             ("7 5 3 2 9 3 2 1 0 2 1 4 5", "13 (out_h): it is 5"),
             ("7 5 3 2 9 3 2 1 0 2 1 4 4 1 2", "15 (input_stride_h): it is 2, but must be 1"),
             ("7 5 3 2 9 3 2 1 0 2 1 4 4 1 1 1 1 1", "18: a row has at most 17"),
-            ("W H N C", "3 (C): the header has `N`"),
-            ("W H channels K N S R", "5 (K): the header has `N`"),
-            ("//W H N C K S R pad_w pad_h stride_w stride_h out_w out_h note", "3 (C): the header has `N`"),
+            ("7.5 5 3 2 9 3 2 1 0 2 1 4 4", "1 (W): \"7.5\" is not a whole number"),
         ] {
             let error = format!("{:#}", parse(&format!("{ROW}\n{row}")).unwrap_err());
             assert!(error.starts_with(&format!("line 2, column {reason}")), "{error}");
@@ -174,8 +208,23 @@ mod tests {
     }
 
     #[test]
+    fn cells_may_have_spaces_and_quoted_commas() {
+        let header = format!("layer name,{}", COLUMNS[..REQUIRED].join(",").replace('_', " "));
+        let rows = parse(&format!("{header}\n\"conv 1, left\",{}", ROW.replace(' ', ","))).unwrap();
+        assert_eq!((rows[0].input, rows[0].padding), ([2, 3, 5, 7], [0, 1]));
+    }
+
+    #[test]
+    fn a_header_has_each_name_once() {
+        for (name, wrong, reason) in [("K", "filters", "has no `K`"), ("N", "N n", "has `N` 2 times")] {
+            let error = parse(&format!("{}\n{ROW}", COLUMNS.join(" ").replace(name, wrong))).unwrap_err();
+            assert_eq!(format!("{error:#}"), format!("line 1: the header {reason}"));
+        }
+    }
+
+    #[test]
     fn a_table_needs_a_row() {
-        for text in ["", "// note\n\n", "W H C"] {
+        for text in ["", "// note\n\n", &COLUMNS.join(" ")] {
             assert!(parse(text).unwrap_err().to_string().contains("no rows"));
         }
     }

@@ -24,7 +24,9 @@ pub fn widens<T: Scalar, U: Scalar>(operation: &str, _x: &Slice<T>) -> Result<()
     let (is_signed, has_sign) = (T::MIN < T::ZERO, U::MIN < U::ZERO);
     let holds = match size_of::<U>().cmp(&size_of::<T>()) {
         Ordering::Less => false,
-        Ordering::Equal => is_float::<U>() == is_float::<T>() && has_sign == is_signed,
+        Ordering::Equal => {
+            type_name::<U>() == type_name::<T>() || !is_float::<U>() && !is_float::<T>() && has_sign == is_signed
+        }
         Ordering::Greater => is_float::<U>() || !is_float::<T>() && (has_sign || !is_signed),
     };
     if holds {

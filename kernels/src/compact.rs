@@ -1,11 +1,12 @@
 //! Keeps the elements that pass a test, by a scan of how many do.
 
-use crate::fallback::if_it_fits;
+use crate::fallback::on_a_gpu;
 use crate::operators::WrappingSum;
 use crate::prelude::*;
 use crate::reduce::group::group_scan;
 use crate::reduce::tree::waited;
 use crate::scan::look_back::{Packed, Pass, Post, Stored, may_wait, run_passes};
+use crate::scan::ungrouped::long_run;
 use crate::{check, inclusive_scan};
 
 const GROUP: usize = 256;
@@ -42,15 +43,17 @@ pub fn compact_into<T: Element>(
 ) -> Result<()> {
     check::length("compact", "y", y.len(), x.len())?;
     check::length("compact", "count", count.len(), 1)?;
-    let in_tiles = if may_wait(stream) {
-        run::<T, _, Packed>(stream, x, y, count, predicate)
-    } else {
-        run::<T, _, Stored>(stream, x, y, count, predicate)
-    };
-    if_it_fits(in_tiles).unwrap_or_else(|| run_ungrouped(stream, x, y, count, predicate))
+    let in_tiles = on_a_gpu(stream, || {
+        if may_wait(stream) {
+            run::<T, _, Packed>(stream, x, y, count, predicate)
+        } else {
+            run::<T, _, Stored>(stream, x, y, count, predicate)
+        }
+    });
+    in_tiles.unwrap_or_else(|| run_ungrouped(stream, x, y, count, predicate))
 }
 
-/// For a device with no room for a tile's group.
+/// For a CPU, or a device with no room for a tile's group.
 fn run_ungrouped<T: Element>(
     stream: &Stream,
     x: &Slice<T>,
@@ -58,34 +61,42 @@ fn run_ungrouped<T: Element>(
     count: &mut Slice<usize>,
     predicate: impl Predicate<T>,
 ) -> Result<()> {
-    let (device, runs) = (stream.device(), x.len().div_ceil(ITEMS).max(1));
+    let (device, runs) = (stream.device(), x.len().div_ceil(long_run(stream)).max(1));
     // SAFETY: each step writes the whole of its output, and the next reads only that.
     let (mut kept, mut ends) = unsafe { (device.uninit(runs)?, device.uninit(runs)?) };
     stream.as_one_step(|stream| {
-        stream.launch(runs, count_runs(x, predicate, &mut kept))?;
+        stream.launch(runs, count_runs(x, predicate, long_run(stream), &mut kept))?;
         inclusive_scan(stream, &kept, &mut ends, WrappingSum)?;
-        stream.launch(runs, compact_runs(x, y, predicate, &ends))?;
+        stream.launch(runs, compact_runs(x, y, predicate, long_run(stream), &ends))?;
         stream.copy(&*ends.slice(runs - 1..)?, count)
     })
 }
 
 #[kernel]
-fn count_runs<T: Element, F: Predicate<T>>(thread: Thread, x: &[T], predicate: F, kept: &mut [usize]) {
+fn count_runs<T: Element, F: Predicate<T>>(thread: Thread, x: &[T], predicate: F, run: usize, kept: &mut [usize]) {
     let mut count = 0;
-    for at in thread.index() * ITEMS..x.len().min((thread.index() + 1) * ITEMS) {
-        count += usize::from(predicate.keeps(x[at]));
+    for &element in &x[thread.index() * run..x.len().min((thread.index() + 1) * run)] {
+        count += usize::from(predicate.keeps(element));
     }
     kept[thread.index()] = count;
 }
 
+/// An element that is dropped is written too, and then overwritten. That spares a CPU a branch that it cannot predict.
 #[kernel]
-fn compact_runs<T: Element, F: Predicate<T>>(thread: Thread, x: &[T], y: &mut [T], predicate: F, ends: &[usize]) {
-    let mut next = if thread.index() == 0 { 0 } else { ends[thread.index() - 1] };
-    for at in thread.index() * ITEMS..x.len().min((thread.index() + 1) * ITEMS) {
-        if predicate.keeps(x[at]) {
-            y[next] = x[at];
-            next += 1;
-        }
+fn compact_runs<T: Element, F: Predicate<T>>(
+    thread: Thread,
+    x: &[T],
+    y: &mut [T],
+    predicate: F,
+    run: usize,
+    ends: &[usize],
+) {
+    let (mut next, end) = (if thread.index() == 0 { 0 } else { ends[thread.index() - 1] }, ends[thread.index()]);
+    let mut at = thread.index() * run;
+    while next < end {
+        let element = x[at];
+        y[next] = element;
+        (next, at) = (next + usize::from(predicate.keeps(element)), at + 1);
     }
 }
 

@@ -19,6 +19,7 @@ struct FirstExtreme<const IS_MAX: bool>;
 #[device]
 impl<T: Scalar, const IS_MAX: bool> Operator<Placed<T>> for FirstExtreme<IS_MAX> {
     const COMMUTES: bool = true;
+    const IS_EXACT: bool = true;
 
     fn identity(self) -> Placed<T> {
         Placed { index: usize::MAX, value: if IS_MAX { Max.identity() } else { Min.identity() } }

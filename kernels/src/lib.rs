@@ -14,10 +14,10 @@ mod compact;
 mod conv;
 mod extremes;
 mod fallback;
+mod gemm;
 mod map;
 mod matmul;
 mod operators;
-mod product;
 mod reduce;
 mod scan;
 mod sort;
@@ -26,6 +26,7 @@ mod sums;
 pub use compact::{Predicate, compact, compact_into};
 pub use conv::{Conv2d, ConvInput, Layout, convert_layout};
 pub use extremes::{arg_max, arg_max_into, arg_min, arg_min_into, max, max_into, min, min_into};
+pub use gemm::BiasFor;
 pub use map::{Map, fill, map};
 pub use matmul::{Matmul, MatmulInput};
 pub use operators::{Max, Min, Sum, WrappingSum};
@@ -42,7 +43,9 @@ mod __private {
 }
 
 mod prelude {
-    pub use ambidex_language::{Atomic, Element, Float, MatrixElement, Scalar, Thread, Wide, device, kernel};
-    pub use ambidex_runtime::{Buffer, Error, Grid, Result, Slice, Stream};
-    pub use half::f16;
+    pub use ambidex_language::{
+        Arguments, Atomic, Element, Float, MatrixElement, Scalar, Thread, Wide, device, kernel,
+    };
+    pub use ambidex_runtime::{Buffer, Device, Error, Grid, Result, Slice, Stream, View};
+    pub use half::{bf16, f16};
 }

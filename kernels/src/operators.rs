@@ -41,6 +41,7 @@ pub struct WrappingSum;
 #[device]
 impl<T: Scalar> Operator<T> for WrappingSum {
     const COMMUTES: bool = true;
+    const IS_EXACT: bool = !is_float::<T>();
     const REDUCE_INTO: Option<ReduceInto<T>> = Some(sums::wrapping_sum_into);
     const SCAN: Option<Scan<T>> = Some(sums::wrapping_running_sum);
 
@@ -60,6 +61,7 @@ pub struct Min;
 #[device]
 impl<T: Scalar> Operator<T> for Min {
     const COMMUTES: bool = true;
+    const IS_EXACT: bool = !is_float::<T>();
 
     fn identity(self) -> T {
         if const { is_float::<T>() } { f32::NAN.cast() } else { T::MAX }
@@ -77,6 +79,7 @@ pub struct Max;
 #[device]
 impl<T: Scalar> Operator<T> for Max {
     const COMMUTES: bool = true;
+    const IS_EXACT: bool = !is_float::<T>();
 
     fn identity(self) -> T {
         if const { is_float::<T>() } { f32::NAN.cast() } else { T::MIN }

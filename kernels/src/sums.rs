@@ -1,4 +1,4 @@
-//! Sums, dot products and running sums. Integers give the true value or fail, and `f16` is summed in `f32`.
+//! Sums, dot products and running sums. Integers give the true value or fail, and `f16` and `bf16` are summed in `f32`.
 
 use crate::check;
 use crate::operators::{WrappingSum, has_wrapped};
@@ -9,7 +9,7 @@ use crate::reduce::tree::{self, waited};
 use crate::scan::look_back::{Announced, Packed};
 use crate::scan::tiles::{self, Input, StepCheck, Unchecked};
 
-const fn is_f16<T: Scalar>() -> bool {
+const fn is_half<T: Scalar>() -> bool {
     is_float::<T>() && size_of::<T>() == 2
 }
 
@@ -32,7 +32,7 @@ pub fn sum_into<T: Scalar>(stream: &Stream, x: &Slice<T>, result: &mut Slice<T>)
 }
 
 pub(crate) fn wrapping_sum_into<T: Scalar>(stream: &Stream, x: &Slice<T>, result: &mut Slice<T>) -> Result<()> {
-    if const { is_f16::<T>() } {
+    if const { is_half::<T>() } {
         tree::run::<T, f32, T, _, Cast, Cast>("sum", stream, [x, x], result, WrappingSum)
     } else {
         tree::run::<T, T, T, _, Same, Same>("sum", stream, [x, x], result, WrappingSum)
@@ -52,7 +52,7 @@ pub fn sum_as<U: Scalar>(stream: &Stream, x: &Slice<impl Scalar>) -> Result<U> {
 /// As [`sum_as`], into the one element of `result`, and without waiting. An overflow is a fault.
 pub fn sum_as_into<U: Scalar>(stream: &Stream, x: &Slice<impl Scalar>, result: &mut Slice<U>) -> Result<()> {
     check::widens::<_, U>("sum_as", x)?;
-    if const { is_f16::<U>() } {
+    if const { is_half::<U>() } {
         tree::run::<_, f32, U, _, Cast, Cast>("sum_as", stream, [x, x], result, WrappingSum)
     } else if const { is_float::<U>() } {
         tree::run::<_, U, U, _, Cast, Same>("sum_as", stream, [x, x], result, WrappingSum)
@@ -74,7 +74,7 @@ pub fn dot<T: Scalar>(stream: &Stream, x: &Slice<T>, y: &Slice<T>) -> Result<T> 
 /// As [`dot`], into the one element of `result`, and without waiting. An overflow is a fault.
 pub fn dot_into<T: Scalar>(stream: &Stream, x: &Slice<T>, y: &Slice<T>, result: &mut Slice<T>) -> Result<()> {
     check::length("dot", "y", y.len(), x.len())?;
-    if const { is_f16::<T>() } {
+    if const { is_half::<T>() } {
         tree::run::<T, f32, T, _, Multiply, Cast>("dot", stream, [x, y], result, WrappingSum)
     } else if const { is_float::<T>() } {
         tree::run::<T, T, T, _, Multiply, Same>("dot", stream, [x, y], result, WrappingSum)
@@ -133,7 +133,7 @@ fn checked_scan<T: Scalar, U: Scalar, In: Input<T, U>>(call: ScanCall<T, U>) -> 
 }
 
 fn scan_with<T: Scalar, U: Scalar, In: Input<T, U>, K: StepCheck<U>>(call: ScanCall<T, U>) -> Result<()> {
-    if const { is_f16::<U>() } {
+    if const { is_half::<U>() } {
         tiles::run::<T, U, f32, _, In, Cast, Unchecked, Packed>(call, WrappingSum)
     } else if const { size_of::<U>() <= 4 } {
         tiles::run::<T, U, U, _, In, Same, K, Packed>(call, WrappingSum)

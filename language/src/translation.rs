@@ -120,7 +120,11 @@ impl Translation {
 
     /// The shared memory that the kernel asks for. C that emulates subgroups or votes takes more.
     pub fn shared_bytes(&self) -> usize {
-        analysis::lay_out_shared(self.ir.tiles.iter().map(|tile| (&tile.element, tile.len))).1
+        analysis::lay_out_shared(&self.ir, self.ir.tiles.iter().map(|tile| (&tile.element, tile.len))).1
+    }
+
+    pub fn has_group_matmul(&self) -> bool {
+        self.ir.has_group_matmul
     }
 
     pub fn emit(&self, target: &Target) -> Emitted {

@@ -115,6 +115,13 @@ impl Device {
         self.engine.lock().kernels.settings().fast_math
     }
 
+    /// Whether the device and its compiler have an instruction for `Thread::group_matmul`. Elsewhere that is a slow loop.
+    ///
+    /// The first call may take a trial build.
+    pub fn has_group_matmul(&self) -> bool {
+        self.engine.has_group_matmul()
+    }
+
     /// Waits for the work in flight on every stream, and makes the device usable again after a fault.
     ///
     /// Memory written since the fault holds valid but unspecified values.

@@ -12,8 +12,8 @@ pub(crate) struct DialectRules {
     pub(crate) extension: &'static str,
     /// The environment variable with flags for its compiler.
     pub(crate) options_variable: &'static str,
-    /// A source that is known to compile.
-    pub(crate) trial: &'static str,
+    /// The head of a kernel with a buffer `x` of `int`.
+    trial_head: &'static str,
     /// The words that make a function a kernel.
     pub(crate) kernel_marks: &'static [&'static str],
     /// A file is written for nvcc: it has host code, includes the system's headers, and may have templates and variables.
@@ -34,7 +34,7 @@ pub(crate) static DIALECTS: [DialectRules; 2] = [
         method: "cuda",
         extension: "cu",
         options_variable: "AMBIDEX_CUDA_OPTIONS",
-        trial: "__global__ void trial(int* x) { *x = 1; }",
+        trial_head: "__global__ void trial(int* x)",
         kernel_marks: &["__global__"],
         is_single_source: true,
         headers_are_files: false,
@@ -48,7 +48,7 @@ pub(crate) static DIALECTS: [DialectRules; 2] = [
         method: "opencl",
         extension: "cl",
         options_variable: "AMBIDEX_OPENCL_OPTIONS",
-        trial: "__kernel void trial(__global int* x) { *x = 1; }",
+        trial_head: "__kernel void trial(__global int* x)",
         kernel_marks: &["__kernel", "kernel"],
         is_single_source: false,
         headers_are_files: true,
@@ -58,6 +58,11 @@ pub(crate) static DIALECTS: [DialectRules; 2] = [
 ];
 
 impl DialectRules {
+    /// A kernel that compiles if these statements do.
+    pub(crate) fn trial(&self, statements: &str) -> String {
+        format!("{} {{ {statements} }}", self.trial_head)
+    }
+
     /// `None` for a backend that takes no C.
     pub(crate) fn of(form: KernelForm) -> Option<&'static Self> {
         DIALECTS.iter().find(|rules| rules.form == form)

@@ -9,6 +9,7 @@ cases![
     nested_and_generic,
     tuples,
     references,
+    a_field_goes_in_a_tuple_and_a_guard_borrows,
     a_reference_takes_one_element,
     fields_order_the_launch,
     a_field_or_a_capture_is_read_afresh_after_a_barrier
@@ -34,6 +35,33 @@ impl<T: Scalar> Rows<'_, T> {
     fn row(&self, at: usize) -> &[T] {
         &self.values[self.starts[at] as usize..self.starts[at + 1] as usize]
     }
+}
+
+fn a_field_goes_in_a_tuple_and_a_guard_borrows(device: &Device) -> Result<()> {
+    #[device]
+    fn element((values, at): (&[u32], usize)) -> u32 {
+        values[at]
+    }
+
+    #[kernel]
+    fn pick(rows: Rows<'_, u32>, out: &mut [u32]) {
+        out[0] = match element((rows.values, 1)) {
+            found @ (0 | 8)
+                if {
+                    out[1] = 1;
+                    Rows { starts: rows.starts, values: &*out }.row(0)[0] == 1
+                } =>
+            {
+                found
+            }
+            _ => 0,
+        };
+    }
+
+    let stream = device.stream()?;
+    let (starts, values, mut out) = (stream.upload(&[1, 2])?, stream.upload(&[7, 8])?, device.zeros(2)?);
+    stream.launch(1, pick(RowsArgs { starts: &starts, values: &values }, &mut out))?;
+    ensure_same(&stream.download(&out)?, &[8, 1])
 }
 
 fn nested_and_generic(device: &Device) -> Result<()> {

@@ -106,7 +106,7 @@ fn conversions(n: i32) -> [i32; 9] {
 
 #[device]
 fn bytes(n: i32) -> [i32; 6] {
-    let (little, big) = ((n * 0x0102_03).to_le_bytes(), (n as f32).to_be_bytes());
+    let (little, big) = ((n * 0x01_02_03).to_le_bytes(), (n as f32).to_be_bytes());
     [
         i32::from_be_bytes(little),
         u32::from_le_bytes(big) as i32,

@@ -88,6 +88,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         parallel::faults::CASES,
         parallel::wide::CASES,
         parallel::matrices::CASES,
+        parallel::group_matmul::CASES,
         checker::planted::CASES,
         checker::accepted::CASES,
     ])

@@ -32,7 +32,7 @@ fn keys_of_32_bits(device: &Device) -> Result<()> {
         let sizes: Vec<_> = [5632].into_iter().chain(longest(stream)).collect();
         lengths_around(&sizes).into_iter().try_for_each(|len| sorts(stream, random::<u32>(len), Ord::cmp))?;
         sorts(stream, [random::<i32>(999), vec![i32::MAX, i32::MIN, -1, 0]].concat(), Ord::cmp)?;
-        sorts(stream, vec![u32::MAX; 5640], Ord::cmp)
+        sorts(stream, vec![u32::MAX; if is_fast() { 60_000 } else { 5640 }], Ord::cmp)
     })
 }
 
@@ -89,6 +89,7 @@ fn pairs_are_stable(device: &Device) -> Result<()> {
 fn fewer_bits(device: &Device) -> Result<()> {
     in_every_guise(device, |stream| {
         let keys = random::<u32>(1500);
+        sorts_pairs(stream, ops::Sort::new().bits(2..7), &random::<u32>(8300), |key| key >> 2 & 31)?;
         sorts_pairs(stream, ops::Sort::new().bits(0..3), &keys, |key| key % 8)?;
         sorts_pairs(stream, ops::Sort::new().bits(5..17), &keys, |key| key >> 5 & 0xfff)?;
         sorts_pairs(stream, ops::Sort::new().bits(9..9), &keys, |_| ())?;

@@ -1,5 +1,6 @@
 //! Convolutions of random shapes in which nothing is square, against a plain loop.
 
+use crate::plans::reaching;
 use crate::support::checks::{ensure_all, ensure_refused, ensure_same};
 use crate::support::ops::*;
 use ambidex::ops::{Conv2d, ConvInput, Layout};
@@ -11,6 +12,7 @@ use rayon::prelude::*;
 cases![
     of_f16,
     f16_to_f32,
+    of_bf16,
     of_f32,
     of_f64,
     of_i32,
@@ -123,7 +125,9 @@ fn problems(stream: &Stream) -> Vec<Problem> {
     let (random, mut problems) = (&mut Rng::with_seed(11), Vec::new());
     let is_large_gpu = is_fast() && stream.device().info().compute_units().is_some_and(|units| units > 100);
     for layout in LAYOUTS {
-        for (groups, channels, filters) in [(1, 3, 9), (1, 32, 32), (2, 16, 16), (3, 5, 10), (6, 1, 2)] {
+        for (groups, channels, filters) in
+            [(1, 3, 9), (1, 32, 32), (2, 16, 16), (3, 5, 10), (6, 1, 2), (8, 1, 1), (3, 2, 1)]
+        {
             problems.extend(
                 (0..if is_large_gpu { 8 } else { 1 })
                     .map(|_| Problem::random(random, layout, groups, channels, filters)),
@@ -132,6 +136,7 @@ fn problems(stream: &Stream) -> Vec<Problem> {
         problems.extend([
             Problem::plain([1, 486, 2, 3], [8, 1, 2], layout),
             Problem::plain([2, 16, 4, 15], [60, 1, 1], layout),
+            Problem { groups: 4, ..Problem::plain([1, 4, 4, 5], [4, 2, 3], layout) },
         ]);
         // Those that are swept: more tiles than groups, a depth that ends within a slab, and groups within a block.
         let biased =
@@ -145,6 +150,8 @@ fn problems(stream: &Stream) -> Vec<Problem> {
             Problem { groups: 2, ..biased([3, 32, 3, 5], 32) },
         ]);
         if is_large_gpu {
+            problems.push(Problem { padding: [1, 1], ..Problem::plain([2, 384, 7, 8], [200, 3, 3], layout) });
+            problems.push(Problem { stride: [2, 2], ..Problem::plain([4, 3, 90, 70], [32, 5, 5], layout) });
             problems.push(biased([3, 48, 60, 68], 128));
             problems.push(biased([5, 256, 124, 90], 48));
             problems.push(Problem { padding: [1, 0], ..Problem::plain([2, 176, 79, 81], [112, 3, 2], layout) });
@@ -160,7 +167,7 @@ fn problems(stream: &Stream) -> Vec<Problem> {
 /// The entries are whole numbers within `range`, and the scale is a power of two, so that only the output is rounded.
 fn like_a_loop<X: ConvInput<F, Y>, F: Scalar, Y: Scalar>(device: &Device, range: i32, scale: f64) -> Result<()> {
     let mut random = Rng::with_seed(13);
-    in_every_guise(device, |stream| {
+    reaching(device, &["Panels", "Depthwise", "Direct1", "Direct4", "Direct16"], |stream| {
         problems(stream).into_iter().try_for_each(|problem @ Problem { layout, margin, input, .. }| {
             let (conv, output) = (problem.conv().scale(scale), problem.output_shape());
             let filter = conv.filter_shape()?;
@@ -195,6 +202,10 @@ fn like_a_loop<X: ConvInput<F, Y>, F: Scalar, Y: Scalar>(device: &Device, range:
 
 fn of_f16(device: &Device) -> Result<()> {
     like_a_loop::<f16, f16, f16>(device, 9, 0.25)
+}
+
+fn of_bf16(device: &Device) -> Result<()> {
+    like_a_loop::<bf16, bf16, bf16>(device, 9, 0.25)
 }
 
 fn f16_to_f32(device: &Device) -> Result<()> {

@@ -4,9 +4,12 @@
 extern crate ambidex_test_support as support;
 
 mod convolution;
+mod inference;
 mod matmul;
 mod overflow;
+mod plans;
 
 fn main() -> anyhow::Result<std::process::ExitCode> {
-    support::harness::run_side_by_side(&[convolution::CASES, matmul::CASES, overflow::CASES])
+    plans::watch()?;
+    support::harness::run_side_by_side(&[convolution::CASES, matmul::CASES, inference::CASES, overflow::CASES])
 }

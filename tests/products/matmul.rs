@@ -1,5 +1,6 @@
 //! Matrix products, against a plain loop.
 
+use crate::plans::{can_be_a_hopper, reaching};
 use crate::support::checks::ensure_same;
 use crate::support::ops::*;
 use ambidex::ops::{Matmul, MatmulInput};
@@ -11,9 +12,11 @@ cases![
     of_f32,
     of_f64,
     of_f16,
+    of_bf16,
     of_i8,
     of_u8,
     floats_are_summed_in_order,
+    a_split_sum_has_the_same_bits_everywhere,
     a_zero_beta_ignores_c,
     a_sum_that_underflows_is_plus_zero
 ];
@@ -32,24 +35,40 @@ struct Problem {
     batches: usize,
     scales: [i32; 2],
     margin: usize,
+    /// Unused elements after each row.
+    gap: usize,
+    has_bias_and_relu: bool,
 }
 
 impl Problem {
+    fn plain(sides: [usize; 3]) -> Self {
+        Self { sides, transposed: [false; 2], batches: 1, scales: [1, 0], margin: 0, gap: 0, has_bias_and_relu: false }
+    }
+
+    /// The rows and the row stride of each matrix, as it is stored.
+    fn stored(self) -> [[usize; 2]; 3] {
+        let ([m, k, n], [a, b]) = (self.sides, self.transposed);
+        [if a { [k, m] } else { [m, k] }, if b { [n, k] } else { [k, n] }, [m, n]]
+            .map(|[rows, len]| [rows, len + self.gap])
+    }
+
     fn matmul(self) -> Matmul {
         let ([m, k, n], [alpha, beta]) = (self.sides, self.scales);
         let matmul = Matmul::new(m, k, n).batch(self.batches).alpha(alpha).beta(beta);
+        let matmul = if self.gap > 0 { matmul.row_strides(self.stored().map(|[_, stride]| stride)) } else { matmul };
+        let matmul = if self.has_bias_and_relu { matmul.relu() } else { matmul };
         let matmul = if self.transposed[0] { matmul.transpose_a() } else { matmul };
         if self.transposed[1] { matmul.transpose_b() } else { matmul }
     }
 
     /// The pairs of indices whose products make an entry of `c`.
     fn terms(self, cell: usize) -> impl Iterator<Item = (usize, usize)> {
-        let [m, k, n] = self.sides;
-        let (batch, row, column) = (cell / n / m, cell / n % m, cell % n);
-        (0..k).map(move |at| {
-            let left = if self.transposed[0] { at * m + row } else { row * k + at };
-            let right = if self.transposed[1] { column * k + at } else { at * n + column };
-            (batch * m * k + left, batch * k * n + right)
+        let [[a_rows, a], [b_rows, b], [m, c]] = self.stored();
+        let (batch, row, column) = (cell / c / m, cell / c % m, cell % c);
+        (0..self.sides[1]).map(move |at| {
+            let left = if self.transposed[0] { at * a + row } else { row * a + at };
+            let right = if self.transposed[1] { column * b + at } else { at * b + column };
+            (batch * a_rows * a + left, batch * b_rows * b + right)
         })
     }
 }
@@ -68,11 +87,28 @@ fn problems(stream: &Stream) -> Vec<Problem> {
             [1904, 16, 1792],
             [1664, 528, 2544],
             [2040, 144, 1538],
+            [2048, 1100, 4096],
+            [1, 4000, 3000],
+            [3000, 2000, 1],
+            [100, 30_000, 40],
         ]);
     } else if info.kind().is_gpu() && info.capabilities().tensor_cores {
         sides.extend([[127, 20, 125], [240, 1, 112], [1100, 1, 16], [255, if is_fast() { 400 } else { 17 }, 120]]);
     } else {
         sides.push([127, 20, 125]);
+    }
+    if info.kind().is_gpu() && is_fast() {
+        let mut random = fastrand::Rng::with_seed(21);
+        sides.extend([
+            [128, 256, 256],
+            [256, 512, 128],
+            [128, 384, 128],
+            [128, 300, 64],
+            [16, 1100, 24],
+            [300, 70, 9],
+            [5, 70, 300],
+        ]);
+        sides.extend((0..8).map(|_| [(); 3].map(|()| (random.f64() * 8.0).exp2() as usize)));
     }
     let problem = |(at, sides): (usize, [usize; 3])| Problem {
         sides,
@@ -80,29 +116,44 @@ fn problems(stream: &Stream) -> Vec<Problem> {
         batches: if sides[0] < 100 { 1 + at % 3 } else { 1 },
         scales: [[1, 0], [-2, 0], [3, -1]][at % 3],
         margin: if at % 5 == 2 { 1 } else { 16 },
+        gap: [0, 0, 16, 0, 3, 0, 0][at % 7],
+        has_bias_and_relu: at % 5 % 2 == 1,
     };
     sides.into_iter().enumerate().map(problem).collect()
 }
 
 /// The entries are whole numbers within `range`, so that no sum is rounded until it is stored.
-fn like_a_loop<A: MatmulInput<B, C>, B: Scalar, C: Scalar>(device: &Device, range: i32) -> Result<()> {
+fn like_a_loop<A: MatmulInput<B, C>, B: Scalar, C: Scalar>(device: &Device, range: i32, plans: &[&str]) -> Result<()> {
     let mut random = fastrand::Rng::with_seed(9);
-    in_every_guise(device, |stream| {
-        problems(stream).into_iter().try_for_each(|problem @ Problem { sides: [m, k, n], batches, margin, .. }| {
-            let mut numbers = |len| (0..batches * len).map(|_| random.i32(-range..range)).collect::<Vec<_>>();
-            let a: Vec<A> = numbers(m * k).into_iter().map(Scalar::cast).collect();
-            let b: Vec<B> = numbers(k * n).into_iter().map(Scalar::cast).collect();
-            let c: Vec<C> = numbers(m * n).into_iter().map(Scalar::cast).collect();
+    reaching(device, if is_fast() && can_be_a_hopper(device) { plans } else { &[] }, |stream| {
+        problems(stream).into_iter().try_for_each(|problem @ Problem { sides: [_, k, n], batches, margin, .. }| {
+            let mut numbers = |len| (0..len).map(|_| random.i32(-range..range)).collect::<Vec<_>>();
+            let [a, b, c] = problem.stored().map(|[rows, stride]| numbers(batches * rows * stride));
+            let (a, b): (Vec<A>, Vec<B>) =
+                (a.into_iter().map(Scalar::cast).collect(), b.into_iter().map(Scalar::cast).collect());
+            let [c, bias] = [c, numbers(n)].map(|values| values.into_iter().map(Scalar::cast).collect::<Vec<C>>());
             let (mut x, mut y) = (Framed::new(stream, &a, margin, A::MAX)?, Framed::new(stream, &b, margin, B::MAX)?);
             let mut z = Framed::new(stream, &c, margin, C::MAX)?;
-            problem.matmul().run(stream, &x.view()?, &y.view()?, &mut z.view()?)?;
+            if problem.has_bias_and_relu {
+                problem.matmul().run_with_bias(
+                    stream,
+                    &x.view()?,
+                    &y.view()?,
+                    &stream.upload(&bias)?,
+                    &mut z.view()?,
+                )?;
+            } else {
+                problem.matmul().run(stream, &x.view()?, &y.view()?, &mut z.view()?)?;
+            }
 
             let ([alpha, beta], ours) = (problem.scales, z.download(stream)?);
-            let cells = (0..c.len()).step_by(if c.len() * k > 50_000_000 { 101 } else { 1 });
+            let cells = (0..c.len()).step_by((c.len() * k / 20_000_000) | 1);
             let expected = cells.clone().map(|cell| {
+                let Some(bias) = bias.get(cell % (n + problem.gap)) else { return c[cell] };
                 let sum: i32 =
                     problem.terms(cell).map(|(left, right)| a[left].cast::<i32>() * b[right].cast::<i32>()).sum();
-                (alpha * sum + beta * c[cell].cast::<i32>()).cast()
+                let scaled = alpha * sum + beta * c[cell].cast::<i32>();
+                (if problem.has_bias_and_relu { (scaled + bias.cast::<i32>()).max(0) } else { scaled }).cast()
             });
             ensure_same(&cells.map(|cell| ours[cell]).collect::<Vec<_>>(), &expected.collect::<Vec<C>>())
                 .context(format!("{problem:?}"))
@@ -111,15 +162,19 @@ fn like_a_loop<A: MatmulInput<B, C>, B: Scalar, C: Scalar>(device: &Device, rang
 }
 
 fn of_f32(device: &Device) -> Result<()> {
-    like_a_loop::<f32, f32, f32>(device, 50)
+    like_a_loop::<f32, f32, f32>(device, 20, &["Panels", "split"])
 }
 
 fn of_f64(device: &Device) -> Result<()> {
-    like_a_loop::<f64, f64, f64>(device, 500)
+    like_a_loop::<f64, f64, f64>(device, 100, &["Panels", "split"])
+}
+
+fn of_bf16(device: &Device) -> Result<()> {
+    like_a_loop::<bf16, bf16, bf16>(device, 9, &["Panels", "split"])
 }
 
 fn of_f16(device: &Device) -> Result<()> {
-    like_a_loop::<f16, f16, f16>(device, 9)?;
+    like_a_loop::<f16, f16, f16>(device, 9, &["Panels", "split"])?;
     let stream = device.stream()?;
     let (a, mut c) = (stream.upload(&[f16::from_f32(2047.0); 40])?, device.zeros::<f32>(1)?);
     Matmul::new(1, 40, 1).run(&stream, &a, &stream.upload(&[f16::ONE; 40])?, &mut c)?;
@@ -127,16 +182,16 @@ fn of_f16(device: &Device) -> Result<()> {
 }
 
 fn of_i8(device: &Device) -> Result<()> {
-    like_a_loop::<i8, i8, i32>(device, 128)
+    like_a_loop::<i8, i8, i32>(device, 128, &["Panels", "split"])
 }
 
 fn of_u8(device: &Device) -> Result<()> {
-    like_a_loop::<u8, i8, i32>(device, 128)
+    like_a_loop::<u8, i8, i32>(device, 128, &["Panels", "split"])
 }
 
 fn floats_are_summed_in_order(device: &Device) -> Result<()> {
     fn in_order<T: Float>(device: &Device) -> Result<()> {
-        let problem = Problem { sides: [20, 100, 12], transposed: [false; 2], batches: 1, scales: [1, 0], margin: 0 };
+        let problem = Problem::plain([20, 100, 12]);
         let (a, b) = (fractions::<T>(2000, 4), fractions::<T>(1200, 5));
         let entry = |cell| problem.terms(cell).fold(T::ZERO, |sum, (left, right)| a[left].mul_add(b[right], sum));
         let expected: Vec<_> = (0..20 * 12).map(entry).collect();
@@ -148,6 +203,28 @@ fn floats_are_summed_in_order(device: &Device) -> Result<()> {
     }
     in_order::<f32>(device)?;
     in_order::<f64>(device)
+}
+
+fn a_split_sum_has_the_same_bits_everywhere(device: &Device) -> Result<()> {
+    fn alike<T: Float>(device: &Device) -> Result<()> {
+        let (problem, a, b) = (Problem::plain([3, 1500, 5]), fractions::<T>(4500, 4), fractions::<T>(7500, 5));
+        let product = |stream: &Stream| {
+            let mut c = stream.device().zeros::<T>(15)?;
+            problem.matmul().run(stream, &stream.upload(&a)?, &stream.upload(&b)?, &mut c)?;
+            stream.download(&c)
+        };
+        // Its parts are 128 long.
+        let entry = |cell| {
+            let terms: Vec<_> = problem.terms(cell).collect();
+            let part = |terms: &[(usize, usize)]| {
+                terms.iter().fold(T::ZERO, |sum, &(left, right)| a[left].mul_add(b[right], sum))
+            };
+            terms.chunks(128).map(part).fold(T::ZERO, |total, part| total + part)
+        };
+        reaching(device, &["split"], |stream| ensure_same(&product(stream)?, &(0..15).map(entry).collect::<Vec<_>>()))
+    }
+    alike::<f32>(device)?;
+    alike::<f64>(device)
 }
 
 fn a_sum_that_underflows_is_plus_zero(device: &Device) -> Result<()> {

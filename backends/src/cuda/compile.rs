@@ -21,7 +21,7 @@ pub struct Cubin {
 
 /// Of two flags that disagree, NVRTC takes the later.
 pub(super) fn flags(sm: u32, options: &CompileOptions) -> Vec<String> {
-    let architecture = format!("--gpu-architecture=sm_{sm}");
+    let architecture = format!("--gpu-architecture=sm_{sm}{}", if options.wgmma { "a" } else { "" });
     let mut flags = vec![&*architecture, "--std=c++17", if options.unoptimized { "-G" } else { "-lineinfo" }];
     match (options.raw, options.fast_math) {
         (true, _) => {}
@@ -40,7 +40,8 @@ pub(super) fn flags(sm: u32, options: &CompileOptions) -> Vec<String> {
 
 /// Compiles generated CUDA C for compute capability `sm` (90 for `sm_90`).
 pub fn compile_cubin(source: &str, sm: u32, fast_math: bool) -> BackendResult<Vec<u8>> {
-    Cubin::compile(source, sm, &CompileOptions { fast_math, ..CompileOptions::default() }).map(|cubin| cubin.bytes)
+    let options = CompileOptions { fast_math, wgmma: source.contains("\"wgmma."), ..CompileOptions::default() };
+    Cubin::compile(source, sm, &options).map(|cubin| cubin.bytes)
 }
 
 impl Cubin {

@@ -119,12 +119,28 @@ pub(super) fn compile(context: &ClContext, source: &str, options: &CompileOption
     let mut texts = options.headers.iter().map(|(_, text)| &**text).chain([source]);
     let counts_groups = options.raw && texts.any(|text| text.contains("get_num_groups"));
     let source = &[if counts_groups { GROUP_COUNTS_BY_TABLE } else { "" }, source].concat();
+    if options.wgmma {
+        return compile_with_wgmma(context, source, options);
+    }
     let text = c_string(source)?;
     if options.headers.is_empty() {
         return compile_text(context, &text, options);
     }
     let folder = Folder::new(source, &options.headers)?;
     compile_text(context, &c_string(&folder.source())?, options).map_err(|error| folder.unname(error))
+}
+
+/// NVIDIA's driver assembles for sm_90, which lacks `wgmma`. But its binary is PTX text. So the instructions are built as
+/// comments, and then brought back in a binary for sm_90a.
+fn compile_with_wgmma(context: &ClContext, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
+    let commented = compile_text(context, &c_string(&source.replace("\"wgmma.", "\"//wgmma."))?, options)?;
+    // SAFETY: the module was just made, and has no other user. What is loaded is its binary, for the same device.
+    unsafe {
+        let ptx = binary(commented);
+        unload(commented);
+        let ptx = String::from_utf8_lossy(&ptx?).replace("//wgmma.", "wgmma.");
+        load(context, ptx.replacen(".target sm_90", ".target sm_90a", 1).as_bytes())
+    }
 }
 
 fn compile_text(context: &ClContext, source: &CStr, options: &CompileOptions) -> BackendResult<ModuleHandle> {

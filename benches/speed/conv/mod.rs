@@ -10,7 +10,8 @@ mod ours;
 pub use baselines::Baselines;
 pub use description::{Conv, Layout, Number, Tensor};
 
-use crate::timing::Times;
+use crate::timing::{self, Times};
+use crate::vendor::Vendor;
 use crate::{Bench, report_failure};
 use anyhow::{Context, Result};
 use data::Data;
@@ -55,6 +56,16 @@ fn three_by_three(bench: &Bench, number: Number) -> Vec<Conv> {
     let shapes: &[_] = if is_full(bench) { &[[32, 64, 56, 56], [32, 256, 14, 14]] } else { &[[2, 32, 4, 6]] };
     let layer = |&input: &[usize; 4]| Conv { padding: [1, 1], ..Conv::new(number, Nhwc, input, [input[1], 3, 3]) };
     shapes.iter().map(layer).map(Conv::scaled_to_fit).collect()
+}
+
+/// Each side replays a graph that convolves so many copies.
+pub fn in_graphs(bench: &Bench, conv: &Conv, copies: usize) -> Result<Times> {
+    let (data, vendor) = (Data::new(&[*conv]), Vendor::on(bench.device.info())?);
+    let ours = ours::time_in_a_graph(&bench.device, conv, &data, copies, rounds(bench))?;
+    let mut theirs = vendor.convolution(conv, data.input(conv), data.filter(conv), copies)?;
+    let baseline = timing::alone(rounds(bench), |turn| theirs.turn(turn))?;
+    data.check(conv, &theirs.output()?).context("cuDNN's results are wrong")?;
+    Ok(Times { ours, baseline })
 }
 
 fn beside_bandwidth(bench: &Bench, convs: &[Conv]) -> Result<Times> {

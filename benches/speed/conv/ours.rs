@@ -3,16 +3,16 @@
 use super::{Conv, Data, Layout, Number};
 use crate::{POISON, timing};
 use ambidex::ops::{Conv2d, ConvInput};
-use ambidex::prelude::*;
+use ambidex::{Graph, prelude::*};
 use anyhow::{Result, bail};
 use bytemuck::cast_slice;
-use std::time::Instant;
+use std::{rc::Rc, time::Instant};
 
 /// A turn goes round the copies for about this long, beside which the wait is nothing.
 const TURN_SECONDS: f64 = 3e-3;
 
 /// Takes the input, the filter and the output as bytes, so that nothing else here is compiled for each type.
-type Launch = fn(&Conv2d, &Stream, &Slice<u8>, &Slice<u8>, &mut Slice<u8>) -> Result<()>;
+type Launch = fn(&Conv2d, &Stream, &Slice<u8>, &Slice<u8>, &mut Slice<u8>) -> ambidex::Result<()>;
 
 fn launch<X: ConvInput<F, Y>, F: Scalar, Y: Scalar>(
     conv: &Conv2d,
@@ -20,8 +20,8 @@ fn launch<X: ConvInput<F, Y>, F: Scalar, Y: Scalar>(
     x: &Slice<u8>,
     filter: &Slice<u8>,
     y: &mut Slice<u8>,
-) -> Result<()> {
-    Ok(conv.run::<X, F, Y>(stream, &*x.cast()?, &*filter.cast()?, &mut *y.cast_mut()?)?)
+) -> ambidex::Result<()> {
+    conv.run::<X, F, Y>(stream, &*x.cast()?, &*filter.cast()?, &mut *y.cast_mut()?)
 }
 
 fn launch_for(conv: &Conv) -> Result<Launch> {
@@ -51,15 +51,17 @@ fn our_layout(layout: Layout) -> ops::Layout {
 struct Rotation {
     conv: Conv2d,
     launch: Launch,
-    stream: Stream,
+    stream: Rc<Stream>,
     inputs: Vec<Buffer<u8>>,
     filter: Buffer<u8>,
     outputs: Vec<Buffer<u8>>,
+    /// Of a lap, if that is not plain calls.
+    graph: Option<Graph>,
 }
 
 impl Rotation {
     fn new(device: &Device, conv: &Conv, data: &Data, copies: usize) -> Result<Self> {
-        let stream = device.stream()?;
+        let stream = Rc::new(device.stream()?);
         let mut inputs = vec![stream.upload(data.input(conv))?];
         for _ in 1..copies {
             let mut copy = device.zeros::<u8>(inputs[0].len())?;
@@ -71,16 +73,23 @@ impl Rotation {
         let plain = Conv2d::new(conv.input, conv.filter).padding(conv.padding).stride(conv.stride);
         let plain = plain.dilation(conv.dilation).groups(conv.groups).layout(our_layout(conv.layout)).scale(conv.scale);
         let described = if conv.flipped { plain.flip_filter() } else { plain };
-        Ok(Self { conv: described, launch: launch_for(conv)?, stream, inputs, filter, outputs })
+        Ok(Self { conv: described, launch: launch_for(conv)?, stream, inputs, filter, outputs, graph: None })
+    }
+
+    fn lap(&mut self, stream: &Stream) -> ambidex::Result<()> {
+        if let Some(graph) = &self.graph {
+            return stream.replay(graph);
+        }
+        self.inputs
+            .iter()
+            .zip(&mut self.outputs)
+            .try_for_each(|(x, y)| (self.launch)(&self.conv, stream, x, &self.filter, y))
     }
 
     /// Convolves each copy `laps` times, and waits.
     fn go_round(&mut self, laps: usize) -> Result<()> {
-        for _ in 0..laps {
-            for (x, y) in self.inputs.iter().zip(&mut self.outputs) {
-                (self.launch)(&self.conv, &self.stream, x, &self.filter, y)?;
-            }
-        }
+        let stream = self.stream.clone();
+        (0..laps).try_for_each(|_| self.lap(&stream))?;
         Ok(self.stream.synchronize()?)
     }
 
@@ -103,13 +112,22 @@ impl Rotation {
 
 /// The median microseconds of one convolution, whose results are checked.
 pub fn time(device: &Device, conv: &Conv, data: &Data, rounds: usize) -> Result<f64> {
-    let mut rotation = Rotation::new(device, conv, data, conv.copies())?;
+    time_laps(Rotation::new(device, conv, data, conv.copies())?, conv, data, rounds)
+}
+
+pub fn time_in_a_graph(device: &Device, conv: &Conv, data: &Data, copies: usize, rounds: usize) -> Result<f64> {
+    let mut rotation = Rotation::new(device, conv, data, copies)?;
+    rotation.graph = Some(rotation.stream.clone().capture(|stream| rotation.lap(stream))?);
+    time_laps(rotation, conv, data, rounds)
+}
+
+fn time_laps(mut rotation: Rotation, conv: &Conv, data: &Data, rounds: usize) -> Result<f64> {
     // This compiles the kernel, and touches memory that is allocated lazily.
     rotation.go_round(1)?;
     let start = Instant::now();
     rotation.go_round(1)?;
     let laps = (TURN_SECONDS / start.elapsed().as_secs_f64()).ceil() as usize;
-    let time = timing::alone(rounds, |turn| turn.time(laps * conv.copies(), || rotation.go_round(laps)))?;
+    let time = timing::alone(rounds, |turn| turn.time(laps * rotation.inputs.len(), || rotation.go_round(laps)))?;
     data.check(conv, &rotation.output(conv)?)?;
     Ok(time)
 }

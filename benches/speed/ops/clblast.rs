@@ -43,7 +43,7 @@ fn time(bench: &Bench) -> Result<Times> {
     let library = ManuallyDrop::new(library);
     let n = if bench.quick { Product::<f32>::small() } else { SIDE };
     let problem = Product::<f32>::new(n);
-    let ours = sides::ours(&problem, &bench.device, 1)?;
+    let ours = sides::ours(&problem, &bench.device, sides::Calls::Plain(1))?;
     bench.alternate(ours, theirs(&problem, n, bench, &library)?)
 }
 

@@ -45,8 +45,8 @@ impl Problem for Sum {
         1
     }
 
-    fn ours(&self, stream: &Stream, inputs: &[Buffer<f32>], sum: &mut Slice<f32>) -> Result<()> {
-        Ok(ops::sum_into(stream, &inputs[0], sum)?)
+    fn ours(&self, stream: &Stream, inputs: &[Buffer<f32>], sum: &mut Slice<f32>) -> ambidex::Result<()> {
+        ops::sum_into(stream, &inputs[0], sum)
     }
 
     fn baseline<'a>(&self, vendor: &'a Vendor) -> Result<Baseline<'a>> {
@@ -85,8 +85,8 @@ impl Problem for Scan {
         self.0[0].len()
     }
 
-    fn ours(&self, stream: &Stream, inputs: &[Buffer<u32>], y: &mut Slice<u32>) -> Result<()> {
-        Ok(ops::inclusive_sum(stream, &inputs[0], y)?)
+    fn ours(&self, stream: &Stream, inputs: &[Buffer<u32>], y: &mut Slice<u32>) -> ambidex::Result<()> {
+        ops::inclusive_sum(stream, &inputs[0], y)
     }
 
     fn baseline<'a>(&self, vendor: &'a Vendor) -> Result<Baseline<'a>> {
@@ -105,9 +105,55 @@ impl Problem for Scan {
     }
 }
 
-pub struct Sort([Vec<u32>; 1]);
+/// Of the numbers that a scan has. It too is checked for overflow.
+pub struct IntegerSum(Scan);
 
-impl Problem for Sort {
+impl Problem for IntegerSum {
+    type Input = u32;
+    type Output = u32;
+    const SIZE: usize = LEN;
+    const OPERATIONS: usize = 60;
+
+    fn new(len: usize) -> Self {
+        Self(Scan::new(len))
+    }
+
+    fn inputs(&self) -> &[Vec<u32>] {
+        self.0.inputs()
+    }
+
+    fn output_len(&self) -> usize {
+        1
+    }
+
+    fn ours(&self, stream: &Stream, inputs: &[Buffer<u32>], sum: &mut Slice<u32>) -> ambidex::Result<()> {
+        ops::sum_into(stream, &inputs[0], sum)
+    }
+
+    fn baseline<'a>(&self, vendor: &'a Vendor) -> Result<Baseline<'a>> {
+        // SAFETY: as for the sum of floats.
+        with_scratch(vendor, self.0.output_len(), |scratch, bytes, x, sum, len| unsafe {
+            vendor.sum_u32(scratch, bytes, x, *sum, len)
+        })
+    }
+
+    fn check(&self, sum: &[u32]) -> Result<()> {
+        let exact: u32 = self.inputs()[0].iter().sum();
+        ensure!(sum[0] == exact, "the sum is {}, but should be {exact}", sum[0]);
+        Ok(())
+    }
+}
+
+/// With `PAIRS`, the buffer has the keys and then their values.
+pub struct Sort<const PAIRS: bool = false>([Vec<u32>; 1]);
+
+impl<const PAIRS: bool> Sort<PAIRS> {
+    fn len(&self) -> usize {
+        self.output_len() >> usize::from(PAIRS)
+    }
+}
+
+impl<const PAIRS: bool> Problem for Sort<PAIRS> {
     type Input = u32;
     type Output = u32;
     const SIZE: usize = LEN;
@@ -115,7 +161,7 @@ impl Problem for Sort {
     const IN_PLACE: bool = true;
 
     fn new(len: usize) -> Self {
-        Self([random(len, 1, |generator| generator.u32(..))])
+        Self([random(len << usize::from(PAIRS), 1, |generator| generator.u32(..))])
     }
 
     fn inputs(&self) -> &[Vec<u32>] {
@@ -126,25 +172,35 @@ impl Problem for Sort {
         self.0[0].len()
     }
 
-    fn ours(&self, stream: &Stream, _: &[Buffer<u32>], keys: &mut Slice<u32>) -> Result<()> {
-        Ok(ops::sort(stream, keys)?)
+    fn ours(&self, stream: &Stream, _: &[Buffer<u32>], keys: &mut Slice<u32>) -> ambidex::Result<()> {
+        let (mut keys, mut values) = keys.split_at_mut(self.len())?;
+        if PAIRS { ops::sort_pairs(stream, &mut keys, &mut values) } else { ops::sort(stream, &mut keys) }
     }
 
     fn baseline<'a>(&self, vendor: &'a Vendor) -> Result<Baseline<'a>> {
         let mut spare = vendor.buffer(size_of_val(&*self.0[0]))?;
         // SAFETY: as for the sum. The two buffers have one size, so they may trade their memory.
-        with_scratch(vendor, self.output_len(), move |scratch, bytes, _, keys, len| unsafe {
-            vendor.sort_u32(scratch, bytes, keys, spare.memory_mut(), len)
+        with_scratch(vendor, self.len(), move |scratch, bytes, _, keys, len| unsafe {
+            (if PAIRS { Vendor::sort_pairs_u32 } else { Vendor::sort_u32 })(
+                vendor,
+                scratch,
+                bytes,
+                keys,
+                spare.memory_mut(),
+                len,
+            )
         })
     }
 
     /// A sum of hashes shows that the keys are the same ones, far sooner than a sort on the host would.
     fn check(&self, keys: &[u32]) -> Result<()> {
-        if let Some(i) = keys.par_windows(2).position_first(|pair| pair[0] > pair[1]) {
+        if let Some(i) = keys[..self.len()].par_windows(2).position_first(|pair| pair[0] > pair[1]) {
             bail!("key {i} is {}, and the next is {}", keys[i], keys[i + 1]);
         }
-        let hash = |&key: &u32| fastrand::Rng::with_seed(key.into()).u64(..);
-        let digest = |keys: &[u32]| keys.par_iter().map(hash).reduce(|| 0, u64::wrapping_add);
+        let hash =
+            |(&key, &value): (&u32, &u32)| fastrand::Rng::with_seed(u64::from(key) << 32 | u64::from(value)).u64(..);
+        let digest =
+            |all: &[u32]| all.par_iter().zip(&all[all.len() - self.len()..]).map(hash).reduce(|| 0, u64::wrapping_add);
         ensure!(digest(keys) == digest(&self.0[0]), "the keys are in order, but are not those that were given");
         Ok(())
     }

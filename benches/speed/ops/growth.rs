@@ -23,7 +23,8 @@ fn grow<P: Problem>(bench: &Bench, name: &str) -> Result<()> {
         let size = (middle as f64 * factor.powf(1.0 / f64::from(P::POWER)) / STEP as f64).round() as usize * STEP;
         let operations = if bench.quick { 1 } else { (P::OPERATIONS as f64 / factor).ceil() as usize };
         let problem = P::new(size);
-        let time = sides::ours(&problem, &bench.device, operations).and_then(|ours| timing::alone(rounds, ours));
+        let time = sides::ours(&problem, &bench.device, sides::Calls::Plain(operations))
+            .and_then(|ours| timing::alone(rounds, ours));
         let time = time.with_context(|| format!("at size {size}"))?;
         if bench.quick {
             println!("# growth of {name}: size {size}, results are right");

@@ -4,6 +4,7 @@ pub mod clblast;
 mod cub;
 pub mod growth;
 mod product;
+pub mod shapes;
 mod sides;
 
 use crate::timing::{self, Times};
@@ -13,6 +14,8 @@ use ambidex::prelude::*;
 use anyhow::Result;
 use cub::{Scan, Sort, Sum};
 use product::Product;
+pub use product::Shape;
+use sides::Calls;
 
 pub const FIGURES: &[crate::Figure] = &[
     ("sum_f32", compare::<Sum>),
@@ -43,7 +46,12 @@ trait Problem {
     fn new(size: usize) -> Self;
     fn inputs(&self) -> &[Vec<Self::Input>];
     fn output_len(&self) -> usize;
-    fn ours(&self, stream: &Stream, inputs: &[Buffer<Self::Input>], output: &mut Slice<Self::Output>) -> Result<()>;
+    fn ours(
+        &self,
+        stream: &Stream,
+        inputs: &[Buffer<Self::Input>],
+        output: &mut Slice<Self::Output>,
+    ) -> ambidex::Result<()>;
     /// Allocates whatever scratch memory the vendor asks for.
     fn baseline<'a>(&self, vendor: &'a Vendor) -> Result<Baseline<'a>>;
     fn check(&self, output: &[Self::Output]) -> Result<()>;
@@ -57,7 +65,10 @@ trait Problem {
 /// The product on one device, with that on another as its baseline.
 pub fn matmul_f32_on_two(bench: &Bench, [ours, baseline]: [&Device; 2]) -> Result<Times> {
     let (problem, operations) = sized::<Product<f32>>(bench);
-    bench.alternate(sides::ours(&problem, ours, operations)?, sides::ours(&problem, baseline, operations)?)
+    bench.alternate(
+        sides::ours(&problem, ours, Calls::Plain(operations))?,
+        sides::ours(&problem, baseline, Calls::Plain(operations))?,
+    )
 }
 
 /// A CPU would take many minutes at the full size.
@@ -70,10 +81,14 @@ fn sized<P: Problem>(bench: &Bench) -> (P, usize) {
     if is_full(bench) { (P::new(P::SIZE), P::OPERATIONS) } else { (P::new(P::small()), 1) }
 }
 
-/// Where there is no baseline, our side still runs and is checked.
 fn compare<P: Problem>(bench: &Bench) -> Result<Times> {
-    let ((problem, operations), full) = (sized::<P>(bench), is_full(bench));
-    let ours = sides::ours(&problem, &bench.device, operations)?;
+    let (problem, operations) = sized::<P>(bench);
+    compare_on(bench, &problem, Calls::Plain(operations))
+}
+
+/// Where there is no baseline, our side still runs and is checked.
+fn compare_on(bench: &Bench, problem: &impl Problem, calls: Calls) -> Result<Times> {
+    let (ours, full) = (sides::ours(problem, &bench.device, calls)?, is_full(bench));
     let alone = |ours, missing: &Skipped| {
         let time = timing::alone(if full { 15 } else { 1 }, ours)?;
         let time = if full { format!(", and take {time:.1} us") } else { String::new() };
@@ -83,7 +98,7 @@ fn compare<P: Problem>(bench: &Bench) -> Result<Times> {
         Ok(vendor) => vendor,
         Err(error) => return alone(ours, &error.downcast()?),
     };
-    match sides::theirs(&problem, &vendor, operations) {
+    match sides::theirs(problem, &vendor, calls) {
         Ok(theirs) => bench.alternate(ours, theirs),
         Err(error) => alone(ours, &error.downcast()?),
     }

@@ -1,7 +1,7 @@
 //! A convolution's epilogue: scale, bias, ReLU and rounding.
 
+use crate::gemm::{Epilogue, Sum};
 use crate::prelude::*;
-use crate::product::{Epilogue, Sum};
 use crate::reduce::is_float;
 
 /// Adding this to an `f32` under 2^22 in size rounds it to even, and leaves the integer in the low bits. A GPU does
@@ -25,13 +25,11 @@ impl<E: Scalar> Activation<E> {
 
 #[device]
 impl<S: Sum, O: Scalar, Z: Scalar, E: Sum> Epilogue<S, O, Z> for Activation<E> {
-    const TAKES_BIASES: bool = true;
-
     fn needs_previous(self) -> bool {
         false
     }
 
-    fn apply(self, sum: S, _: O, bias: Z) -> O {
+    fn apply_short(self, sum: S, _: O, bias: Z) -> O {
         let value = bias.cast::<E>().plus_product(self.scale, sum.settled().cast());
         if size_of::<O>() == 1 {
             (value.max(self.floor).cast::<f32>().min(127.0) + ROUNDER).to_bits().cast()

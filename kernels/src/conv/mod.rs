@@ -1,6 +1,7 @@
 //! Two-dimensional convolution, as an implicit GEMM: its left operand is never written out.
 
 mod activation;
+mod direct;
 mod dispatch;
 mod divisor;
 mod operand;
@@ -14,10 +15,10 @@ pub use tensor::Layout;
 pub use types::ConvInput;
 
 use crate::check;
+use crate::gemm::{BiasFor, LONGEST_SIDE};
 use crate::prelude::*;
-use crate::product::LONGEST_SIDE;
 use tensor::Tensor;
-use types::Rule;
+use types::{Bias, Rule};
 
 const AXES: [&str; 2] = ["height", "width"];
 
@@ -26,7 +27,7 @@ const AXES: [&str; 2] = ["height", "width"];
 /// | `x` | `filter` | `y` | Bias | Summed in |
 /// |---|---|---|---|---|
 /// | `f32`, `f64` or `i32` | the same | the same | the same | the same |
-/// | `f16` | `f16` | `f16` or `f32` | as `y` | `f32` |
+/// | `f16` or `bf16` | the same | the same, or `f32` | as `y`, or `f32` | `f32` |
 /// | `i8` or `u8` | `i8` | `i32` | `i32` | `i32` |
 /// | `i8` or `u8` | `i8` | `f32` or `i8` | `f32` | `i32` |
 ///
@@ -153,7 +154,7 @@ impl Conv2d {
         filter: &Slice<F>,
         y: &mut Slice<Y>,
     ) -> Result<()> {
-        self.enqueue(stream, (x, filter), &stream.device().zeros(0)?, y)
+        self.enqueue(stream, (x, filter), None, y)
     }
 
     /// As [`run`](Self::run), with a bias for each filter.
@@ -162,20 +163,22 @@ impl Conv2d {
         stream: &Stream,
         x: &Slice<X>,
         filter: &Slice<F>,
-        bias: &Slice<X::Bias>,
+        bias: &Slice<impl BiasFor<X::Bias>>,
         y: &mut Slice<Y>,
     ) -> Result<()> {
         check::length("conv2d", "bias", bias.len(), self.filter[0])?;
-        self.enqueue(stream, (x, filter), bias, y)
+        self.enqueue(stream, (x, filter), Some(&*bias.cast()?), y)
     }
 
     fn enqueue<X: ConvInput<F, Y>, F: Scalar, Y: Scalar>(
         &self,
         stream: &Stream,
         inputs: (&Slice<X>, &Slice<F>),
-        bias: &Slice<X::Bias>,
+        bias: Option<&Slice<u8>>,
         y: &mut Slice<Y>,
     ) -> Result<()> {
+        let nothing = &*stream.device().zeros(0)?;
+        let bias = Bias { bytes: bias.unwrap_or(nothing), nothing };
         stream.as_one_step(|stream| {
             X::Family::enqueue(self, stream, inputs, bias, y)?;
             relay::zero_padding(stream, y, Tensor::new(self.output_shape()?, self.layout, 1))

@@ -2,8 +2,8 @@
 
 use super::relay::relay;
 use super::tensor::Tensor;
+use crate::gemm::{Dense, MatrixLayout, OperandArgs};
 use crate::prelude::*;
-use crate::product::Dense;
 
 /// A tensor, as it was given or as it has been copied.
 pub struct TensorOperand<'a, T> {
@@ -21,33 +21,39 @@ impl<'a, T: Scalar> TensorOperand<'a, T> {
         self.copy.as_deref().unwrap_or(self.given)
     }
 
-    pub fn has_channel_pieces(&self, piece: usize) -> bool {
-        self.slice().offset().is_multiple_of(piece) && self.tensor.has_channel_pieces(piece)
+    pub fn has_channel_vectors(&self, vector: usize) -> bool {
+        self.slice().offset().is_multiple_of(vector) && self.tensor.has_channel_vectors(vector)
     }
 
-    /// Copies it to NHWC with whole pieces of channels, unless it `is_fit`.
-    pub fn relay_unless<const PIECE: usize>(&mut self, stream: &Stream, is_fit: bool) -> Result<()> {
+    /// Copies it to NHWC with whole vectors of channels, unless it `is_fit`.
+    pub fn relay_unless<const VECTOR: usize>(&mut self, stream: &Stream, is_fit: bool) -> Result<()> {
         if !is_fit {
-            let tensor = self.tensor.channels_last(PIECE);
+            let tensor = self.tensor.channels_last(VECTOR);
             // SAFETY: the launch writes each element.
             let mut copy = unsafe { stream.device().uninit(tensor.len()) }?;
-            relay::<T, PIECE>(stream, self.slice(), self.tensor, &mut copy, tensor)?;
+            relay::<T, VECTOR>(stream, self.slice(), self.tensor, &mut copy, tensor)?;
             (self.copy, self.tensor) = (Some(copy), tensor);
         }
         Ok(())
     }
 
     /// For a filter: makes it a dense matrix, in the order of the patches.
-    pub fn densify<const PIECE: usize>(&mut self, stream: &Stream) -> Result<()> {
-        let is_aligned = (self.slice().offset() | self.tensor.channels).is_multiple_of(PIECE);
-        self.relay_unless::<PIECE>(stream, is_aligned && self.tensor.is_channels_last())
+    pub fn densify<const VECTOR: usize>(&mut self, stream: &Stream) -> Result<()> {
+        let is_aligned = (self.slice().offset() | self.tensor.channels).is_multiple_of(VECTOR);
+        self.relay_unless::<VECTOR>(stream, is_aligned && self.tensor.is_channels_last())
     }
 
-    pub fn depth(&self) -> usize {
+    /// For a filter: the K of its GEMM.
+    pub fn k(&self) -> usize {
         self.tensor.size[0] * self.tensor.size[1] * self.tensor.channels
     }
 
-    pub fn as_dense(&self, groups: usize) -> (&Slice<T>, Dense<true>) {
-        (self.slice(), Dense::packed(self.tensor.images / groups, self.depth()))
+    pub fn as_dense(&self, groups: usize) -> OperandArgs<'_, T, Dense<true>> {
+        let (rows, k) = (self.tensor.images / groups, self.k());
+        self.with(Dense { rows: rows as u32, columns: k as u32, stride: k, batch_stride: rows * k })
+    }
+
+    pub fn with<L: MatrixLayout>(&self, layout: L) -> OperandArgs<'_, T, L> {
+        OperandArgs { entries: self.slice(), layout }
     }
 }

@@ -1,13 +1,13 @@
-//! The input as a matrix, with no copy of it: a line for each pixel of the output, holding all that its filter covers.
+//! The input as a matrix, with no copy of it: a row for each pixel of the output, holding all that its filter covers.
 //!
-//! The depth runs through the filter's rows, then its columns, then the channels, in every layout. That fixes the order
+//! K runs through the filter's rows, then its columns, then the channels, in every layout. That fixes the order
 //! of each sum.
 
 use super::Conv2d;
 use super::divisor::Divisor;
 use super::tensor::{Planes, Tensor};
+use crate::gemm::{Coordinate, MatrixLayout};
 use crate::prelude::*;
-use crate::product::{Coordinate, MatrixLayout};
 
 /// Pairs are down and across. A position above or left of the input wraps, and so is past its size too.
 #[derive(Clone, Copy, Element)]
@@ -17,7 +17,7 @@ pub struct Patches {
     size: [u32; 2],
     output_size: [Divisor; 2],
     pixels: u32,
-    depth: u32,
+    k: u32,
     channels: Divisor,
     filter_width: Divisor,
     stride: [u32; 2],
@@ -43,7 +43,7 @@ impl Patches {
             size: input.size.map(|side| side as u32),
             output_size: output.size.map(Divisor::new),
             pixels: output.pixels() as u32,
-            depth: (height * width * input.channels) as u32,
+            k: (height * width * input.channels) as u32,
             channels: Divisor::new(input.channels),
             filter_width: Divisor::new(width),
             stride: conv.stride.map(|stride| stride as u32),
@@ -55,6 +55,11 @@ impl Patches {
 
 #[device]
 impl Patches {
+    /// Where a group's channels start within a pixel.
+    pub fn group_offset(self, group: u32) -> usize {
+        self.planes.channel(group, 0).offset
+    }
+
     fn moved(self, start: usize, [y, x]: [u32; 2], is_inside: bool) -> Coordinate {
         let pixels = i64::from(y as i32) * i64::from(self.size[1] as i32) + i64::from(x as i32);
         let offset = start.wrapping_add((pixels as usize).wrapping_mul(self.planes.lanes.get() as usize));
@@ -64,10 +69,10 @@ impl Patches {
 
 #[device]
 impl MatrixLayout for Patches {
-    const ALONG_DEPTH: bool = true;
+    const IS_ROW_MAJOR: bool = true;
     const HAS_POSITIONS: bool = true;
 
-    fn line(self, _: u32, pixel: u32) -> Coordinate {
+    fn row(self, _: u32, pixel: u32) -> Coordinate {
         let (rest, x) = self.output_size[1].split(pixel);
         let (image, y) = self.output_size[0].split(rest);
         let corner = [
@@ -77,19 +82,19 @@ impl MatrixLayout for Patches {
         self.moved((image as usize).wrapping_mul(self.planes.image_stride), corner, pixel < self.pixels)
     }
 
-    fn depth(self, group: u32, depth: u32) -> Coordinate {
-        let (tap, channel) = self.channels.split(depth);
+    fn column(self, group: u32, k: u32) -> Coordinate {
+        let (tap, channel) = self.channels.split(k);
         let (r, s) = self.filter_width.split(tap);
         let reach = [r.wrapping_mul(self.step[0]), s.wrapping_mul(self.step[1])];
-        self.moved(self.planes.channel(group, channel).offset, reach, depth < self.depth)
+        self.moved(self.planes.channel(group, channel).offset, reach, k < self.k)
     }
 
-    fn place(self, line: Coordinate, depth: Coordinate) -> (usize, bool) {
+    fn place(self, row: Coordinate, column: Coordinate) -> (usize, bool) {
         let [y, x] =
-            [line.position[0].wrapping_add(depth.position[0]), line.position[1].wrapping_add(depth.position[1])];
+            [row.position[0].wrapping_add(column.position[0]), row.position[1].wrapping_add(column.position[1])];
         (
-            line.offset.wrapping_add(depth.offset),
-            line.is_inside & depth.is_inside & (y < self.size[0]) & (x < self.size[1]),
+            row.offset.wrapping_add(column.offset),
+            row.is_inside & column.is_inside & (y < self.size[0]) & (x < self.size[1]),
         )
     }
 }

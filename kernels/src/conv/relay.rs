@@ -1,8 +1,8 @@
 //! Copies between layouts.
 
 use super::tensor::{ANY_LANES, Image, Layout, Tensor};
+use crate::gemm::{MatrixLayout, entry};
 use crate::prelude::*;
-use crate::product::{MatrixLayout, entry};
 
 /// Copies a tensor of this shape from one layout to another.
 pub fn convert_layout<T: Scalar>(
@@ -20,32 +20,32 @@ pub fn convert_layout<T: Scalar>(
 }
 
 /// Copies a tensor to one with as many pixels and groups. Channels that it lacks become zero.
-pub fn relay<T: Scalar, const PIECE: usize>(
+pub fn relay<T: Scalar, const VECTOR: usize>(
     stream: &Stream,
     x: &Slice<T>,
     from: Tensor,
     y: &mut Slice<T>,
     to: Tensor,
 ) -> Result<()> {
-    let grid = [to.pixels(), to.channels / PIECE, to.groups];
-    stream.launch(grid, relay_pieces::<T, PIECE>(x, from.as_matrix(), y, to.as_matrix()))
+    let grid = [to.pixels(), to.channels / VECTOR, to.groups];
+    stream.launch(grid, relay_vectors::<T, VECTOR>(x, from.as_matrix(), y, to.as_matrix()))
 }
 
 #[kernel]
-fn relay_pieces<T: Scalar, const PIECE: usize>(
+fn relay_vectors<T: Scalar, const VECTOR: usize>(
     thread: Thread,
     x: &[T],
     from: Image<true, true, ANY_LANES>,
     y: &mut [T],
     to: Image<true, true, ANY_LANES>,
 ) {
-    let [pixel, first, group] = [thread.x() as u32, (thread.y() * PIECE) as u32, thread.z() as u32];
-    let (source, mut piece) = (from.line(group, pixel), [T::ZERO; PIECE]);
+    let [pixel, first, group] = [thread.x() as u32, (thread.y() * VECTOR) as u32, thread.z() as u32];
+    let (source, mut vector) = (from.row(group, pixel), [T::ZERO; VECTOR]);
     #[unroll]
-    for at in 0..PIECE {
-        piece[at] = entry(x, from, source, from.depth(group, first + at as u32));
+    for at in 0..VECTOR {
+        vector[at] = entry(x, from, source, from.column(group, first + at as u32));
     }
-    y.store_wide(to.place(to.line(group, pixel), to.depth(group, first)).0, piece);
+    y.store_wide(to.place(to.row(group, pixel), to.column(group, first)).0, vector);
 }
 
 /// Zeroes the lanes after the last channel, if there are any.
@@ -58,5 +58,5 @@ pub fn zero_padding<T: Scalar>(stream: &Stream, y: &mut Slice<T>, tensor: Tensor
 
 #[kernel]
 fn zero_lanes<T: Scalar>(thread: Thread, y: &mut [T], image: Image<true, true, ANY_LANES>, first: u32) {
-    y[image.place(image.line(0, thread.y() as u32), image.depth(0, first + thread.x() as u32)).0] = T::ZERO;
+    y[image.place(image.row(0, thread.y() as u32), image.column(0, first + thread.x() as u32)).0] = T::ZERO;
 }

@@ -2,8 +2,8 @@
 
 use super::divisor::Divisor;
 use crate::check;
+use crate::gemm::{Coordinate, LONGEST_SIDE, MatrixLayout};
 use crate::prelude::*;
-use crate::product::{Coordinate, LONGEST_SIDE, MatrixLayout};
 
 /// The order of a tensor's elements. Its shape is always given as `[n, c, h, w]`, and a filter's as `[k, c, r, s]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -88,9 +88,9 @@ impl Tensor {
         )))
     }
 
-    /// Whether each group is whole pieces of channels.
-    pub fn has_channel_pieces(self, piece: usize) -> bool {
-        (self.lanes | self.channels).is_multiple_of(piece)
+    /// Whether each group is whole vectors of channels.
+    pub fn has_channel_vectors(self, vector: usize) -> bool {
+        (self.lanes | self.channels).is_multiple_of(vector)
     }
 
     /// Whether each group starts a block of lanes.
@@ -104,14 +104,23 @@ impl Tensor {
         self.lanes == channels || (self.size == [1, 1] && channels.is_multiple_of(self.lanes))
     }
 
+    pub fn as_one_group(self) -> Self {
+        Self { groups: 1, channels: self.groups * self.channels, ..self }
+    }
+
+    /// Whether each group's channels lie as the first group's do.
+    pub fn has_like_groups(self) -> bool {
+        self.has_whole_blocks() || self.lanes.is_multiple_of(self.channels)
+    }
+
     /// For one group: the same, with its padding counted as channels.
     pub fn with_its_padding(self) -> Self {
         Self { channels: self.channels.next_multiple_of(self.lanes), ..self }
     }
 
-    /// The same in NHWC, with each group padded to whole pieces.
-    pub fn channels_last(self, piece: usize) -> Self {
-        let padded = self.groups * self.channels.next_multiple_of(piece);
+    /// The same in NHWC, with each group padded to whole vectors.
+    pub fn channels_last(self, vector: usize) -> Self {
+        let padded = self.groups * self.channels.next_multiple_of(vector);
         Self::new([self.images, padded, self.size[0], self.size[1]], Layout::Nhwc, self.groups)
     }
 
@@ -121,9 +130,9 @@ impl Tensor {
         Planes { lanes: Divisor::new(self.lanes), channels: self.channels as u32, block_stride, image_stride }
     }
 
-    pub fn as_matrix<const PIXEL_LINES: bool, const ALONG_DEPTH: bool, const LANES: u32>(
+    pub fn as_matrix<const ROWS_ARE_PIXELS: bool, const IS_ROW_MAJOR: bool, const LANES: u32>(
         self,
-    ) -> Image<PIXEL_LINES, ALONG_DEPTH, LANES> {
+    ) -> Image<ROWS_ARE_PIXELS, IS_ROW_MAJOR, LANES> {
         Image { planes: self.planes(), area: Divisor::new(self.size[0] * self.size[1]), pixels: self.pixels() as u32 }
     }
 }
@@ -155,14 +164,16 @@ impl Planes {
 /// the lanes of a tensor that [has whole blocks](Tensor::has_whole_blocks), which spares a division.
 #[derive(Clone, Copy, Element)]
 #[repr(C)]
-pub struct Image<const PIXEL_LINES: bool, const ALONG_DEPTH: bool, const LANES: u32> {
+pub struct Image<const ROWS_ARE_PIXELS: bool, const IS_ROW_MAJOR: bool, const LANES: u32> {
     planes: Planes,
     area: Divisor,
     pixels: u32,
 }
 
 #[device]
-impl<const PIXEL_LINES: bool, const ALONG_DEPTH: bool, const LANES: u32> Image<PIXEL_LINES, ALONG_DEPTH, LANES> {
+impl<const ROWS_ARE_PIXELS: bool, const IS_ROW_MAJOR: bool, const LANES: u32>
+    Image<ROWS_ARE_PIXELS, IS_ROW_MAJOR, LANES>
+{
     fn along(self, is_pixel: bool, group: u32, at: u32) -> Coordinate {
         if is_pixel {
             let (image, within) = self.area.split(at);
@@ -185,26 +196,29 @@ impl<const PIXEL_LINES: bool, const ALONG_DEPTH: bool, const LANES: u32> Image<P
 }
 
 #[device]
-impl<const PIXEL_LINES: bool, const ALONG_DEPTH: bool, const LANES: u32> MatrixLayout
-    for Image<PIXEL_LINES, ALONG_DEPTH, LANES>
+impl<const ROWS_ARE_PIXELS: bool, const IS_ROW_MAJOR: bool, const LANES: u32> MatrixLayout
+    for Image<ROWS_ARE_PIXELS, IS_ROW_MAJOR, LANES>
 {
-    const ALONG_DEPTH: bool = ALONG_DEPTH;
-    const LINES_ARE_CHANNELS: bool = !PIXEL_LINES;
-    const ADJACENT: usize = if PIXEL_LINES && ALONG_DEPTH && LANES != ANY_LANES { LANES as usize } else { usize::MAX };
+    const IS_ROW_MAJOR: bool = IS_ROW_MAJOR;
+    const ROWS_ARE_CHANNELS: bool = !ROWS_ARE_PIXELS;
+    const BLOCK: usize =
+        if ROWS_ARE_PIXELS && IS_ROW_MAJOR && LANES != ANY_LANES { LANES as usize } else { usize::MAX };
+    // An image's area is seldom a multiple of more.
+    const LONGEST_VECTOR: usize = if ROWS_ARE_PIXELS { usize::MAX } else { 4 };
 
-    fn line(self, group: u32, line: u32) -> Coordinate {
-        self.along(PIXEL_LINES, group, line)
+    fn row(self, group: u32, row: u32) -> Coordinate {
+        self.along(ROWS_ARE_PIXELS, group, row)
     }
 
-    fn depth(self, group: u32, depth: u32) -> Coordinate {
-        self.along(!PIXEL_LINES, group, depth)
+    fn column(self, group: u32, column: u32) -> Coordinate {
+        self.along(!ROWS_ARE_PIXELS, group, column)
     }
 
     fn is_cut_into(self, len: usize) -> bool {
         let (lanes, len) = (self.planes.lanes.get(), len as u32);
-        if Self::ADJACENT < len as usize {
+        if Self::BLOCK < len as usize {
             self.planes.channels.is_multiple_of(lanes) && self.area.get().is_multiple_of(len / lanes)
-        } else if PIXEL_LINES == ALONG_DEPTH {
+        } else if ROWS_ARE_PIXELS == IS_ROW_MAJOR {
             (lanes | self.planes.channels).is_multiple_of(len)
         } else {
             lanes == 1 && self.area.get().is_multiple_of(len)

@@ -7,25 +7,32 @@ use super::tensor::Tensor;
 use super::{Conv2d, refuse};
 use crate::__private::{Floats, Integers};
 use crate::check;
+use crate::gemm::epilogue::Biases;
+use crate::gemm::tiles::{ForBytes, ForDoubles, ForHalves};
+use crate::gemm::{LONGEST_SIDE, Sum, Types};
 use crate::prelude::*;
-use crate::product::plans::{ForBytes, ForDoubles, ForHalves};
-use crate::product::{LONGEST_SIDE, Sum};
-use crate::reduce::is_float;
+use crate::reduce::{is_bf16, is_float};
 
 /// The type of a [`Conv2d`]'s input, where the filter holds `F` and the output `Y`. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "there is no convolution of `{Self}` with a filter of `{F}` that gives `{Y}`",
-    note = "floats and `i32` give their own type, and `f16` also gives `f32`",
+    note = "floats and `i32` give their own type, and `f16` and `bf16` also give `f32`",
     note = "`i8` and `u8` take a filter of `i8`, and give `i32`, `f32` or `i8`"
 )]
 pub trait ConvInput<F, Y>: Scalar<Family: Rule<Self, F, Y, Bias = <Self as ConvInput<F, Y>>::Bias>> {
-    /// What the bias holds.
+    /// What the bias holds. In place of `f16` or `bf16`, it can also hold `f32`.
     type Bias: Scalar;
 }
 
 #[diagnostic::do_not_recommend]
 impl<X: Scalar<Family: Rule<X, F, Y>>, F, Y> ConvInput<F, Y> for X {
     type Bias = <X::Family as Rule<X, F, Y>>::Bias;
+}
+
+/// A bias in either of its types, which may be empty, and a slice that is.
+pub struct Bias<'a> {
+    pub bytes: &'a Slice<u8>,
+    pub nothing: &'a Slice<u8>,
 }
 
 pub trait Rule<X, F, Y> {
@@ -35,19 +42,19 @@ pub trait Rule<X, F, Y> {
         conv: &Conv2d,
         stream: &Stream,
         inputs: (&Slice<X>, &Slice<F>),
-        biases: &Slice<Self::Bias>,
+        bias: Bias,
         y: &mut Slice<Y>,
     ) -> Result<()>;
 }
 
 /// A convolution that is summed in `S`, with its epilogue in `E`.
-type Typed<'a, X, F, S, Y, Z, E> = Convolution<'a, (X, F, S, Y, Z, Activation<E>)>;
+type Typed<'a, X, F, S, Y, Z, E> = Convolution<'a, Types<X, F, S, Y, Z, Activation<E>>>;
 
 /// Checks the arguments.
 fn job<'a, S: Sum, E: Sum, X: Scalar, F: Scalar, Y: Scalar, Z: Scalar>(
     conv: &'a Conv2d,
     (x, w): (&'a Slice<X>, &'a Slice<F>),
-    biases: &'a Slice<Z>,
+    bias: Bias<'a>,
     y: &'a mut Slice<Y>,
 ) -> Result<Typed<'a, X, F, S, Y, Z, E>> {
     let output = Tensor::new(conv.output_shape()?, conv.layout, conv.groups);
@@ -56,7 +63,7 @@ fn job<'a, S: Sum, E: Sum, X: Scalar, F: Scalar, Y: Scalar, Z: Scalar>(
     input.check("conv2d", "x", x.len())?;
     filter.check("conv2d", "filter", w.len())?;
     output.check("conv2d", "y", y.len())?;
-    // A group may yet be padded to a whole piece.
+    // A group may yet be padded to a whole vector.
     let padded = input.channels.next_multiple_of(16) * input.groups.max(filter.size[0] * filter.size[1]);
     check::at_most("conv2d", "a filter's size with its channels in sixteens", padded, LONGEST_SIDE)?;
     match conv.scale {
@@ -74,8 +81,9 @@ fn job<'a, S: Sum, E: Sum, X: Scalar, F: Scalar, Y: Scalar, Z: Scalar>(
         input: TensorOperand::new(x, input),
         filter: TensorOperand::new(w, filter),
         output: (y, output),
-        biases,
+        biases: Biases::new(bias.bytes, conv.filter[0], bias.nothing)?,
         epilogue,
+        split_len: None,
         largest: None,
     })
 }
@@ -87,17 +95,21 @@ impl<T: Float> Rule<T, T, T> for Floats {
         conv: &Conv2d,
         stream: &Stream,
         inputs: (&Slice<T>, &Slice<T>),
-        biases: &Slice<T>,
+        bias: Bias,
         y: &mut Slice<T>,
     ) -> Result<()> {
-        if const { size_of::<T>() == 2 } {
-            let inputs = (&*inputs.0.cast::<f16>()?, &*inputs.1.cast::<f16>()?);
-            job::<f32, f32, _, _, _, _>(conv, inputs, biases, y)?.on_tensor_cores::<ForHalves, 8, 8>(stream)
+        let (x, w) = inputs;
+        if const { is_bf16::<T>() } {
+            job::<f32, f32, bf16, bf16, T, f32>(conv, (&x.cast()?, &w.cast()?), bias, y)?
+                .on_tensor_cores::<ForHalves, 8>(stream)
+        } else if const { size_of::<T>() == 2 } {
+            job::<f32, f32, f16, f16, T, f32>(conv, (&x.cast()?, &w.cast()?), bias, y)?
+                .on_tensor_cores::<ForHalves, 8>(stream)
         } else if const { size_of::<T>() == 4 } {
-            job::<f32, f32, _, _, _, _>(conv, inputs, biases, y)?.on_plain_cores::<4>(stream)
+            job::<f32, f32, T, T, T, T>(conv, inputs, bias, y)?.on_plain_cores::<4>(stream)
         } else {
-            let inputs = (&*inputs.0.cast::<f64>()?, &*inputs.1.cast::<f64>()?);
-            job::<f64, f64, _, _, _, _>(conv, inputs, biases, y)?.on_tensor_cores::<ForDoubles, 2, 2>(stream)
+            job::<f64, f64, f64, f64, T, T>(conv, (&x.cast()?, &w.cast()?), bias, y)?
+                .on_tensor_cores::<ForDoubles, 2>(stream)
         }
     }
 }
@@ -113,10 +125,10 @@ macro_rules! inputs {
                 conv: &Conv2d,
                 stream: &Stream,
                 inputs: (&Slice<$x>, &Slice<$f>),
-                biases: &Slice<$bias>,
+                bias: Bias,
                 y: &mut Slice<$y>,
             ) -> Result<()> {
-                let mut job = job::<$sum, $bias, _, _, _, _>(conv, inputs, biases, y)?;
+                let mut job = job::<$sum, $bias, _, _, _, $bias>(conv, inputs, bias, y)?;
                 job.$run::<$($how),*>(stream)?;
                 if const { !is_float::<$sum>() } && !conv.wraps { job.check_overflow(stream) } else { Ok(()) }
             }
@@ -126,11 +138,12 @@ macro_rules! inputs {
 
 inputs! {
     Integers: i32, i32 => i32, summed in i32, epilogue in i32: on_plain_cores<4>;
-    Floats: f16, f16 => f32, summed in f32, epilogue in f32: on_tensor_cores<ForHalves, 8, 4>;
-    Integers: i8, i8 => i32, summed in i32, epilogue in i32: on_tensor_cores<ForBytes, 16, 4>;
-    Integers: i8, i8 => f32, summed in i32, epilogue in f32: on_tensor_cores<ForBytes, 16, 4>;
-    Integers: i8, i8 => i8, summed in i32, epilogue in f32: on_tensor_cores<ForBytes, 16, 16>;
-    Integers: u8, i8 => i32, summed in i32, epilogue in i32: on_tensor_cores<ForBytes, 16, 4>;
-    Integers: u8, i8 => f32, summed in i32, epilogue in f32: on_tensor_cores<ForBytes, 16, 4>;
-    Integers: u8, i8 => i8, summed in i32, epilogue in f32: on_tensor_cores<ForBytes, 16, 16>;
+    Floats: f16, f16 => f32, summed in f32, epilogue in f32: on_tensor_cores<ForHalves, 8>;
+    Floats: bf16, bf16 => f32, summed in f32, epilogue in f32: on_tensor_cores<ForHalves, 8>;
+    Integers: i8, i8 => i32, summed in i32, epilogue in i32: on_tensor_cores<ForBytes, 16>;
+    Integers: i8, i8 => f32, summed in i32, epilogue in f32: on_tensor_cores<ForBytes, 16>;
+    Integers: i8, i8 => i8, summed in i32, epilogue in f32: on_tensor_cores<ForBytes, 16>;
+    Integers: u8, i8 => i32, summed in i32, epilogue in i32: on_tensor_cores<ForBytes, 16>;
+    Integers: u8, i8 => f32, summed in i32, epilogue in f32: on_tensor_cores<ForBytes, 16>;
+    Integers: u8, i8 => i8, summed in i32, epilogue in f32: on_tensor_cores<ForBytes, 16>;
 }

@@ -1,136 +1,119 @@
 //! Runs the product of two dense matrices on the kernel that suits the device.
 
 use super::operand::MatrixOperand;
-use crate::fallback::if_it_fits;
+use crate::fallback::{if_it_fits, on_a_gpu};
+use crate::gemm::epilogue::Biases;
+use crate::gemm::overflow::{self, AddendsArgs};
+use crate::gemm::tiles::{PlainTall, Singles, TensorMenus};
+use crate::gemm::{Gemm, GemmTypes, Menu, OutputArgs, Size, Strided, Swapped, TensorTypes, has_tensor_cores, panels};
 use crate::prelude::*;
-use crate::product::overflow::{self, Scaling};
-use crate::product::plans::{PlainLarge, PlainSmall, PlainTall, TensorPlans, has_tensor_cores};
-use crate::product::{Dense, Epilogue, Numbers, Plan, Product, Size, Sum, strips};
 
-/// `alpha * sum + beta * previous`. A zero `beta` ignores even a NaN.
-#[derive(Clone, Copy, Element)]
-#[repr(C)]
-pub struct Scaled<S> {
-    pub alpha: S,
-    pub beta: S,
-}
+/// What an entry costs, in cycles of a compute unit, where C is transposed and so is stored one at a time.
+const SCATTERED_STORE: f32 = 0.5;
 
-#[device]
-impl<S: Sum, O: Scalar> Epilogue<S, O, S> for Scaled<S> {
-    const TAKES_BIASES: bool = false;
-
-    fn needs_previous(self) -> bool {
-        self.beta != S::ZERO
-    }
-
-    fn apply(self, sum: S, previous: O, _: S) -> O {
-        self.beta.wrapping_mul(previous.cast()).plus_product(self.alpha, sum.settled()).cast()
-    }
-}
-
-pub struct Sides<'a, X: Numbers> {
+pub struct Product<'a, X: GemmTypes> {
     pub size: Size,
-    pub left: MatrixOperand<'a, X::A>,
-    pub right: MatrixOperand<'a, X::B>,
-    pub c: &'a mut Slice<X::Output>,
+    pub split_len: Option<u32>,
+    pub a: MatrixOperand<'a, X::A>,
+    pub b: MatrixOperand<'a, X::B>,
+    pub c: (&'a mut Slice<X::Output>, Strided),
+    pub biases: Biases<'a, X>,
     pub epilogue: X::Epilogue,
 }
 
-/// Binds `$product` with the layout that each side turns out to have, unless both are known to be along the depth.
-macro_rules! with_product {
-    ($product:ident of $sides:ident on $stream:ident, $only_depth:expr => $run:expr) => {{
-        let Sides { size, ref left, ref right, ref mut c, epilogue } = *$sides;
-        let biases = &*$stream.device().zeros(0)?;
-        let output = (&mut **c, Dense::<true>::packed(size.rows as usize, size.columns as usize));
-        macro_rules! run {
-            ($left:literal, $right:literal) => {{
-                let (left, right) = (left.with_layout::<$left>(), right.with_layout::<$right>());
-                let $product = Product::<X, _, _, _> { size, left, right, output, biases, epilogue, largest: None };
-                $run
-            }};
+/// Has a menu launch `a` times `b` with the layouts that they turn out to have.
+fn launch<X: GemmTypes, M: Menu<X>>(
+    stream: &Stream,
+    (size, split_len): (Size, Option<u32>),
+    (a, b): (&MatrixOperand<X::A>, &MatrixOperand<X::B>),
+    c: OutputArgs<X, Strided>,
+) -> Result<()> {
+    macro_rules! with {
+        ($a:literal, $b:literal) => {
+            M::launch(stream, Gemm { size, split_len, a: a.dense::<$a>(), b: b.dense::<$b>(), c, largest: None })
+        };
+    }
+    if const { needs_k_major::<X, M>() } {
+        with!(true, true)
+    } else {
+        match (a.is_k_major(), b.is_k_major()) {
+            (true, true) => with!(true, true),
+            (true, false) => with!(true, false),
+            (false, true) => with!(false, true),
+            (false, false) => with!(false, false),
         }
-        if const { $only_depth } {
-            run!(true, true)
-        } else {
-            match (left.is_along_depth, right.is_along_depth) {
-                (true, true) => run!(true, true),
-                (true, false) => run!(true, false),
-                (false, true) => run!(false, true),
-                (false, false) => run!(false, false),
-            }
-        }
-    }};
+    }
 }
 
-impl<X: Numbers> Sides<'_, X> {
-    fn align<const PIECE: usize>(&mut self, stream: &Stream, needs_depth: bool) -> Result<()> {
-        self.left.align::<PIECE>(stream, self.size.batches, needs_depth)?;
-        self.right.align::<PIECE>(stream, self.size.batches, needs_depth)
-    }
+/// Tensor cores cannot transpose bytes as they load them. On plain cores, narrow types are not worth a kernel for each layout.
+const fn needs_k_major<X: GemmTypes, M: Menu<X>>() -> bool {
+    size_of::<X::A>() < if M::TILES[0].is_on_tensor_cores { 2 } else { 4 }
+}
 
+impl<X: GemmTypes> Product<'_, X> {
     /// For integers.
     pub fn check_overflow(&self, stream: &Stream, [alpha, beta]: [i32; 2]) -> Result<()> {
-        let (size, c) = (self.size, self.c.cast::<i32>()?);
-        let addends = c.slice(..if beta == 0 { 0 } else { c.len() })?;
-        if !overflow::is_possible::<X::A, X::B>(size.depth, alpha, &addends) {
-            return Ok(());
+        let (c, biases) = (self.c.0.cast::<i32>()?, self.biases.wide().cast::<i32>()?);
+        let (previous, strides) =
+            (&*c.slice(..if beta == 0 { 0 } else { c.len() })?, [self.c.1.batch_stride, self.c.1.strides[0]]);
+        let addends = AddendsArgs { alpha, beta, previous, strides, biases: &biases, bias_stride: 0 };
+        overflow::check(stream, self.size, self.a.strided(), self.b.strided(), addends, None)
+    }
+
+    fn in_tiles<M: Menu<X>, const VECTOR: usize>(&mut self, stream: &Stream) -> Result<()> {
+        self.align::<VECTOR>(stream, const { needs_k_major::<X, M>() })?;
+        let c = self.biases.output(self.c.0, self.c.1, self.epilogue);
+        launch::<X, M>(stream, (self.size, self.split_len), (&self.a, &self.b), c)
+    }
+
+    fn align<const VECTOR: usize>(&mut self, stream: &Stream, needs_k_major: bool) -> Result<()> {
+        self.a.align::<VECTOR>(stream, self.size.batches, needs_k_major)?;
+        self.b.align::<VECTOR>(stream, self.size.batches, needs_k_major)
+    }
+
+    /// The thin tiles are thin along N, so a short M may be better off as the transposed product's N.
+    fn in_tiles_of_singles(&mut self, stream: &Stream) -> Result<()> {
+        let (device, Size { batches, m, n, .. }) = (stream.device(), self.size);
+        let cycles =
+            |size| <Singles as Menu<X>>::plan(device, size, self.split_len).map_or(f32::INFINITY, |plan| plan.cycles);
+        let scattering =
+            SCATTERED_STORE * batches as f32 * m as f32 * n as f32 / device.info().compute_units().unwrap_or(1) as f32;
+        if m >= n || cycles(self.size) <= cycles(self.size.transposed()) + scattering {
+            return self.in_tiles::<Singles, 4>(stream);
         }
-        let strides = [size.rows as usize * size.columns as usize, size.columns as usize];
-        overflow::check(
-            stream,
-            size,
-            self.left.either_way(),
-            self.right.either_way(),
-            (&addends, Scaling { alpha, beta, strides }),
-            None,
-        )
+        self.align::<4>(stream, false)?;
+        let c = self.biases.output(self.c.0, self.c.1.transposed(), self.epilogue);
+        launch::<Swapped<X>, Singles>(stream, (self.size.transposed(), self.split_len), (&self.b, &self.a), c)
     }
 
-    pub fn on_plain_cores<const PIECE: usize>(&mut self, stream: &Stream) -> Result<()> {
-        let in_tiles = stream.device().info().kind().is_gpu().then(|| self.in_plain_tiles::<PIECE>(stream));
-        in_tiles
-            .and_then(if_it_fits)
-            .unwrap_or_else(|| with_product!(product of self on stream, false => strips::run(stream, product)))
-    }
-
-    fn in_plain_tiles<const PIECE: usize>(&mut self, stream: &Stream) -> Result<()> {
-        // Bytes and `f16` mostly go to tensor cores, and here are not worth a kernel for each layout and size.
-        self.align::<PIECE>(stream, size_of::<X::A>() < 4)?;
-        with_product!(product of self on stream, size_of::<X::A>() < 4 => {
-            if const { size_of::<X::A>() == 4 } && <PlainLarge as Plan<X>>::suits(stream, product.size) {
-                PlainLarge::launch::<PIECE, PIECE, 4>(stream, product)
-            } else if <PlainTall as Plan<X>>::suits(stream, product.size) {
-                PlainTall::launch::<PIECE, PIECE, 4>(stream, product)
+    pub fn on_plain_cores(&mut self, stream: &Stream) -> Result<()> {
+        let in_tiles = on_a_gpu(stream, || {
+            if const { size_of::<X::A>() == 4 } {
+                self.in_tiles_of_singles(stream)
+            } else if const { size_of::<X::A>() == 8 } {
+                self.in_tiles::<PlainTall, 2>(stream)
             } else {
-                PlainSmall::launch::<PIECE, PIECE, 4>(stream, product)
+                self.in_tiles::<PlainTall, 4>(stream)
             }
+        });
+        in_tiles.unwrap_or_else(|| {
+            let (size, split_len) = (self.size, self.split_len);
+            let c = self.biases.output::<X, _>(self.c.0, self.c.1, self.epilogue);
+            panels::run(stream, Gemm { size, split_len, a: self.a.strided(), b: self.b.strided(), c, largest: None })
         })
     }
+}
 
-    /// Falls back on plain cores where there are none.
-    pub fn on_tensor_cores<P: TensorPlans<X>, const PIECE: usize>(&mut self, stream: &Stream) -> Result<()> {
-        let in_tiles = has_tensor_cores::<X>(stream).then(|| self.in_tensor_tiles::<P, PIECE>(stream));
-        in_tiles.and_then(if_it_fits).unwrap_or_else(|| {
-            if const { PIECE < 4 } { self.on_plain_cores::<PIECE>(stream) } else { self.on_plain_cores::<4>(stream) }
-        })
-    }
-
-    fn in_tensor_tiles<P: TensorPlans<X>, const PIECE: usize>(&mut self, stream: &Stream) -> Result<()> {
-        // Tensor cores cannot turn a matrix of bytes as they load it.
-        self.align::<PIECE>(stream, size_of::<X::A>() == 1)?;
-        with_product!(product of self on stream, size_of::<X::A>() == 1 => {
-            if P::Large::suits(stream, product.size) {
-                // Only columns that lie along the depth can be put in the order that gives a thread longer runs.
-                if const { size_of::<X::A>() == 1 } && product.has_whole_runs(4) {
-                    P::Large::launch::<PIECE, PIECE, 4>(stream, product)
-                } else {
-                    P::Large::launch::<PIECE, PIECE, 2>(stream, product)
-                }
-            } else if P::Square::suits(stream, product.size) {
-                P::Square::launch::<PIECE, PIECE, 2>(stream, product)
+impl<X: TensorTypes> Product<'_, X> {
+    /// `VECTOR` elements take 16 bytes. It falls back on plain cores where there are none.
+    pub fn on_tensor_cores<P: TensorMenus, const VECTOR: usize>(&mut self, stream: &Stream) -> Result<()> {
+        let in_tiles = has_tensor_cores::<X>(stream.device()).then(|| {
+            if const { P::HAS_WGMMA } && stream.device().has_group_matmul() {
+                self.in_tiles::<P::Wgmma<X>, VECTOR>(stream)
             } else {
-                P::Small::launch::<PIECE, PIECE, 2>(stream, product)
+                self.in_tiles::<P::Mma<X>, VECTOR>(stream)
             }
-        })
+        });
+        in_tiles.and_then(if_it_fits).unwrap_or_else(|| self.on_plain_cores(stream))
     }
 }

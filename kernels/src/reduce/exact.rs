@@ -19,6 +19,7 @@ pub struct AddDigits;
 #[device]
 impl<const N: usize> Operator<Digits<N>> for AddDigits {
     const COMMUTES: bool = true;
+    const IS_EXACT: bool = true;
 
     fn identity(self) -> Digits<N> {
         Digits([0; N])

@@ -7,7 +7,7 @@
 use super::Operator;
 use crate::prelude::*;
 
-const MOST_ROWS: usize = 16;
+pub const MOST_ROWS: usize = 16;
 
 /// Every thread gets the whole.
 #[device]
@@ -30,7 +30,7 @@ pub fn group_reduce<S: Element, Op: Operator<S>, const GROUP: usize>(
 }
 
 #[device]
-fn reduce_run<S: Element, Op: Operator<S>>(values: &[S], start: usize, len: usize, op: Op) -> S {
+pub fn reduce_run<S: Element, Op: Operator<S>>(values: &[S], start: usize, len: usize, op: Op) -> S {
     let mut total = values[start];
     for at in 1..len {
         total = op.combine(total, values[start + at]);

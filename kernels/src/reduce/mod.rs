@@ -9,5 +9,5 @@ pub(crate) mod operator;
 pub(crate) mod tree;
 
 pub use operator::Operator;
-pub(crate) use operator::{Convert, Same, is_float};
+pub(crate) use operator::{Convert, Same, is_bf16, is_float};
 pub use tree::{reduce, reduce_into};

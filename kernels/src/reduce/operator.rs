@@ -1,6 +1,6 @@
 //! How elements are combined, and converted on the way in and out.
 
-use crate::__private::Shape;
+use crate::__private::{ScalarKind, Shape};
 use crate::prelude::*;
 
 /// An associative operation for [`reduce`](crate::reduce) and the scans. Its fields are its parameters, and it may have
@@ -9,6 +9,10 @@ use crate::prelude::*;
 pub trait Operator<T: Element>: Element {
     /// Whether the order of its operands never matters. If so, a reduction is somewhat faster.
     const COMMUTES: bool = false;
+
+    /// Whether every grouping of the operands gives the same bits. If so, a CPU takes them in one long run.
+    #[doc(hidden)]
+    const IS_EXACT: bool = false;
 
     // What runs in place of the general kernels. The sums keep their totals in another type than `T`, which those
     // cannot choose without knowing that `T` is a number. Each is apart, so that only what is called is compiled.
@@ -62,6 +66,10 @@ impl<T: Scalar, U: Scalar> Convert<T, U> for Cast {
     fn convert(x: T, _: T, _: usize) -> U {
         x.cast()
     }
+}
+
+pub const fn is_bf16<T: Scalar>() -> bool {
+    matches!(T::SHAPE, Shape::Scalar(ScalarKind::BF16))
 }
 
 pub const fn is_float<T: Scalar>() -> bool {

@@ -1,16 +1,20 @@
 //! Each group reduces a tile, and then the tiles' totals are reduced in the same way.
 //!
-//! On a device with no room for such a group, two launches with no group operation combine the same pairs.
+//! On a CPU, or a device with no room for such a group, one thread takes a tile, and combines the same pairs.
 
-use super::group::{group_reduce, is_small, reduce_square};
+use super::group::{MOST_ROWS, group_reduce, is_small, reduce_run};
 use super::operator::{Convert, Operator, Same};
 use crate::check;
-use crate::fallback::if_it_fits;
+use crate::fallback::on_a_gpu;
 use crate::prelude::*;
 
 /// Each thread takes this many pieces, of this many elements.
 const ROUNDS: usize = 8;
 const PIECE: usize = 4;
+
+const fn group_size<S>() -> usize {
+    if is_small::<S>() { 256 } else { 16 }
+}
 
 /// Combines all the elements with an operator. It gives the identity for none.
 pub fn reduce<T: Element>(stream: &Stream, x: &Slice<T>, operator: impl Operator<T>) -> Result<T> {
@@ -92,23 +96,20 @@ fn level<T: Element, S: Element, R: Element, Op: Operator<S>, In: Convert<T, S>,
     result: &mut Slice<R>,
     op: Op,
 ) -> Result<Buffer<S>> {
-    let group = if const { is_small::<S>() } { 256 } else { 16 };
+    let group = group_size::<S>();
     let tiles = x.len().div_ceil(group * ROUNDS * PIECE).max(1);
     // SAFETY: the launch writes each total, and reads none.
     let mut totals = unsafe { stream.device().uninit(if tiles > 1 || result.is_empty() { tiles } else { 0 }) }?;
-    let launch = if const { is_small::<S>() } {
-        reduce_tiles::<T, S, R, Op, In, Out, 256>(x, y, op, &mut totals, result)
-    } else {
-        reduce_tiles::<T, S, R, Op, In, Out, 16>(x, y, op, &mut totals, result)
-    };
-    if let Some(outcome) = if_it_fits(stream.launch(tiles * group, launch)) {
-        return outcome.map(|()| totals);
-    }
-    // SAFETY: the first launch writes each element.
-    let mut shares = unsafe { stream.device().uninit(tiles * group) }?;
-    stream.launch(shares.len(), reduce_shares::<T, S, Op, In>(x, y, op, group, &mut shares))?;
-    stream
-        .launch(tiles, reduce_squares::<S, R, Op, Out>(&shares, group.isqrt(), op, &mut totals, result))
+    let in_groups = on_a_gpu(stream, || {
+        let launch = if const { is_small::<S>() } {
+            reduce_tiles::<T, S, R, Op, In, Out, 256>(x, y, op, &mut totals, result)
+        } else {
+            reduce_tiles::<T, S, R, Op, In, Out, 16>(x, y, op, &mut totals, result)
+        };
+        stream.launch(tiles * group, launch)
+    });
+    in_groups
+        .unwrap_or_else(|| stream.launch(tiles, reduce_serially::<T, S, R, Op, In, Out>(x, y, op, &mut totals, result)))
         .map(|()| totals)
 }
 
@@ -138,31 +139,64 @@ fn reduce_share<T: Element, S: Element, Op: Operator<S>, In: Convert<T, S>>(
     total
 }
 
-#[kernel]
-fn reduce_shares<T: Element, S: Element, Op: Operator<S>, In: Convert<T, S>>(
+/// What the threads of one row of a tile's group would come to together.
+#[device]
+fn reduce_row<T: Element, S: Element, Op: Operator<S>, In: Convert<T, S>>(
+    x: &[T],
+    y: &[T],
+    op: Op,
+    tile: usize,
+    row: usize,
+) -> S {
+    let side = const { group_size::<S>().isqrt() };
+    let mut shares = [op.identity(); MOST_ROWS];
+    if Op::COMMUTES && tile + side * side * ROUNDS * PIECE <= x.len() {
+        // The shares are independent, and so can be a CPU's vector lanes.
+        for round in 0..ROUNDS {
+            let first = tile + (round * side + row) * side * PIECE;
+            let (x, y) = (&x[first..][..side * PIECE], &y[first..][..side * PIECE]);
+            for item in 0..PIECE {
+                for lane in 0..side {
+                    let at = lane * PIECE + item;
+                    shares[lane] = op.combine(shares[lane], In::convert(x[at], y[at], first + at));
+                }
+            }
+        }
+    } else {
+        #[unroll(1)]
+        for lane in 0..side {
+            shares[lane] =
+                reduce_share::<T, S, Op, In>(x, y, op, pieces_of::<S, Op>(tile, row * side + lane, side * side));
+        }
+    }
+    reduce_run(&shares, 0, side, op)
+}
+
+#[kernel(group = 1)]
+fn reduce_serially<T: Element, S: Element, R: Element, Op: Operator<S>, In: Convert<T, S>, Out: Convert<S, R>>(
     thread: Thread,
     x: &[T],
     y: &[T],
     op: Op,
-    group: usize,
-    shares: &mut [S],
-) {
-    let local = thread.index() % group;
-    let pieces = pieces_of::<S, Op>((thread.index() - local) * ROUNDS * PIECE, local, group);
-    shares[thread.index()] = reduce_share::<T, S, Op, In>(x, y, op, pieces);
-}
-
-#[kernel]
-fn reduce_squares<S: Element, R: Element, Op: Operator<S>, Out: Convert<S, R>>(
-    thread: Thread,
-    shares: &[S],
-    side: usize,
-    op: Op,
     totals: &mut [S],
     result: &mut [R],
 ) {
-    let square = &shares[thread.index() * side * side..];
-    let total = reduce_square(square[0], square, side, op);
+    let side = const { group_size::<S>().isqrt() };
+    let (len, mut total) = (side * side * ROUNDS * PIECE, op.identity());
+    let tile = thread.index() * len;
+    if Op::IS_EXACT {
+        let end = x.len().min(tile + len);
+        let (x, y) = (&x[tile..end], &y[tile..end]);
+        for at in 0..x.len() {
+            total = op.combine(total, In::convert(x[at], y[at], tile.wrapping_add(at)));
+        }
+    } else {
+        #[unroll(1)]
+        for row in 0..side {
+            let own = reduce_row::<T, S, Op, In>(x, y, op, tile, row);
+            total = if row == 0 { own } else { op.combine(total, own) };
+        }
+    }
     if totals.is_empty() {
         result[0] = Out::convert(total, total, 0);
     } else {

@@ -90,7 +90,7 @@ pub struct Pass {
 impl Pass {
     /// Groups that wait take their tiles in the order in which they start, so each waits only for running ones.
     pub fn tile<S: Element, P: Post<S>>(self, thread: Thread, words: &[Atomic<u64>]) -> usize {
-        if P::WAITS {
+        if P::WAITS && self.tiles > 1 {
             // SAFETY: it is written before the barrier.
             let mut ticket = unsafe { thread.shared_uninit::<usize, 1>() };
             if thread.local_index() == 0 {
@@ -112,7 +112,7 @@ impl Pass {
         tile: usize,
         total: S,
     ) -> bool {
-        if thread.local_index() == 0 && (P::WAITS || self.is_for_totals) {
+        if thread.local_index() == 0 && self.tiles > 1 && (P::WAITS || self.is_for_totals) {
             P::send(thread, values, words, tile, total);
         }
         P::WAITS || !self.is_for_totals
@@ -134,7 +134,7 @@ impl Pass {
             earlier = P::receive(thread, values, words, carries + tile + local - GROUP);
         }
         let before = group_reduce::<S, Op, GROUP>(thread, scratch, op, earlier);
-        if local == 0 {
+        if local == 0 && self.tiles > 1 {
             P::send(thread, values, words, self.tiles + tile, op.combine(before, total));
         }
         before
@@ -153,9 +153,11 @@ pub fn run_passes<S: Element, P: Post<S>>(
     group: usize,
     mut launch: impl FnMut(usize, Pass, &mut Slice<S>, &mut Slice<u64>) -> Result<()>,
 ) -> Result<()> {
+    // A single tile posts nothing.
+    let slots = if tiles > 1 { 2 * tiles + 1 } else { 0 };
     // SAFETY: a value is received only after it has been sent.
-    let mut values = unsafe { stream.device().uninit(if P::USES_VALUES { 2 * tiles } else { 0 }) }?;
-    let mut words = stream.device().zeros(if P::WAITS { 2 * tiles + 1 } else { 0 })?;
+    let mut values = unsafe { stream.device().uninit(if P::USES_VALUES { slots } else { 0 }) }?;
+    let mut words = stream.device().zeros(if P::WAITS { slots } else { 0 })?;
     let mut launch = |first_tile, count, is_for_totals| {
         launch(count * group, Pass { tiles, first_tile, is_for_totals }, &mut values, &mut words)
     };

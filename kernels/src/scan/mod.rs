@@ -2,6 +2,6 @@
 
 pub(crate) mod look_back;
 pub(crate) mod tiles;
-mod ungrouped;
+pub(crate) mod ungrouped;
 
 pub use tiles::{exclusive_scan, inclusive_scan};

@@ -3,7 +3,7 @@
 use super::look_back::{Announced, Pass, Post, Stored, may_wait, run_passes};
 use super::ungrouped;
 use crate::check;
-use crate::fallback::if_it_fits;
+use crate::fallback::on_a_gpu;
 use crate::prelude::*;
 use crate::reduce::group::{group_scan, is_small};
 use crate::reduce::operator::{Cast, Convert, Operator, Same, ScanCall};
@@ -149,12 +149,14 @@ fn run_with<
         ($group:literal, $piece:literal, $is_staged:literal) => {{
             const TILE: usize = $group * PIECES * $piece;
             let kernel = scan_tiles::<T, U, S, Op, In, C, K, P, $group, $piece, { if $is_staged { TILE } else { 1 } }>;
-            let in_tiles =
+            let in_tiles = on_a_gpu(stream, || {
                 run_passes::<S, P>(stream, x.len().div_ceil(TILE), $group, |threads, pass, values, words| {
                     stream.launch(threads, kernel(x, call.y, op, is_inclusive, pass, values, words))
-                });
-            let sizes = (usize::isqrt($group), PIECES * $piece);
-            if_it_fits(in_tiles).unwrap_or_else(|| ungrouped::run::<T, U, S, Op, In, C, K>(call, op, sizes))
+                })
+            });
+            let sizes =
+                if Op::IS_EXACT { (1, ungrouped::long_run(stream)) } else { (usize::isqrt($group), PIECES * $piece) };
+            in_tiles.unwrap_or_else(|| ungrouped::run::<T, U, S, Op, In, C, K>(call, op, sizes))
         }};
     }
     if const { size_of::<U>() <= 4 } {
@@ -276,9 +278,16 @@ fn move_tile<T: Element, const GROUP: usize, const PIECE: usize>(thread: Thread,
             to.store_wide(round * GROUP * PIECE + own, pieces[round]);
         }
     } else {
+        let end = len.next_multiple_of(PIECE).min(to.len());
         #[unroll(1)]
-        for at in (thread.local_index()..len.next_multiple_of(PIECE).min(to.len())).step_by(GROUP) {
-            to[at] = from[at.min(len - 1)];
+        for first in (thread.local_index()..end).step_by(PIECES * GROUP) {
+            let elements: [T; PIECES] = std::array::from_fn(|round| from[(first + round * GROUP).min(len - 1)]);
+            #[unroll]
+            for round in 0..PIECES {
+                if first + round * GROUP < end {
+                    to[first + round * GROUP] = elements[round];
+                }
+            }
         }
     }
 }

@@ -1,10 +1,15 @@
-//! A scan for a device with no room for a tile's group. It combines the same pairs as [`tiles`](super::tiles) does, and so
+//! A scan for a CPU, or a device with no room for a tile's group. It combines the same pairs as [`tiles`](super::tiles) does, and so
 //! gives the same bits, in four launches with no group operation.
 
 use super::tiles::{Input, StepCheck};
 use crate::prelude::*;
 use crate::reduce::group::reduce_square;
 use crate::reduce::operator::{Convert, Operator, ScanCall};
+
+/// The length of a thread's run, where the result does not depend on it.
+pub fn long_run(stream: &Stream) -> usize {
+    if stream.device().info().kind().is_gpu() { 32 } else { 2048 }
+}
 
 /// A tile is `side * side` runs of `run` elements.
 pub fn run<

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 const DIGIT_BITS: u32 = 8;
 pub const BINS: usize = 1 << DIGIT_BITS;
+pub const MOST_DIGITS: usize = (u64::BITS / DIGIT_BITS) as usize;
 
 /// The bits to flip in a key whose top bit is clear, and in one whose top bit is set.
 pub struct KeyOrder([u64; 2]);
@@ -53,5 +54,20 @@ impl Digit {
             (key.cast::<u32>().wrapping_shr(self.shift), (top as i32 >> 31) as u32)
         };
         ((bits & self.mask ^ self.flips ^ sign & self.flips_if_negative) % BINS as u32) as usize
+    }
+}
+
+/// Those of all the passes, for a kernel.
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
+pub struct Digits {
+    pub all: [Digit; MOST_DIGITS],
+    pub len: usize,
+}
+
+impl Digits {
+    /// There is at least one.
+    pub fn new(digits: &[Digit]) -> Self {
+        Self { all: std::array::from_fn(|at| digits[at % digits.len()]), len: digits.len() }
     }
 }

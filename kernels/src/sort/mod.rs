@@ -1,17 +1,20 @@
 //! A radix sort, from the lowest digit up.
 //!
-//! Each pass counts the digits of every tile, scans the counts, and moves each tile's keys to where that says. No group
-//! waits for another.
+//! A GPU has three forms: [`one_tile`], [`one_sweep`] and [`tiled`]. A CPU has [`serial`].
 
 mod digit;
+mod one_sweep;
+mod one_tile;
 mod serial;
+mod tile;
 mod tiled;
 
-use crate::fallback::if_it_fits;
+use crate::fallback::on_a_gpu;
 use crate::prelude::*;
 use crate::{WrappingSum, check, exclusive_scan};
 use digit::{BINS, Digit, KeyOrder};
 use std::ops::Range;
+use tile::GROUP;
 
 /// Sorts in ascending order. Floats go in the order of `total_cmp`.
 pub fn sort<K: Scalar>(stream: &Stream, keys: &mut Slice<K>) -> Result<()> {
@@ -89,7 +92,7 @@ struct Pairs<'a, W, V> {
     values: &'a mut Slice<V>,
 }
 
-/// One way to make a pass.
+/// One way to make a pass in which no group waits for another.
 trait Method<W: Scalar, V: Element> {
     const TILE: usize;
 
@@ -110,15 +113,44 @@ fn passes<W: Scalar, V: Element, const PAIRS: bool>(
     values: &mut Slice<V>,
     digits: Vec<Digit>,
 ) -> Result<()> {
-    let (is_gpu, pairs) = (stream.device().info().kind().is_gpu(), &mut Pairs { keys, values });
+    let pairs = &mut Pairs { keys, values };
     if pairs.keys.len() < 2 || digits.is_empty() {
         return Ok(());
     }
     stream.as_one_step(|stream| {
-        // A refusal comes in the first pass, which writes only to scratch memory.
-        let in_tiles = is_gpu.then(|| tiled::passes::<W, V, PAIRS>(stream, pairs, &digits)).and_then(if_it_fits);
+        macro_rules! with_items {
+            ($items:literal, $origins:expr) => {
+                in_tiles::<W, V, $items, { $items * GROUP }, { $origins }>(stream, pairs, &digits)
+            };
+        }
+        // A refusal comes before anything but scratch memory is written.
+        let in_tiles = on_a_gpu(stream, || {
+            if const { PAIRS && size_of::<W>() == 8 } {
+                with_items!(12, 12 * GROUP)
+            } else if PAIRS {
+                with_items!(16, 16 * GROUP)
+            } else if const { size_of::<W>() == 8 } {
+                with_items!(16, 1)
+            } else {
+                with_items!(22, 1)
+            }
+        });
         in_tiles.unwrap_or_else(|| passes_by::<W, V, serial::Serial<PAIRS>>(stream, pairs, &digits))
     })
+}
+
+fn in_tiles<W: Scalar, V: Element, const ITEMS: usize, const TILE: usize, const ORIGINS: usize>(
+    stream: &Stream,
+    pairs: &mut Pairs<W, V>,
+    digits: &[Digit],
+) -> Result<()> {
+    if pairs.keys.len() <= TILE {
+        one_tile::run::<W, V, ITEMS, TILE, ORIGINS>(stream, pairs, digits)
+    } else if stream.device().info().capabilities().forward_progress && pairs.keys.len() <= one_sweep::MOST_KEYS {
+        one_sweep::run::<W, V, ITEMS, TILE, ORIGINS>(stream, pairs, digits)
+    } else {
+        passes_by::<W, V, tiled::Tiled<ITEMS, TILE, ORIGINS>>(stream, pairs, digits)
+    }
 }
 
 fn passes_by<W: Scalar, V: Element, M: Method<W, V>>(
@@ -128,23 +160,28 @@ fn passes_by<W: Scalar, V: Element, M: Method<W, V>>(
 ) -> Result<()> {
     let (device, cells) = (stream.device(), BINS * pairs.keys.len().div_ceil(M::TILE));
     // SAFETY: each step writes the whole of its output, and the next reads only that.
-    let (mut keys, mut values, mut counts, mut starts) = unsafe {
-        (
-            device.uninit(pairs.keys.len())?,
-            device.uninit(pairs.values.len())?,
-            device.uninit(cells)?,
-            device.uninit(cells)?,
-        )
-    };
+    let (mut counts, mut starts) = unsafe { (device.uninit(cells)?, device.uninit(cells)?) };
+    alternate(stream, pairs, digits, |at, from, to| {
+        M::count(stream, from.keys, digits[at], &mut counts)?;
+        // The counts add up to the number of keys, which fits.
+        exclusive_scan(stream, &counts, &mut starts, WrappingSum)?;
+        M::scatter(stream, from, to, digits[at], &starts)
+    })
+}
+
+/// Makes a pass for each digit, to scratch memory and back in turn.
+fn alternate<W: Scalar, V: Element>(
+    stream: &Stream,
+    pairs: &mut Pairs<W, V>,
+    digits: &[Digit],
+    mut pass: impl FnMut(usize, &Pairs<W, V>, &mut Pairs<W, V>) -> Result<()>,
+) -> Result<()> {
+    let device = stream.device();
+    // SAFETY: the first pass writes each element.
+    let (mut keys, mut values) = unsafe { (device.uninit(pairs.keys.len())?, device.uninit(pairs.values.len())?) };
     let mut spare = Pairs { keys: &mut keys, values: &mut values };
-    for (pass, &digit) in digits.iter().enumerate() {
-        let mut step = |from: &Pairs<W, V>, to: &mut Pairs<W, V>| {
-            M::count(stream, from.keys, digit, &mut counts)?;
-            // The counts add up to the number of keys, which fits.
-            exclusive_scan(stream, &counts, &mut starts, WrappingSum)?;
-            M::scatter(stream, from, to, digit, &starts)
-        };
-        if pass % 2 == 0 { step(pairs, &mut spare) } else { step(&spare, pairs) }?;
+    for at in 0..digits.len() {
+        if at % 2 == 0 { pass(at, pairs, &mut spare) } else { pass(at, &spare, pairs) }?;
     }
     if digits.len() % 2 == 1 {
         stream.copy(&*spare.keys, pairs.keys)?;

@@ -81,6 +81,24 @@ pub fn coerced(value: TokenStream, ty: &Type) -> TokenStream {
     }
 }
 
+/// The type in which a twin takes a parameter, and the value as its body has it. A slice may be Rust's own, as a field's is.
+fn accepted(ty: &Type, value: &TokenStream) -> (TokenStream, TokenStream) {
+    if let Some((syn::TypeReference { lifetime, mutability, .. }, element)) = as_slice(ty) {
+        let (source, element) =
+            (if mutability.is_some() { quote!(AsViewMut) } else { quote!(AsView) }, with_views(element));
+        let source = quote!(&#lifetime #mutability (impl ::ambidex::__private::#source<Item = #element> + ?Sized));
+        return (source, coerced(value.clone(), ty));
+    }
+    match plain(ty) {
+        Type::Tuple(tuple) if tuple.elems.iter().any(|part| as_slice(part).is_some()) => {
+            let parts = tuple.elems.iter().zip((0..).map(syn::Index::from));
+            let (types, values): (Vec<_>, Vec<_>) = parts.map(|(part, at)| accepted(part, &quote!(#value.#at))).unzip();
+            (quote!((#(#types,)*)), quote!((#(#values,)*)))
+        }
+        _ => (with_views(ty).into_token_stream(), value.clone()),
+    }
+}
+
 /// Adds to each operator bound the bound on its twin.
 pub fn add_twin_bounds(bounds: &mut Punctuated<TypeParamBound, syn::Token![+]>) {
     for bound in bounds.clone() {
@@ -225,15 +243,8 @@ impl TwinSignature {
             let is_receiver = position == 0 && self.original.receiver().is_some();
             let name =
                 if is_receiver { quote!(self) } else { format_ident!("__argument{position}").into_token_stream() };
-            arguments.push(coerced(name.clone(), ty));
-            let ty = match as_slice(ty) {
-                Some((syn::TypeReference { lifetime, mutability, .. }, element)) => {
-                    let source = if mutability.is_some() { quote!(AsViewMut) } else { quote!(AsView) };
-                    let element = with_views(element);
-                    quote!(&#lifetime #mutability (impl ::ambidex::__private::#source<Item = #element> + ?Sized))
-                }
-                None => with_views(ty).into_token_stream(),
-            };
+            let (ty, argument) = accepted(ty, &name);
+            arguments.push(argument);
             inputs.push(quote!(#name: #ty));
         }
         let (parameters, _, bounds) = self.generics.split_for_impl();

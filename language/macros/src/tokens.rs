@@ -14,7 +14,8 @@ pub const MARKING_LIFETIMES: usize = 4;
 
 /// Whether a built-in method that takes type or const arguments may have this name.
 pub fn may_be_a_generic_builtin(name: &Ident) -> bool {
-    let starts = ["cast", "copy_async", "dot4", "load_wide", "shared", "store_wide", "subgroup_", "swizzle"];
+    let starts =
+        ["cast", "copy_async", "dot4", "group_matmul", "load_wide", "shared", "store_wide", "subgroup_", "swizzle"];
     starts.iter().any(|start| name.to_string().starts_with(start))
         || ["scratch", "sum", "product", "fold", "map", "and_then", "ok_or", "then"].iter().any(|whole| name == whole)
 }

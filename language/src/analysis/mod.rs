@@ -17,6 +17,7 @@ pub use affine::{AffineCheck, affine_checks, strides_along_x};
 pub use aliasing::reads_written_memory;
 pub use private::private_bytes;
 pub use shared::{lay_out_shared, shared_alignment};
+pub use writes::is_lent;
 
 use crate::ir::{self, Program, Stmt};
 

@@ -4,13 +4,14 @@
 //! Only variables that are written once are followed, and the counters of `for` loops.
 
 use super::interval::{Interval, combine, compare};
+use super::shared::shared_alignment;
 use super::writes::count_writes;
 use crate::base::syntax::Binary;
-use crate::base::{Passing, ScalarKind};
+use crate::base::{Passing, SWIZZLE_PERIOD_BYTES, ScalarKind};
 use crate::ir::{self, Counting, Expr, Loop, Node, Program, Quantity, Stmt, Type, VariableId};
 
-/// Shared memory starts at a multiple of 16 bytes.
-const TILE_ZEROS: u32 = 4;
+/// No instruction asks for more alignment.
+const MOST_ZEROS: u32 = SWIZZLE_PERIOD_BYTES.ilog2();
 
 #[derive(Clone, Default)]
 enum Inferred {
@@ -39,7 +40,8 @@ pub fn analyze_ranges(program: &mut Program) {
     let writes = count_writes(program);
     let mut variables = vec![Inferred::Nothing; writes.len()];
     for tile in &program.tiles {
-        variables[tile.variable] = Inferred::Pointer { zeros: TILE_ZEROS, is_read_only: false };
+        let zeros = shared_alignment(program, &tile.element, tile.len).ilog2();
+        variables[tile.variable] = Inferred::Pointer { zeros, is_read_only: false };
     }
     for slice in program.parameters.iter().filter(|parameter| parameter.len.is_some()) {
         variables[slice.variable] = Inferred::Pointer { zeros: 0, is_read_only: slice.passing == Passing::Read };
@@ -92,14 +94,14 @@ impl RangeAnalysis {
         let (addresses, numbers) = instruction.operands_mut();
         for address in addresses {
             if let Inferred::Pointer { zeros, is_read_only } = self.infer(&address.pointer) {
-                address.alignment = address.alignment.max(1 << zeros.min(TILE_ZEROS));
+                address.alignment = address.alignment.max(1 << zeros.min(MOST_ZEROS));
                 address.is_read_only = is_read_only;
             }
         }
         for number in numbers {
             let interval = self.interval(&number.expr);
             (number.constant, number.factor) =
-                (interval.constant().map(|value| value as usize), 1 << interval.zeros.min(TILE_ZEROS));
+                (interval.constant().map(|value| value as usize), 1 << interval.zeros.min(MOST_ZEROS));
         }
     }
 

@@ -1,9 +1,15 @@
 //! Tells which variables keep the one value that they are given.
 
-use crate::ir::{self, Expr, Node, Program, Stmt};
+use crate::ir::{self, Expr, Node, Program, Stmt, VariableId};
 
 /// More writes than any variable that an analysis follows has.
 const MANY: usize = 3;
+
+/// Whether any pointer to the variable, or to a part of it, is made.
+pub fn is_lent(program: &Program, variable: VariableId) -> bool {
+    let lends = |expr: &Expr| expr.node == Node::AddressOf && expr.operands[0].root() == Some(variable);
+    ir::any(&program.body, &|statement| statement.expressions().into_iter().any(|expr| expr.any(&lends)))
+}
 
 /// How many statements write each variable. Writing a part of one, or lending it out, counts as many.
 pub(super) fn count_writes(program: &Program) -> Vec<usize> {

@@ -6,6 +6,9 @@ pub const SUBGROUP_SIZE: usize = 32;
 /// The bytes of shared memory that take one of each bank.
 pub const BANK_ROW_BYTES: usize = 128;
 
+/// After eight rows of banks a swizzle starts over. `wgmma` swizzles addresses, so its tiles start at a multiple of that.
+pub const SWIZZLE_PERIOD_BYTES: usize = 8 * BANK_ROW_BYTES;
+
 /// How many elements of this size a swizzle moves together: those that four lanes load.
 pub fn swizzled_piece(size: usize) -> usize {
     (16 / size).max(4)

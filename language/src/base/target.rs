@@ -53,13 +53,16 @@ bitflags::bitflags! {
         const LANES_ON_A_CPU = 1 << 17;
         /// The compiler is Mesa's, which gets copies of structs wrong, so each part is copied by itself.
         const MESA_COMPILER = 1 << 18;
+        /// `wgmma`, which multiplies tiles in the background. Only compute capability 9.0 has it.
+        const WGMMA = 1 << 19;
 
         const EXACT_F32 = Self::EXACT_DIVISION.bits() | Self::SUBNORMALS.bits();
     }
 }
 
 impl Features {
-    /// What comes with an NVIDIA GPU of this compute capability (90 for sm_90), through either API.
+    /// What comes with an NVIDIA GPU of this compute capability (90 for sm_90), through either API. `WGMMA` depends
+    /// on its compiler too.
     pub fn of_nvidia(compute_capability: u32) -> Self {
         let generations = [
             (0, Self::NVIDIA_COMPILER | Self::THREAD_COARSENING | Self::INLINE_PTX | Self::DEVICE_FENCE),
@@ -100,6 +103,7 @@ impl Target {
 
     fn assuming(dialect: Dialect, compute_capability: u32) -> Self {
         let features = match dialect {
+            Dialect::Cuda if compute_capability == 90 => Features::of_nvidia(90) | Features::WGMMA,
             Dialect::Cuda => Features::of_nvidia(compute_capability),
             Dialect::OpenCl => Features::empty(),
         };

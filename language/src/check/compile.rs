@@ -202,15 +202,30 @@ impl Assembler<'_> {
     fn native(&mut self, Native { instruction, plain }: &Native) {
         match instruction {
             Instruction::CopyAsync { .. } => {
-                self.push(Opcode::Do(Box::new(|machine| machine.copies.is_copying = true)));
+                self.push(Opcode::Do(Box::new(|machine| machine.copies.is_starting = true)));
                 self.body(plain);
-                self.push(Opcode::Do(Box::new(|machine| machine.copies.is_copying = false)));
+                self.push(Opcode::Do(Box::new(|machine| machine.copies.is_starting = false)));
             }
             Instruction::AwaitCopies { pending } => {
                 let pending = self.scalar(&pending.expr);
                 self.push(Opcode::Do(Box::new(move |machine| {
                     let pending = pending(machine) as usize;
                     machine.await_copies(pending);
+                })));
+            }
+            Instruction::GroupMatmul { .. } => {
+                self.push(Opcode::Do(Box::new(|machine| machine.matmuls.is_starting = true)));
+                self.body(plain);
+                self.push(Opcode::Do(Box::new(|machine| {
+                    machine.matmuls.is_starting = false;
+                    machine.matmuls.close_batch(machine.order.thread);
+                })));
+            }
+            Instruction::AwaitMatmuls { pending } => {
+                let pending = self.scalar(&pending.expr);
+                self.push(Opcode::Do(Box::new(move |machine| {
+                    let pending = pending(machine) as usize;
+                    machine.await_matmuls(pending);
                 })));
             }
             _ => self.body(plain),

@@ -1,7 +1,7 @@
 //! Runs a launch's groups in turn, and each group's threads from one group operation to the next.
 
 use super::compile::{ArgumentSlot, Bytecode, GroupOperation, Opcode};
-use super::copies::PendingCopies;
+use super::in_flight::InFlight;
 use super::memory::{Area, Pointer, RegionKind, RegionPlan, Regions};
 use super::order::{AtomicUse, HappensBefore, IN_FLIGHT, ThreadId};
 use super::shadow::{Effect, PastAccess, Shadow, SiteIndex};
@@ -21,7 +21,8 @@ pub struct Machine<'a> {
     pub(super) order: HappensBefore,
     pub(super) geometry: Geometry,
     pub(super) regions: Vec<(&'a RegionPlan, Shadow)>,
-    pub(super) copies: PendingCopies,
+    pub(super) copies: InFlight,
+    pub(super) matmuls: InFlight,
     faults: &'a FaultCell,
     has_stopped: bool,
     /// How many atomic operations have changed memory.
@@ -71,7 +72,8 @@ impl<'a> Machine<'a> {
             order: HappensBefore::new(),
             geometry: *geometry,
             regions: regions.iter().map(|&(plan, _)| (plan, Shadow::default())).collect(),
-            copies: PendingCopies::default(),
+            copies: InFlight::default(),
+            matmuls: InFlight::default(),
             faults,
             has_stopped: false,
             changes: 0,
@@ -100,6 +102,7 @@ impl<'a> Machine<'a> {
                 shadow.clear();
             }
             self.copies.clear();
+            self.matmuls.clear();
             self.run_group();
             self.confirm_suspicion();
         }
@@ -262,7 +265,7 @@ impl<'a> Machine<'a> {
 
     pub(super) fn note(&mut self, place: Pointer, size: usize, effect: Effect, site: SiteIndex) {
         let (mut access, plan) = (self.access(site), self.regions[place.watched()].0);
-        if self.copies.is_copying && effect == Effect::Write {
+        if self.in_flight(effect).is_starting {
             access.time = IN_FLIGHT;
         }
         let needs_writing = match plan.origin {
@@ -281,12 +284,24 @@ impl<'a> Machine<'a> {
                 self.suspect(place, site);
             }
             if access.time == IN_FLIGHT {
-                self.copies.start(access.thread, (place.watched(), scalar));
+                self.in_flight(effect).start(access.thread, (place.watched(), scalar));
             }
         }
     }
 
+    /// A copy's writes are asynchronous, and a product's reads.
+    fn in_flight(&mut self, effect: Effect) -> &mut InFlight {
+        if effect == Effect::Write { &mut self.copies } else { &mut self.matmuls }
+    }
+
+    pub(super) fn await_matmuls(&mut self, pending: usize) {
+        for (region, scalar) in self.matmuls.land(self.order.thread, pending) {
+            self.regions[region].1.cell(scalar).end_read(self.order.thread, self.order.now);
+        }
+    }
+
     pub(super) fn await_copies(&mut self, pending: usize) {
+        self.copies.close_batch(self.order.thread);
         for (region, scalar) in self.copies.land(self.order.thread, pending) {
             self.regions[region].1.cell(scalar).land(self.order.now);
         }

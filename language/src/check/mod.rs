@@ -4,8 +4,8 @@
 //! at a time, and a race is two accesses that nothing orders, so what is found does not depend on timing.
 
 mod compile;
-mod copies;
 mod evaluate;
+mod in_flight;
 mod machine;
 mod memory;
 mod numbers;

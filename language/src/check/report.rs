@@ -17,6 +17,7 @@ impl Machine<'_> {
         let does = if effect == Effect::Read { "reads" } else { "writes" };
         let did = if was == Effect::Read { "read" } else { "wrote" };
         let why = match (self.order.group.contains(&then.thread), self.code.cooperates) {
+            _ if then.time == IN_FLIGHT && was == Effect::Read => "in a product that it has not waited for",
             _ if then.time == IN_FLIGHT => "in a copy that it has not waited for",
             (true, _) => "with no barrier between",
             (false, true) => "and a barrier orders only the threads of one group",

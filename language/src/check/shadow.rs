@@ -51,6 +51,10 @@ impl Cell {
         self.write.time = now;
     }
 
+    pub fn end_read(&mut self, thread: ThreadId, now: Time) {
+        self.reads.iter_mut().filter(|read| read.thread == thread).for_each(|read| read.time = now);
+    }
+
     pub fn is_written_before(&self, order: &mut HappensBefore) -> bool {
         self.is_written() && order.follows(self.write.thread, self.write.time)
     }

@@ -6,7 +6,7 @@ use super::text::Listing;
 use super::{Emitted, Emitter, Leaving};
 use crate::analysis::{lay_out_shared, reads_written_memory, shared_alignment};
 
-use crate::base::{Features, Passing, ScalarKind};
+use crate::base::{BANK_ROW_BYTES, Features, Passing, SWIZZLE_PERIOD_BYTES, ScalarKind};
 use crate::ir::{self, Expr, GroupUse, Quantity, Stmt, Tile, Type};
 use std::collections::BTreeSet;
 
@@ -27,7 +27,8 @@ impl Emitter<'_> {
         let text = format!("{prelude}{restraints}{}{functions}", self.declarations);
         let dynamic_shared_bytes = if self.needs_dynamic(shared_bytes) { shared_bytes } else { 0 };
         let branch_depth = if self.target.has(Features::LANES_ON_A_CPU) { branch_depth(&self.program.body) } else { 0 };
-        Emitted { text, entry, small_entry, coarsening, shared_bytes, dynamic_shared_bytes, branch_depth }
+        let has_wgmma = self.has_wgmma();
+        Emitted { text, has_wgmma, entry, small_entry, coarsening, shared_bytes, dynamic_shared_bytes, branch_depth }
     }
 
     /// Gives its text, and the size of its shared memory.
@@ -41,10 +42,13 @@ impl Emitter<'_> {
         } else {
             self.one_thread();
         }
+        self.finish_matmuls();
         if self.jumps_to_the_end() {
             let report = self.final_report(coarsening);
             let report = if self.reports_in_place { ";" } else { &report };
-            ["return;", "fault:", report].into_iter().for_each(|line| self.body.unmarked(line));
+            ["return;", "fault:"].into_iter().for_each(|line| self.body.unmarked(line));
+            self.finish_matmuls();
+            self.body.unmarked(report);
         }
 
         let body = std::mem::take(&mut self.body);
@@ -135,16 +139,21 @@ impl Emitter<'_> {
                 arrays.push(("lanes".to_owned(), Type::USIZE, threads, false));
             }
         }
-        let (starts, total) = lay_out_shared(arrays.iter().map(|(_, element, len, _)| (element, *len)));
+        let (starts, total) = lay_out_shared(self.program, arrays.iter().map(|(_, element, len, _)| (element, *len)));
         if self.needs_dynamic(total) {
-            self.body.unmarked("extern __shared__ __align__(128) u8 all_shared[];");
+            let alignment = if self.program.has_group_matmul { SWIZZLE_PERIOD_BYTES } else { BANK_ROW_BYTES };
+            self.body.unmarked(&format!("extern __shared__ __align__({alignment}) u8 all_shared[];"));
         }
         for ((name, element, len, zeroed), start) in arrays.iter().zip(starts) {
             let (storage, ty) = (self.c.shared, self.type_name(element));
             self.body.unmarked(&if self.needs_dynamic(total) {
                 format!("{ty}* const {name} = ({ty}*)(all_shared + {start});")
             } else {
-                format!("{storage} {} {ty} {name}[{}];", (self.c.aligned)(shared_alignment(element, *len)), len.max(&1))
+                format!(
+                    "{storage} {} {ty} {name}[{}];",
+                    (self.c.aligned)(shared_alignment(self.program, element, *len)),
+                    len.max(&1)
+                )
             });
             if *zeroed {
                 let [local, size] =

@@ -33,7 +33,7 @@ impl Emitter<'_> {
         let kind = matrix.tile.pointer.deref().kind();
         let (is_transposed, row) = match (matrix.mn_stride.constant?, matrix.k_stride.constant?) {
             (stride, 1) => (false, stride),
-            (1, stride) if kind == ScalarKind::F16 => (true, stride),
+            (1, stride) if kind.size() == 2 => (true, stride),
             _ => return None,
         };
         let row = u16::try_from(row).map(|row| usize::from(row) * kind.size()).ok()?;
@@ -47,7 +47,7 @@ impl Emitter<'_> {
     pub(super) fn matmul(&mut self, sums: &Expr, depth: usize, left: &Matrix, right: &Matrix) -> Option<Replacement> {
         let kind = left.tile.pointer.deref().kind();
         let bytes = u16::try_from(depth).map(|depth| usize::from(depth) * kind.size()).ok()?;
-        if !bytes.is_multiple_of(STEP_BYTES) {
+        if !bytes.is_multiple_of(STEP_BYTES) || kind.is_float() && kind != right.tile.pointer.deref().kind() {
             return None;
         }
         let count = |array: &Expr| array.len().as_integer().map(|len| len as usize);
@@ -130,7 +130,7 @@ impl Emitter<'_> {
 
     fn multiply(&mut self, sums: &Expr, [left, right]: &[TileLayout; 2], down: usize, across: usize) -> String {
         let (form, register) = match left.kind {
-            ScalarKind::F16 => ("m16n8k16.row.col.f32.f16.f16.f32".to_owned(), "f"),
+            kind if kind.is_float() => (format!("m16n8k16.row.col.f32.{0}.{0}.f32", kind.name()), "f"),
             _ => (format!("m16n8k32.row.col.s32.{}.{}.s32", ptx_type(left.kind), ptx_type(right.kind)), "r"),
         };
         let sums = self.sum_operands(sums, register, down, across);

@@ -29,6 +29,7 @@ mod text;
 mod types;
 mod vectorizer;
 mod wait;
+mod wgmma;
 
 pub use declaration::c_declaration;
 
@@ -43,6 +44,7 @@ use text::Listing;
 /// A kernel's C, and what a launch must know about it.
 pub struct Emitted {
     pub text: String,
+    pub has_wgmma: bool,
     pub entry: String,
     /// Where `coarsening` is over one, an entry for which it is one. Its grid must be one launch.
     pub small_entry: Option<(String, SmallGrid)>,
@@ -74,6 +76,7 @@ struct Emitter<'a> {
     leaving: Leaving,
     reports_in_place: bool,
     guards_bits: bool,
+    accumulators: wgmma::Accumulators,
     is_speculating: bool,
     /// Whether the body is being printed inside a coarsened thread's loop.
     is_in_turns: bool,
@@ -129,6 +132,7 @@ pub fn emit(program: &Program, target: &Target) -> Emitted {
     let emitter = Emitter {
         reports_in_place: wait::must_report_in_place(program, target),
         guards_bits: converted_bits::must_guard_bits(program, target),
+        accumulators: wgmma::Accumulators::of(program, target),
         program,
         target,
         c: Spelling::of(target.dialect),

@@ -83,6 +83,7 @@ fn required(instruction: &Instruction) -> Features {
         Instruction::Dot4 { .. } => Features::DOT4,
         Instruction::CopyAsync { .. } | Instruction::AwaitCopies { .. } => Features::ASYNC_COPY,
         Instruction::Matmul { .. } => Features::TENSOR_CORES,
+        Instruction::GroupMatmul { .. } | Instruction::AwaitMatmuls { .. } => Features::WGMMA,
     }
 }
 
@@ -128,6 +129,8 @@ impl Emitter<'_> {
                 Some(line.into())
             }
             Instruction::Matmul { sums, depth, left, right } => self.matmul(sums, depth.constant?, left, right),
+            Instruction::GroupMatmul { sums, left, right } => self.group_matmul(sums, [left, right]),
+            Instruction::AwaitMatmuls { pending } => self.await_matmuls(pending.constant),
         }
     }
 

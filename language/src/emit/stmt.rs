@@ -20,11 +20,10 @@ impl Emitter<'_> {
     pub(super) fn run(&mut self, mut body: &[Stmt], innermost: Option<Label>) {
         while let [first, ..] = body {
             let run = run_of_checks(body);
-            if run > 0 {
-                self.checks_together(&body[..run]);
-            } else {
-                self.write(first, innermost);
-            }
+            self.after_their_sums(&body[..run.max(1)], |this| match run {
+                0 => this.write(first, innermost),
+                _ => this.checks_together(&body[..run]),
+            });
             body = &body[run.max(1)..];
         }
     }
@@ -64,6 +63,7 @@ impl Emitter<'_> {
             Stmt::Check(check) => self.check(check),
             Stmt::Atomic(operation) => return self.atomic(operation),
             Stmt::Subgroup(operation) => return self.subgroup(operation),
+            Stmt::Barrier if self.has_wgmma() => return Some(self.barrier_before_wgmma()),
             Stmt::Barrier => return Some(self.barrier() + "();"),
             Stmt::Fence => return Some(self.fence(false)),
             Stmt::Print(message, values, _) => return Some(self.print(message, values)),

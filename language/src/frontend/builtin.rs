@@ -37,6 +37,8 @@ method_enum! { CopyMethod: copy_async copy_async_unchecked await_copies }
 
 method_enum! { MatrixMethod: dot4 swizzle subgroup_matmul subgroup_matmul_swizzled subgroup_matmul_position }
 
+method_enum! { GroupMatmulMethod: group_matmul await_matmuls }
+
 method_enum! { AtomicMethod:
     load store swap compare_exchange fetch_add fetch_sub fetch_min fetch_max fetch_and fetch_or fetch_xor
 }

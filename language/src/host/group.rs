@@ -2,16 +2,15 @@
 
 use super::context::{Common, Pause, ThreadContext};
 use super::spin::{Core, Turn};
-use super::stacks::Stacks;
+use super::stacks::{Stacks, Staggered};
 use crate::base::{Cause, SUBGROUP_SIZE, Scope};
 use crate::frontend::twin::scheduler;
 use corosensei::Coroutine;
-use corosensei::stack::DefaultStack;
 use std::cell::RefCell;
 
 /// Coroutines that are given up, not unwound, when dropped. Their stacks go back to where they came from.
 struct Team<'a, 'pool> {
-    members: Vec<Coroutine<(), Pause, (), DefaultStack>>,
+    members: Vec<Coroutine<(), Pause, (), Staggered>>,
     stacks: &'a mut Stacks<'pool>,
 }
 
@@ -53,7 +52,7 @@ pub(super) fn run_together(
     bodies: impl Iterator<Item = impl FnOnce()>,
 ) {
     let memory = &RefCell::default();
-    let mut team = Team { members: Vec::new(), stacks };
+    let mut team = Team { members: Vec::with_capacity(stacks.len()), stacks };
     for (member, body) in bodies.enumerate() {
         let start = move |yielder: &_, ()| {
             let (allocations, exchanges, is_second_scratch) = Default::default();

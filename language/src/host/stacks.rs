@@ -1,6 +1,6 @@
 //! Coroutine stacks, kept between launches because mapping one costs more than most threads do.
 
-use corosensei::stack::DefaultStack;
+use corosensei::stack::{DefaultStack, Stack, StackPointer};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicUsize;
@@ -12,9 +12,41 @@ const MOST_KEPT: usize = 16 * 1024;
 /// By all devices together.
 static KEPT: AtomicUsize = AtomicUsize::new(0);
 
+/// An odd number of cache lines, and about the frame of a thread at a barrier.
+const STAGGER: usize = 7 * 64;
+/// Windows commits only a stack's top page.
+const MOST_GAP: usize = if cfg!(windows) { 2048 } else { 4096 };
+
+/// A stack that starts below its top. If all started at the end of a page, a group's threads would share a few cache sets.
+pub(super) struct Staggered {
+    whole: DefaultStack,
+    gap: usize,
+}
+
+// SAFETY: it is a part of a stack, with the same guard page, and the gap keeps the alignment.
+unsafe impl Stack for Staggered {
+    fn base(&self) -> StackPointer {
+        StackPointer::new(self.whole.base().get() - self.gap).expect("the gap is within the stack")
+    }
+
+    fn limit(&self) -> StackPointer {
+        self.whole.limit()
+    }
+
+    #[cfg(windows)]
+    fn teb_fields(&self) -> corosensei::stack::StackTebFields {
+        self.whole.teb_fields()
+    }
+
+    #[cfg(windows)]
+    fn update_teb_fields(&mut self, stack_limit: usize, guaranteed_stack_bytes: usize) {
+        self.whole.update_teb_fields(stack_limit, guaranteed_stack_bytes);
+    }
+}
+
 /// A device's spare stacks, by size. They hold on to the pages that kernels have used, and go with the device.
 #[derive(Default)]
-pub struct StackPool(Mutex<BTreeMap<usize, Vec<DefaultStack>>>);
+pub struct StackPool(Mutex<BTreeMap<usize, Vec<Staggered>>>);
 
 impl Drop for StackPool {
     fn drop(&mut self) {
@@ -26,7 +58,7 @@ impl Drop for StackPool {
 pub(super) struct Stacks<'a> {
     pool: &'a StackPool,
     size: usize,
-    stacks: Vec<DefaultStack>,
+    stacks: Vec<Staggered>,
 }
 
 impl StackPool {
@@ -37,18 +69,23 @@ impl StackPool {
         let mut loan = Stacks { pool: self, size, stacks: stacks.unwrap_or_default() };
         KEPT.fetch_sub(loan.stacks.len(), Relaxed);
         while loan.stacks.len() < count {
-            loan.stacks.push(DefaultStack::new(size).ok()?);
+            loan.stacks
+                .push(Staggered { whole: DefaultStack::new(size).ok()?, gap: loan.stacks.len() * STAGGER % MOST_GAP });
         }
         Some(loan)
     }
 }
 
 impl Stacks<'_> {
-    pub fn take(&mut self) -> DefaultStack {
+    pub fn len(&self) -> usize {
+        self.stacks.len()
+    }
+
+    pub fn take(&mut self) -> Staggered {
         self.stacks.pop().expect("the loan has a stack for each thread of a group")
     }
 
-    pub fn put(&mut self, stack: DefaultStack) {
+    pub fn put(&mut self, stack: Staggered) {
         self.stacks.push(stack);
     }
 }

@@ -14,7 +14,7 @@ mod validate;
 
 pub use expr::{Expr, Node, Quantity};
 pub use intrinsic::{AtomicOp, FloatIntrinsic, IntegerIntrinsic, Intrinsic, Reduction, SubgroupOp};
-pub use native::{Instruction, Matrix, Native, PointerOperand, SizeOperand};
+pub use native::{GroupTile, Instruction, Matrix, Native, PointerOperand, SizeOperand};
 pub use needs::{GroupUse, Needs};
 pub use types::{Adaptor, Role, Space, SpaceId, Spaces, Type};
 pub use validate::validate;
@@ -37,6 +37,7 @@ pub struct Program {
     pub needs: Needs,
     /// Whether it has a barrier, shared memory or a subgroup operation.
     pub cooperates: bool,
+    pub has_group_matmul: bool,
     /// The size of all that a thread holds, on the host.
     pub variable_bytes: usize,
     /// Whether whole subgroups may take different ways around their operations. Set by `analysis`.
@@ -192,6 +193,7 @@ impl Program {
             calls: HashMap::new(),
             needs,
             cooperates: false,
+            has_group_matmul: false,
             variable_bytes: 0,
             subgroups_part: false,
             deepest_slots: 0,

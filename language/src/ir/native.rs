@@ -11,6 +11,7 @@ pub struct Native {
 
 /// Its expressions read no memory that threads share.
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "each is in a box")]
 pub enum Instruction {
     Load { array: Expr, from: PointerOperand },
     Store { to: PointerOperand, array: Expr },
@@ -18,6 +19,8 @@ pub enum Instruction {
     AwaitCopies { pending: SizeOperand },
     Dot4 { sum: Expr, left: Expr, right: Expr },
     Matmul { sums: Expr, depth: SizeOperand, left: Box<Matrix>, right: Box<Matrix> },
+    GroupMatmul { sums: Expr, left: GroupTile, right: GroupTile },
+    AwaitMatmuls { pending: SizeOperand },
 }
 
 /// A pointer, and what `analysis` has found out about it.
@@ -48,6 +51,14 @@ pub struct Matrix {
     pub k_stride: SizeOperand,
 }
 
+/// An operand of the group's product.
+#[derive(Debug)]
+pub struct GroupTile {
+    pub start: PointerOperand,
+    /// 0 or 1.
+    pub is_transposed: SizeOperand,
+}
+
 impl From<Expr> for PointerOperand {
     fn from(pointer: Expr) -> Self {
         Self { pointer, alignment: 1, is_read_only: false }
@@ -65,7 +76,10 @@ impl Instruction {
         match self {
             Self::Load { from: address, .. } | Self::Store { to: address, .. } => (vec![address], Vec::new()),
             Self::CopyAsync { to, from, .. } => (vec![to, from], Vec::new()),
-            Self::AwaitCopies { pending } => (Vec::new(), vec![pending]),
+            Self::AwaitCopies { pending } | Self::AwaitMatmuls { pending } => (Vec::new(), vec![pending]),
+            Self::GroupMatmul { left, right, .. } => {
+                (vec![&mut left.start, &mut right.start], vec![&mut left.is_transposed, &mut right.is_transposed])
+            }
             Self::Dot4 { .. } => Default::default(),
             Self::Matmul { depth, left, right, .. } => {
                 let (mut tiles, mut numbers) = (Vec::new(), vec![depth]);

@@ -20,12 +20,23 @@ fn compiler_key(backend: &dyn Backend, purpose: &str) -> Option<ModuleKey> {
     Some(ModuleKey(parts.map(str::to_owned).into()))
 }
 
-/// Whether anything compiles for the device. A success is kept, so that a run from the cache loads no compiler.
+/// Bytes of mixed signs came last, with CUDA 12.4.
+const WGMMA_TRIAL: &str = r#"asm volatile("wgmma.fence.sync.aligned;\n");
+    asm volatile("wgmma.mma_async.sync.aligned.m64n8k32.s32.u8.s8 {%0, %1, %2, %3}, %4, %4, 1;\n"
+        : "+r"(x[0]), "+r"(x[1]), "+r"(x[2]), "+r"(x[3]) : "l"(x));
+    asm volatile("wgmma.commit_group.sync.aligned;\n");"#;
+
+/// Whether anything compiles for the device.
 pub(crate) fn try_compiler(backend: &dyn Backend) -> BackendResult<()> {
-    let key = compiler_key(backend, "trial");
+    try_statements(backend, "*x = 1;", &CompileOptions::default())
+}
+
+/// A success is kept, so that a run from the cache loads no compiler.
+fn try_statements(backend: &dyn Backend, statements: &str, options: &CompileOptions) -> BackendResult<()> {
+    let key = compiler_key(backend, statements);
     let is_known = key.as_ref().is_some_and(|key| cache::get(&key.parts()).is_some());
     if let Some(rules) = DialectRules::of(backend.info().form()).filter(|_| !is_known) {
-        let module = backend.compile(rules.trial, &CompileOptions::default())?;
+        let module = backend.compile(&rules.trial(statements), options)?;
         // SAFETY: the module was just made, and has no other user.
         unsafe { backend.unload(module) };
         key.inspect(|key| cache::put(&key.parts(), b"compiles"));
@@ -67,6 +78,16 @@ impl Compiler {
             }
             (_, binary) => tracing::debug!(error = ?binary.err(), "the driver gives no binary to cache"),
         }
+    }
+
+    /// The first call may take a trial build.
+    pub(crate) fn has_wgmma(&self) -> bool {
+        *self.has_wgmma.get_or_init(|| {
+            let mut options = CompileOptions::default();
+            options.wgmma = true;
+            let trial = || try_statements(&*self.backend, WGMMA_TRIAL, &options);
+            self.inline_ptx() == Some(90) && trial().inspect_err(|error| tracing::warn!("no `wgmma`: {error}")).is_ok()
+        })
     }
 
     /// The backend's answer may cost a trial build. Only a yes is kept, as a trial can fail for a passing reason.

@@ -88,7 +88,7 @@ impl Compiler {
             let mut options = CompileOptions::default();
             options.raw = true;
             flags.apply(&mut options);
-            matches!(self.refusal(self.rules.trial, &options), Ok(Some(_)))
+            matches!(self.refusal(&self.rules.trial("*x = 1;"), &options), Ok(Some(_)))
         };
         let (flag, _) = job.flags.each().find(|(_, alone)| refuses(alone))?;
         (!refuses(&flags::Flags::default())).then_some(flag)

@@ -20,6 +20,7 @@ pub(crate) struct Compiler {
     pub(crate) rules: &'static DialectRules,
     info: DeviceInfo,
     log: Log,
+    has_wgmma: std::sync::OnceLock<bool>,
 }
 
 /// All the text that one run of the compiler reads.
@@ -76,7 +77,8 @@ impl Compiler {
     /// `None` for a backend that takes no C.
     pub(crate) fn new(backend: &Arc<dyn Backend>, log: &Log) -> Option<Self> {
         let info = backend.info().clone();
-        Some(Self { backend: backend.clone(), rules: DialectRules::of(info.form())?, info, log: log.clone() })
+        let (rules, has_wgmma) = (DialectRules::of(info.form())?, Default::default());
+        Some(Self { backend: backend.clone(), rules, info, log: log.clone(), has_wgmma })
     }
 
     /// `inspect` sees a module fresh from the compiler, and its answer is cached with it: a driver tells less of a

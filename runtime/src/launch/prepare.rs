@@ -36,7 +36,8 @@ impl Engine {
         let private_bytes = translation.private_bytes(true);
         let mut rules =
             GroupRules { declared, usage, coarsening: 1, small_grid: None, max_threads: usize::MAX, private_bytes };
-        let features = self.features();
+        let mut features = self.features();
+        features.set(Features::WGMMA, translation.has_group_matmul() && self.has_group_matmul());
         self.check_needs(&translation, features)?;
         self.check_declared_group(kernel, &rules)?;
 
@@ -65,6 +66,7 @@ impl Engine {
         let mut job = Job::new(kernel.name().into(), unit, compiler.flags(kernel.options(), &settings.options));
         let needs = translation.needs();
         job.options.fast_math = needs.fast_math;
+        job.options.wgmma = emitted.has_wgmma;
         job.options.device_fence = needs.features.contains(Features::DEVICE_FENCE);
         job.options.rough_division = !features.contains(Features::EXACT_DIVISION);
         // The flag lets a compiler flush `f64` too.
@@ -92,6 +94,12 @@ impl Engine {
         let (function, small_function) = found.inspect_err(|_| unsafe { self.backend.unload(module) })?;
         let code = EntryPoints { module, function, small_function, dynamic_shared_bytes };
         Ok(Prepared::new(translation, rules, Some(code)))
+    }
+
+    /// A backend of closures has whatever it claims.
+    pub(crate) fn has_group_matmul(&self) -> bool {
+        let has = self.info.capabilities();
+        has.tensor_cores && has.compute_capability == Some(90) && self.compiler.as_ref().is_none_or(Compiler::has_wgmma)
     }
 
     /// The first call may take a trial build.

@@ -7,7 +7,7 @@ use crate::support::marked_line;
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 
-cases!(; no_device: in_buffers, in_shared_memory, in_helpers_and_structs, with_a_fence_missing, uninitialized, unchecked_index, copy_not_awaited, bad_setting);
+cases!(; no_device: in_buffers, in_shared_memory, in_helpers_and_structs, with_a_fence_missing, uninitialized, unchecked_index, copy_not_awaited, product_not_awaited, bad_setting);
 
 const SOURCE: &str = include_str!("planted.rs");
 
@@ -201,6 +201,26 @@ fn copy_not_awaited() -> Result<()> {
         finds(stream, SOURCE, "copy read", &[&"element 4", &"not waited for", &line("copied")?])?;
         stream.launch(1, read_the_second_batch(&source, &mut out, 0))?;
         ensure_same(&stream.download(&out)?, &[3, 4])
+    })
+}
+
+#[kernel(group = 32)]
+fn overwrite_a_tile(thread: Thread, out: &mut [i32], pending: usize) {
+    let (mut tile, mut sums) = (thread.shared::<i8, 2048>(), [[[0; 8]]]);
+    thread.group_matmul(&mut sums, &tile, &tile, [false; 2]); // <- multiplied
+    thread.await_matmuls(pending);
+    thread.barrier();
+    tile[thread.lane()] = 1; // <- tile written
+    out[thread.lane()] = sums[0][0][0];
+}
+
+fn product_not_awaited() -> Result<()> {
+    checked("planted::product_not_awaited", |stream| {
+        let mut out = stream.upload(&[7; 32])?;
+        stream.launch(32, overwrite_a_tile(&mut out, 1))?;
+        finds(stream, SOURCE, "tile written", &[&"not waited for", &line("multiplied")?])?;
+        stream.launch(32, overwrite_a_tile(&mut out, 0))?;
+        ensure_same(&stream.download(&out)?, &[0; 32])
     })
 }
 

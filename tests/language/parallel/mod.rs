@@ -4,9 +4,12 @@ pub mod atomics;
 pub mod barriers;
 pub mod divergence;
 pub mod faults;
+pub mod group_matmul;
+pub mod groups;
 pub mod locks;
 pub mod matrices;
 pub mod positions;
+pub mod ragged;
 pub mod shared;
 pub mod subgroups;
 pub mod waits;
@@ -16,5 +19,3 @@ pub mod wide;
 fn is_oclgrind(device: &ambidex::Device) -> bool {
     device.info().name().contains("Oclgrind")
 }
-pub mod groups;
-pub mod ragged;

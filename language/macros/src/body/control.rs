@@ -246,7 +246,10 @@ impl Rewriter<'_> {
         for arm in &choice.arms {
             let mark = self.scopes.mark();
             let Both { twin: pattern, syntax: pattern_syntax } = self.pattern(&arm.pat, true)?;
+            // A guard runs again for each alternative of its pattern.
+            self.repeats += 1;
             let guard = arm.guard.as_ref().map(|(_, guard)| self.condition(guard)).transpose()?;
+            self.repeats -= 1;
             let (guard, guard_syntax) = guard.map(|Both { twin, syntax }| (quote!(if #twin), syntax)).unzip();
             let Both { twin, syntax } = self.expr(&arm.body)?;
             self.scopes.leave(mark);

@@ -43,7 +43,7 @@ struct Rewriter<'a> {
     is_method: bool,
     /// Whether the code in hand may read a `static mut`.
     is_unsafe: bool,
-    /// How many loops and closures the code in hand is in.
+    /// How many loops, closures and guards the code in hand is in.
     repeats: usize,
     /// The type that `return` gives, unless it is a closure's.
     result: Option<&'a Type>,

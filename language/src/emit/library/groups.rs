@@ -47,6 +47,12 @@ impl Emitter<'_> {
 
     /// A vote by the hardware.
     pub(in crate::emit) fn agree_function(&mut self) -> String {
+        let body = format!("u32 count = {}(choice);\nreturn count == 0 || count == group_size;", self.count_function());
+        self.define("boolean", "agree", U32, "boolean choice, u32 group_size", &body)
+    }
+
+    /// A barrier that counts the threads that choose true.
+    pub(in crate::emit) fn count_function(&mut self) -> String {
         let count = match self.is_cuda() {
             true => "u32 count = __syncthreads_count(choice);".to_owned(),
             false => formatdoc!(
@@ -55,8 +61,7 @@ impl Emitter<'_> {
                 asm volatile("{{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.popc.u32 %0, 0, p; }}" : "=r"(count) : "r"((u32)choice) : "memory");"#
             ),
         };
-        let body = count + "\nreturn count == 0 || count == group_size;";
-        self.define("boolean", "agree", U32, "boolean choice, u32 group_size", &body)
+        self.define("u32", "count", U32, "boolean choice", &(count + "\nreturn count;"))
     }
 
     pub(in crate::emit) fn subgroup_function(&mut self, op: SubgroupOp, kind: ScalarKind) -> String {

@@ -4,12 +4,12 @@ use super::thread::only_in_a_kernel;
 use super::{Scalar, Thread};
 use crate::base::{BANK_ROW_BYTES, Scope, Site, swizzled_piece};
 use crate::frontend::twin::{AsView, BuiltinSlot, Point, SliceView, builtins, scheduler};
-use half::f16;
+use half::{bf16, f16};
 
-/// A number that matrix instructions multiply: `f16`, `f64`, `i8` or `u8`. It is sealed.
+/// A number that matrix instructions multiply: `f16`, `bf16`, `f64`, `i8` or `u8`. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "matrix instructions cannot multiply `{Self}`",
-    label = "use `f16`, `f64`, `i8` or `u8`"
+    label = "use `f16`, `bf16`, `f64`, `i8` or `u8`"
 )]
 pub trait MatrixElement: Scalar + sealed::Sealed {
     /// What its products are summed in: `f32`, `f64` or `i32`.
@@ -29,11 +29,11 @@ macro_rules! matrix_elements {
         }
     )*};
 }
-matrix_elements!(f16: f32, f64: f64, i8: i32, u8: i32);
+matrix_elements!(f16: f32, bf16: f32, f64: f64, i8: i32, u8: i32);
 
-/// It rounds once. The product of two `f16` is exact in `f32`.
+/// The product of two `f16` or `bf16` needs no more bits than `f32` has.
 #[inline(always)]
-fn add_product<A: MatrixElement, B: MatrixElement>(sum: A::Sum, left: A, right: B) -> A::Sum {
+pub(super) fn add_product<A: MatrixElement, B: MatrixElement>(sum: A::Sum, left: A, right: B) -> A::Sum {
     if size_of::<A>() == 8 {
         return left.cast::<f64>().mul_add(right.cast(), sum.cast()).cast();
     }
@@ -42,7 +42,7 @@ fn add_product<A: MatrixElement, B: MatrixElement>(sum: A::Sum, left: A, right: 
 
 /// The row and the column, in a block of 16 by 16, of a lane's sum.
 #[inline(always)]
-fn position(lane: usize, sum: usize) -> [usize; 2] {
+pub(super) fn position(lane: usize, sum: usize) -> [usize; 2] {
     [lane / 4 + 8 * (sum / 2 % 2), 2 * (lane % 4) + sum % 2 + 8 * (sum / 4 % 2)]
 }
 

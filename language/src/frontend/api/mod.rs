@@ -2,6 +2,7 @@
 
 mod atomic;
 mod float;
+mod group_matmul;
 mod matrix;
 mod scalar;
 mod shared;

@@ -122,6 +122,7 @@ impl Lowerer {
             Type::Unit if let Some(method) = SubgroupMethod::named(name) => self.subgroup_method(method, rest, result),
             Type::Unit if let Some(method) = CopyMethod::named(name) => self.copy_method(method, rest, result),
             Type::Unit if let Some(method) = MatrixMethod::named(name) => self.matrix_method(method, rest, result),
+            Type::Unit if let Some(method) = GroupMatmulMethod::named(name) => self.group_matmul_method(method, rest),
             Type::Pointer(..) if let Some(method) = AtomicMethod::named(name) => Ok(self.atomic_method(method, all)),
             Type::Record(Role::Slice, _) if let Some(method) = SliceMethod::named(name) => {
                 require_trait(self, method.is_of_wide())?;

@@ -9,11 +9,11 @@ use crate::frontend::builtin::MatrixMethod;
 use crate::ir::IntegerIntrinsic::{Max, SaturatingAdd, SaturatingMul, SaturatingSub};
 use crate::ir::{Expr, FloatIntrinsic, GroupUse, Instruction, Matrix, Node, Quantity, Stmt};
 
-fn times(left: &Expr, right: &Expr) -> Expr {
+pub(super) fn times(left: &Expr, right: &Expr) -> Expr {
     left.clone().binary(Binary::Mul, right.clone())
 }
 
-fn add_product(sum: &Expr, left: Expr, right: Expr) -> Expr {
+pub(super) fn add_product(sum: &Expr, left: Expr, right: Expr) -> Expr {
     match sum.kind() {
         ScalarKind::F64 => Expr::apply(FloatIntrinsic::MulAdd, &[left, right, sum.clone()]),
         kind => plus(sum, &times(&left.cast(kind), &right.cast(kind))),
@@ -21,7 +21,7 @@ fn add_product(sum: &Expr, left: Expr, right: Expr) -> Expr {
 }
 
 /// As `Thread::subgroup_matmul_position`.
-fn sum_position(sum: &Expr) -> [Expr; 2] {
+pub(super) fn sum_position(sum: &Expr) -> [Expr; 2] {
     let part = |value: &Expr, unit, count| {
         value.clone().binary(Binary::Div, Expr::usize(unit)).binary(Binary::Rem, Expr::usize(count))
     };
@@ -31,7 +31,7 @@ fn sum_position(sum: &Expr) -> [Expr; 2] {
 }
 
 /// As `Thread::swizzle`, for elements of `size` bytes.
-fn swizzle(index: &Expr, stride: &Expr, size: usize) -> Expr {
+pub(super) fn swizzle(index: &Expr, stride: &Expr, size: usize) -> Expr {
     let in_bank_rows = |elements: &Expr| elements.clone().binary(Binary::Div, Expr::usize(BANK_ROW_BYTES / size));
     let row = in_bank_rows(index).binary(Binary::Div, apply(Max, &in_bank_rows(stride), &Expr::usize(1)));
     let piece = swizzled_piece(size);

@@ -16,6 +16,7 @@ mod consumers;
 mod control;
 mod enums;
 mod floats;
+mod group_matmul;
 mod indexed;
 mod integers;
 mod iteration;

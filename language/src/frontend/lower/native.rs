@@ -32,7 +32,7 @@ impl Lowerer {
     }
 
     /// Checks that `len` elements from `start` on are in the slice, and points to the first.
-    fn checked_run(&mut self, slice: &Expr, start: &Expr, len: &Expr) -> Expr {
+    pub(super) fn checked_run(&mut self, slice: &Expr, start: &Expr, len: &Expr) -> Expr {
         let (whole, end) = (slice.len(), plus(start, len));
         self.check(start.clone().binary(Binary::Le, whole.clone()), Cause::RangeStart, &[start, &whole]);
         self.check(end.clone().binary(Binary::Le, whole.clone()), Cause::RangeEnd, &[&end, &whole]);

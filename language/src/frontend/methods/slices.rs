@@ -12,7 +12,7 @@ use std::slice;
 pub trait SliceMethods<const IS_DECOY: bool>: AsView {
     builtins! { SliceMethod of [Self::Item], slot;
         fn len(&self) -> usize { self.as_twin_view().len() }
-        fn is_empty(&self) -> bool { self.as_twin_view().len() == 0 }
+        fn is_empty(&self) -> bool { matches!(self.as_twin_view().len(), 0) }
         fn get(&self, index: usize) -> Option<&Self::Item> { self.as_twin_view().get(index) }
         fn first(&self) -> Option<&Self::Item> { self.as_twin_view().first() }
         fn last(&self) -> Option<&Self::Item> { self.as_twin_view().last() }

@@ -8,6 +8,7 @@
 mod clone;
 mod compare;
 mod constant;
+mod cpu;
 mod describe;
 mod frame;
 mod index;
@@ -23,6 +24,7 @@ mod view;
 pub use clone::*;
 pub use compare::*;
 pub use constant::*;
+pub use cpu::with_the_best_instructions;
 pub use describe::OpaqueValue;
 pub(crate) use describe::for_tuples;
 pub use frame::*;

@@ -1,0 +1,74 @@
+//! The main loop for `group_matmul`. The device has only as many groups as it holds at once, and each goes through many
+//! tiles, with its copies running on into the next while it stores one.
+//!
+//! One product stays in flight across each barrier, so the copies are two fewer ahead than there are stages.
+
+use crate::gemm::loader::{fetch, rows_of};
+use crate::gemm::scheduler::Schedule;
+use crate::gemm::split_k::{Scratch, store};
+use crate::gemm::tile::{Tile, output_vector};
+use crate::gemm::{MatrixLayout, Operand, Output, TensorTypes};
+use crate::prelude::*;
+
+#[device]
+pub fn run<
+    X: TensorTypes,
+    T: Tile<X>,
+    A: MatrixLayout,
+    B: MatrixLayout,
+    C: MatrixLayout,
+    const M: usize,
+    const N: usize,
+>(
+    thread: Thread,
+    schedule: Schedule,
+    (a, a_stages): (Operand<'_, X::A, A>, &mut [X::A]),
+    (b, b_stages): (Operand<'_, X::B, B>, &mut [X::B]),
+    mut c: Output<'_, X, C>,
+    scratch: Scratch<'_, X::Sum>,
+) {
+    let (count, groups, stages) = (schedule.work_count(), thread.group_count_x() as u32, T::STAGES as u32);
+    let vector_len = const { output_vector::<X, T, B, C>() };
+
+    // Where the copies have come to.
+    let (mut next_index, mut batch, mut k_tile, mut end, mut fetched) = (thread.group_x() as u32, 0, 0, 0, 0_u32);
+    let mut a_rows = rows_of::<X, T, A>(thread, a.layout, [0, 0], false, 1);
+    let mut b_rows = rows_of::<X, T, B>(thread, b.layout, [0, 0], true, vector_len);
+    let mut fetch_next = |a_stages: &mut [X::A], b_stages: &mut [X::B]| {
+        if k_tile == end && next_index < count {
+            let work = schedule.work_at([T::M, T::N], next_index);
+            a_rows = rows_of::<X, T, A>(thread, a.layout, [work.batch, work.m], false, 1);
+            b_rows = rows_of::<X, T, B>(thread, b.layout, [work.batch, work.n], true, vector_len);
+            (batch, k_tile, end) = (work.batch, work.first_k_tile, work.first_k_tile + work.k_tiles);
+            next_index = next_index.saturating_add(groups);
+        }
+        if k_tile < end {
+            fetch::<X, T, _, _>(thread, (&a, &a_rows), a_stages, T::M, [batch, k_tile, fetched % stages], 0);
+            fetch::<X, T, _, _>(thread, (&b, &b_rows), b_stages, T::N, [batch, k_tile, fetched % stages], 0);
+            (k_tile, fetched) = (k_tile + 1, (fetched + 1) % stages);
+        }
+    };
+    #[unroll(1)]
+    for _ in 0..stages - 2 {
+        thread.await_copies(T::STAGES);
+        fetch_next(a_stages, b_stages);
+    }
+
+    let mut multiplied = 0_u32;
+    #[unroll(1)]
+    for round in 0..(count - thread.group_x() as u32).div_ceil(groups.max(1)) {
+        let work = schedule.work_at([T::M, T::N], thread.group_x() as u32 + round * groups);
+        let mut sums = [[[X::Sum::ZERO; 8]; N]; M];
+        #[unroll(1)]
+        for _ in 0..work.k_tiles {
+            thread.await_copies(T::STAGES - 3);
+            thread.await_matmuls(1);
+            let stage = (multiplied % stages) as usize;
+            let (of_a, of_b) = (&a_stages[stage * T::M * T::K..], &b_stages[stage * T::N * T::K..]);
+            thread.group_matmul(&mut sums, of_a, of_b, [!A::IS_ROW_MAJOR, !B::IS_ROW_MAJOR]);
+            multiplied = (multiplied + 1) % stages;
+            fetch_next(a_stages, b_stages);
+        }
+        store::<X, T, C, M, N>(thread, (schedule, work), &sums, (&mut c, &mut *scratch.partials), vector_len);
+    }
+}

@@ -1,0 +1,58 @@
+//! A matrix product's epilogue: scales, bias and activation.
+
+use super::gelu::Gelu;
+use crate::gemm::Epilogue;
+use crate::prelude::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activation {
+    None,
+    Relu,
+    Gelu,
+}
+
+/// `activation(alpha * sum + (beta * previous + bias))`. A zero `beta` ignores even a NaN.
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
+pub struct Scaled<S> {
+    pub alpha: S,
+    pub beta: S,
+    /// Zero for ReLU, and otherwise below everything.
+    floor: S,
+    has_gelu: bool,
+}
+
+impl<S: Scalar> Scaled<S> {
+    pub fn new(alpha: S, beta: S, activation: Activation) -> Self {
+        let floor = if activation == Activation::Relu { S::ZERO } else { f64::NEG_INFINITY.cast() };
+        Self { alpha, beta, floor, has_gelu: activation == Activation::Gelu }
+    }
+}
+
+#[device]
+impl<S: Gelu> Scaled<S> {
+    fn without_gelu(self, sum: S, previous: S, bias: S) -> S {
+        let value = bias.plus_product(self.beta, previous).plus_product(self.alpha, sum.settled());
+        if value < self.floor { self.floor } else { value }
+    }
+}
+
+#[device]
+impl<S: Gelu, O: Scalar> Epilogue<S, O, S> for Scaled<S> {
+    fn needs_previous(self) -> bool {
+        self.beta != S::ZERO
+    }
+
+    fn apply_short(self, sum: S, previous: O, bias: S) -> O {
+        self.without_gelu(sum, previous.cast(), bias).cast()
+    }
+
+    fn is_long(self) -> bool {
+        self.has_gelu
+    }
+
+    fn apply(self, sum: S, previous: O, bias: S) -> O {
+        let value = self.without_gelu(sum, previous.cast(), bias);
+        (if self.has_gelu { value.gelu() } else { value }).cast()
+    }
+}

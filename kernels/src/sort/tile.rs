@@ -1,0 +1,154 @@
+//! What every sort on a GPU does with a tile: a group orders it by one digit in shared memory, so that it writes runs of neighbours.
+//!
+//! Each thread has `ITEMS` keys. `TILE` is those of the group, and `ORIGINS` the same if they have values, or else 1.
+
+use super::digit::{BINS, Digit};
+use crate::prelude::*;
+use ambidex_language::SUBGROUP_SIZE;
+
+/// A thread for each digit.
+pub const GROUP: usize = BINS;
+const SUBGROUPS: usize = GROUP / SUBGROUP_SIZE;
+/// A row for each subgroup: first how many keys with each digit it has met, and then where they go in the tile.
+pub const COUNTERS: usize = SUBGROUPS * BINS;
+/// It divides `ITEMS`, where there are values.
+const VALUES_AT_ONCE: usize = 4;
+
+/// One pass's input and output.
+#[derive(Arguments)]
+pub struct Move<'a, W: Scalar, V: Element> {
+    pub keys: &'a [W],
+    pub values: &'a [V],
+    pub new_keys: &'a mut [W],
+    pub new_values: &'a mut [V],
+    pub digit: Digit,
+}
+
+/// The keys at `first`, `first + step` and so on. Any past the end get the highest digit: they then come after all
+/// others, move none of them, and are never written out.
+#[device]
+pub fn load_keys<W: Scalar, const ITEMS: usize>(keys: &[W], digit: Digit, first: usize, step: usize) -> [W; ITEMS] {
+    let (mut own, reach) = ([digit.last_key.cast(); ITEMS], (ITEMS - 1) * step + 1);
+    if first + reach <= keys.len() {
+        let keys = &keys[first..][..reach];
+        #[unroll]
+        for item in 0..ITEMS {
+            own[item] = keys[item * step];
+        }
+    } else {
+        #[unroll]
+        for item in 0..ITEMS {
+            own[item] = keys.get(first + item * step).copied().unwrap_or(own[item]);
+        }
+    }
+    own
+}
+
+/// Where in the tile an item of this thread's comes from.
+#[device]
+pub fn origin<const ITEMS: usize>(thread: Thread, item: usize) -> usize {
+    (thread.subgroup_index() * ITEMS + item) * SUBGROUP_SIZE + thread.lane()
+}
+
+/// Calls `place` with each item and its place in the digit's order. Gives, for the thread's own digit, how many keys come
+/// before it and how many have it. `counted` gets the latter as soon as it is known. The counters are zero.
+#[device]
+pub fn rank<W: Scalar, const ITEMS: usize>(
+    thread: Thread,
+    own: &[W; ITEMS],
+    digit: Digit,
+    counters: &[Atomic<u32>],
+    counted: impl FnOnce(u32),
+    mut place: impl FnMut(usize, usize),
+) -> [u32; 2] {
+    let (local, lane, row) = (thread.local_index(), thread.lane() as u32, thread.subgroup_index() * BINS);
+
+    // Each item's counter, above its rank among the keys that the counter has met.
+    let mut ranks = [0_u32; ITEMS];
+    #[unroll]
+    for item in 0..ITEMS {
+        let bin = digit.of(own[item]);
+        let peers = thread.subgroup_match(bin as u8);
+        let (below, last) = ((peers & !(u32::MAX << lane)).count_ones(), 31_u32.wrapping_sub(peers.leading_zeros()));
+        let met = if lane == last { counters[row + bin].fetch_add(below + 1) } else { 0 };
+        ranks[item] = (((row + bin) as u32) << 16) + thread.subgroup_shuffle(met, last as usize) + below;
+    }
+    thread.barrier();
+
+    let (mut counts, mut total) = ([0; SUBGROUPS], 0);
+    #[unroll]
+    for subgroup in 0..SUBGROUPS {
+        counts[subgroup] = total;
+        total += counters[subgroup * BINS + local].load();
+    }
+    counted(total);
+    let before = thread.group_exclusive_sum(total);
+    #[unroll]
+    for subgroup in 0..SUBGROUPS {
+        counters[subgroup * BINS + local].store(before + counts[subgroup]);
+    }
+    thread.barrier();
+
+    #[unroll]
+    for item in 0..ITEMS {
+        let at = counters[(ranks[item] >> 16) as usize % COUNTERS].load() + (ranks[item] & 0xffff);
+        place(item, at.min((ITEMS * GROUP - 1) as u32) as usize);
+    }
+    [before, total]
+}
+
+/// Moves a tile's keys and values. Given how many of them have the thread's digit, `start` says where the first of those goes.
+#[device]
+pub fn scatter<W: Scalar, V: Element, const ITEMS: usize, const TILE: usize, const ORIGINS: usize>(
+    thread: Thread,
+    Move { keys, values, new_keys, new_values, digit }: Move<'_, W, V>,
+    tile: usize,
+    counted: impl FnOnce(u32),
+    start: impl FnOnce(u32) -> u32,
+) {
+    let counters = thread.shared::<Atomic<u32>, COUNTERS>();
+    // SAFETY: the places are a permutation, so each of the first two is filled. Each thread has one of the third.
+    let (mut sorted, mut origins, mut shifts) = unsafe {
+        (thread.shared_uninit::<W, TILE>(), thread.shared_uninit::<u16, ORIGINS>(), thread.shared_uninit::<u32, BINS>())
+    };
+    let (local, len) = (thread.local_index(), (keys.len() - tile * TILE).min(TILE) as u32);
+    let own = load_keys::<W, ITEMS>(keys, digit, tile * TILE + origin::<ITEMS>(thread, 0), SUBGROUP_SIZE);
+    let [before, count] = rank(thread, &own, digit, &counters, counted, |item, place| {
+        sorted[place] = own[item];
+        if ORIGINS > 1 {
+            origins[place] = origin::<ITEMS>(thread, item) as u16;
+        }
+    });
+    shifts[local] = start(count).wrapping_sub(before);
+    thread.barrier();
+
+    // The stores may fault, and so would hold back any load that came after them.
+    let mut moves = [(W::ZERO, 0); ITEMS];
+    #[unroll]
+    for item in 0..ITEMS {
+        let key = sorted[item * GROUP + local];
+        moves[item] = (key, shifts[digit.of(key)].wrapping_add((item * GROUP + local) as u32));
+    }
+    #[unroll]
+    for item in 0..ITEMS {
+        if (item * GROUP + local) as u32 >= len {
+            break;
+        }
+        new_keys[moves[item].1 as usize] = moves[item].0;
+    }
+    if ORIGINS > 1 {
+        let values = &values[tile * TILE..][..len as usize];
+        let value = |item: usize| values[usize::from(origins[item * GROUP + local]).min(values.len() - 1)];
+        #[unroll]
+        for batch in 0..ITEMS / VALUES_AT_ONCE {
+            let loaded: [V; VALUES_AT_ONCE] = std::array::from_fn(|at| value(batch * VALUES_AT_ONCE + at));
+            #[unroll]
+            for at in 0..VALUES_AT_ONCE {
+                let item = batch * VALUES_AT_ONCE + at;
+                if ((item * GROUP + local) as u32) < len {
+                    new_values[moves[item].1 as usize] = loaded[at];
+                }
+            }
+        }
+    }
+}
