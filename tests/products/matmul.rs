@@ -21,6 +21,18 @@ cases![
     a_sum_that_underflows_is_plus_zero
 ];
 
+const HALF_TILES: &[&str] = &[
+    "HalfGroup128x256",
+    "HalfGroup128x128",
+    "HalfGroup128x64",
+    "HalfGroup64x64",
+    "Half256x128",
+    "Half128x128",
+    "Half128x64",
+];
+const BYTE_TILES: &[&str] =
+    &["ByteGroup128x256", "ByteGroup128x64", "ByteGroup64x64", "Byte256x128", "Byte128x128", "Byte128x64"];
+
 fn two_by_three(device: &Device) -> Result<()> {
     let stream = device.stream()?;
     let (a, mut c) = (stream.upload(&[1.0_f32, 2.0, 3.0, 4.0, 5.0, 6.0])?, device.zeros(4)?);
@@ -105,6 +117,7 @@ fn problems(stream: &Stream) -> Vec<Problem> {
             [128, 384, 128],
             [128, 300, 64],
             [16, 1100, 24],
+            [8, 8000, 8],
             [300, 70, 9],
             [5, 70, 300],
         ]);
@@ -123,9 +136,9 @@ fn problems(stream: &Stream) -> Vec<Problem> {
 }
 
 /// The entries are whole numbers within `range`, so that no sum is rounded until it is stored.
-fn like_a_loop<A: MatmulInput<B, C>, B: Scalar, C: Scalar>(device: &Device, range: i32, plans: &[&str]) -> Result<()> {
-    let mut random = fastrand::Rng::with_seed(9);
-    reaching(device, if is_fast() && can_be_a_hopper(device) { plans } else { &[] }, |stream| {
+fn like_a_loop<A: MatmulInput<B, C>, B: Scalar, C: Scalar>(device: &Device, range: i32, tiles: &[&str]) -> Result<()> {
+    let (mut random, plans) = (fastrand::Rng::with_seed(9), [tiles, &["Panels", "split"]].concat());
+    reaching(device, if is_fast() && can_be_a_hopper(device) { &plans } else { &[] }, |stream| {
         problems(stream).into_iter().try_for_each(|problem @ Problem { sides: [_, k, n], batches, margin, .. }| {
             let mut numbers = |len| (0..len).map(|_| random.i32(-range..range)).collect::<Vec<_>>();
             let [a, b, c] = problem.stored().map(|[rows, stride]| numbers(batches * rows * stride));
@@ -162,19 +175,19 @@ fn like_a_loop<A: MatmulInput<B, C>, B: Scalar, C: Scalar>(device: &Device, rang
 }
 
 fn of_f32(device: &Device) -> Result<()> {
-    like_a_loop::<f32, f32, f32>(device, 20, &["Panels", "split"])
+    like_a_loop::<f32, f32, f32>(device, 20, &["Plain128x128", "Plain128x64", "Plain64x64", "Plain128x16"])
 }
 
 fn of_f64(device: &Device) -> Result<()> {
-    like_a_loop::<f64, f64, f64>(device, 100, &["Panels", "split"])
+    like_a_loop::<f64, f64, f64>(device, 100, &["Double64x128", "Double64x64", "Plain128x64", "Plain64x64"])
 }
 
 fn of_bf16(device: &Device) -> Result<()> {
-    like_a_loop::<bf16, bf16, bf16>(device, 9, &["Panels", "split"])
+    like_a_loop::<bf16, bf16, bf16>(device, 9, HALF_TILES)
 }
 
 fn of_f16(device: &Device) -> Result<()> {
-    like_a_loop::<f16, f16, f16>(device, 9, &["Panels", "split"])?;
+    like_a_loop::<f16, f16, f16>(device, 9, HALF_TILES)?;
     let stream = device.stream()?;
     let (a, mut c) = (stream.upload(&[f16::from_f32(2047.0); 40])?, device.zeros::<f32>(1)?);
     Matmul::new(1, 40, 1).run(&stream, &a, &stream.upload(&[f16::ONE; 40])?, &mut c)?;
@@ -182,11 +195,11 @@ fn of_f16(device: &Device) -> Result<()> {
 }
 
 fn of_i8(device: &Device) -> Result<()> {
-    like_a_loop::<i8, i8, i32>(device, 128, &["Panels", "split"])
+    like_a_loop::<i8, i8, i32>(device, 128, BYTE_TILES)
 }
 
 fn of_u8(device: &Device) -> Result<()> {
-    like_a_loop::<u8, i8, i32>(device, 128, &["Panels", "split"])
+    like_a_loop::<u8, i8, i32>(device, 128, BYTE_TILES)
 }
 
 fn floats_are_summed_in_order(device: &Device) -> Result<()> {

@@ -60,9 +60,6 @@ pub fn reaching(device: &Device, plans: &[&str], mut body: impl FnMut(&Stream) -
     }
     let reached = REACHED.take();
     let missed: Vec<_> = plans.iter().filter(|plan| !reached.contains(**plan)).collect();
-    if std::env::var_os("PLANS").is_some() {
-        eprintln!("{:?} {reached:?}", std::thread::current().name());
-    }
     ensure!(missed.is_empty(), "no problem reached {missed:?}, only {reached:?}");
     Ok(())
 }
