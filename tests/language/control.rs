@@ -5,6 +5,7 @@ use ambidex::prelude::*;
 cases_like_rust![
     branches,
     matches,
+    a_guard_runs_for_each_alternative,
     jumps_out_of_a_match,
     loops,
     labels,
@@ -98,6 +99,23 @@ fn matches(n: i32) -> [i32; 5] {
 }
 
 /// In C, `break` would leave only the `switch`.
+#[device]
+#[allow(unreachable_patterns, clippy::match_overlapping_arm, reason = "the alternatives overlap on purpose")]
+fn a_guard_runs_for_each_alternative(n: i32) -> [i32; 4] {
+    let mut tries = [0; 3];
+    let mut passes_at = |at: usize, last: i32| {
+        tries[at] += 1;
+        tries[at] == last
+    };
+    let never = matches!(n, 0..=7 | 2 | 1..4 if passes_at(0, 9));
+    let second = match Some(n) {
+        Some(bound @ (0..=7 | 2..5 | 4)) if passes_at(1, 2) => bound,
+        _ => -1,
+    };
+    let both = matches!((n, [n + 1]), (0..4 | 2..6, [1..5 | 3..9 | 4]) | (3, _) if passes_at(2, 6));
+    [tries[0], tries[1], tries[2], second + 100 * i32::from(never) + 1000 * i32::from(both)]
+}
+
 #[device]
 fn jumps_out_of_a_match(n: i32) -> [i32; 2] {
     let mut log = 0;

@@ -3,7 +3,7 @@
 use super::place::Operand;
 use super::{BreakTarget, Lowered, Lowerer, Stop};
 use crate::base::Site;
-use crate::base::syntax::{self, Action, Arm, LabelId, Pattern, Statement, Unroll};
+use crate::base::syntax::{self, Action, LabelId, Pattern, Statement, Unroll};
 use crate::ir::{self, Expr, Label, Loop, Node, Role, Stmt, Type, VariableId};
 
 fn breaks_to(body: &[Stmt], label: Label) -> bool {
@@ -175,7 +175,7 @@ impl Lowerer {
     }
 
     /// Breaks to `failed` unless a condition holds, and makes its bindings.
-    fn require(&mut self, condition: &syntax::Expr, failed: Label) -> Lowered<()> {
+    pub(super) fn require(&mut self, condition: &syntax::Expr, failed: Label) -> Lowered<()> {
         match condition {
             syntax::Expr::And(left, right) if has_bindings(condition) => {
                 self.require(left, failed)?;
@@ -189,14 +189,14 @@ impl Lowerer {
         }
     }
 
-    fn require_match(&mut self, pattern: &Pattern, value: Operand, failed: Label) -> Lowered<()> {
+    pub(super) fn require_match(&mut self, pattern: &Pattern, value: Operand, failed: Label) -> Lowered<()> {
         let matches = self.test(pattern, value.clone())?;
         self.break_unless(matches, failed);
         self.bind(pattern, value)
     }
 
     /// One of several alternatives: if its test passes, it gives the result and breaks to `done`.
-    fn attempt(
+    pub(super) fn attempt(
         &mut self,
         result: VariableId,
         done: Label,
@@ -215,33 +215,10 @@ impl Lowerer {
         if can_fail { Ok(()) } else { Err(Stop::Diverged) }
     }
 
-    fn alternatives(&mut self, result: VariableId, done: Label, body: Vec<Stmt>) -> Lowered {
+    pub(super) fn alternatives(&mut self, result: VariableId, done: Label, body: Vec<Stmt>) -> Lowered {
         let reached = breaks_to(&body, done);
         self.push(Stmt::Block(done, body));
         self.result(result, reached)
-    }
-
-    pub(super) fn match_arms(&mut self, scrutinee: &syntax::Expr, arms: &[Arm]) -> Lowered {
-        let value = self.scrutinee(scrutinee, arms.iter().map(|arm| &arm.pattern))?;
-        let (result, done) = (self.declare(None, None), self.ir.label("end_match"));
-        let (body, _) = self.body(|this| {
-            arms.iter().enumerate().try_for_each(|(position, arm)| {
-                this.at_line(arm.line);
-                if arm.guard.is_some() && arm.pattern.may_bind_twice() {
-                    return this.refuse("before a guard, alternatives that bind variables must be different variants: write an arm for each");
-                }
-                this.attempt(result, done, &arm.body, |this, failed| {
-                    // rustc has checked that some arm matches, so the last needs no test.
-                    if position + 1 == arms.len() {
-                        this.bind(&arm.pattern, value.clone())?;
-                    } else {
-                        this.require_match(&arm.pattern, value.clone(), failed)?;
-                    }
-                    arm.guard.as_ref().map_or(Ok(()), |guard| this.require(guard, failed))
-                })
-            })
-        })?;
-        self.alternatives(result, done, body)
     }
 
     pub(super) fn plain_loop(&mut self, id: LabelId, unroll: Unroll, body: &syntax::Expr) -> Lowered {
@@ -297,7 +274,7 @@ impl Lowerer {
     }
 }
 
-fn has_bindings(condition: &syntax::Expr) -> bool {
+pub(super) fn has_bindings(condition: &syntax::Expr) -> bool {
     match condition {
         syntax::Expr::And(left, right) => has_bindings(left) || has_bindings(right),
         _ => matches!(condition, syntax::Expr::Matches(..)),

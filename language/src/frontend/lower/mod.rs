@@ -2,6 +2,7 @@
 //!
 //! rustc has already checked the code, so types only flow upward here: from literals, constants, parameters and calls.
 
+mod arms;
 mod assign;
 mod budget;
 mod builder;

@@ -39,6 +39,10 @@ impl Pattern {
         own.into_iter().chain(self.children().into_iter().flat_map(Self::bindings)).collect()
     }
 
+    pub(super) fn has_alternatives(&self) -> bool {
+        matches!(self, Self::Or(_)) || self.children().into_iter().any(Self::has_alternatives)
+    }
+
     /// Whether one value might bind its variables in two ways, each of which Rust would try a guard with.
     pub(super) fn may_bind_twice(&self) -> bool {
         let variant = |pattern: &Self| match *pattern {
@@ -94,6 +98,25 @@ impl Lowerer {
 
     pub(super) fn test(&mut self, pattern: &Pattern, operand: Operand) -> Lowered {
         self.test_subject(pattern, Subject { operand, by_reference: false })
+    }
+
+    /// How many choices among its alternatives match, given that one does.
+    pub(super) fn ways_to_match(&mut self, pattern: &Pattern, operand: Operand) -> Lowered {
+        self.ways_of_subject(pattern, Subject { operand, by_reference: false })
+    }
+
+    fn ways_of_subject(&mut self, pattern: &Pattern, subject: Subject) -> Lowered {
+        let subject = peeled(pattern, subject);
+        if let Pattern::Or(alternatives) = pattern {
+            let ways = alternatives.iter().map(|alternative| {
+                let matches = self.test_subject(alternative, subject.clone())?;
+                Ok(matches.select(self.ways_of_subject(alternative, subject.clone())?, Expr::usize(0)))
+            });
+            return Ok(joined(&ways.collect::<Lowered<Vec<_>>>()?, Expr::usize(0), |a, b| a.binary(Binary::Add, b)));
+        }
+        let parts = self.parts(pattern, subject)?.into_iter().filter(|(pattern, _)| pattern.has_alternatives());
+        let ways = parts.map(|(pattern, part)| self.ways_of_subject(pattern, part));
+        Ok(joined(&ways.collect::<Lowered<Vec<_>>>()?, Expr::usize(1), |a, b| a.binary(Binary::Mul, b)))
     }
 
     pub(super) fn bind(&mut self, pattern: &Pattern, operand: Operand) -> Lowered<()> {
