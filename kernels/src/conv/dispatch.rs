@@ -10,7 +10,7 @@ use crate::gemm::epilogue::Biases;
 use crate::gemm::overflow::{self, AddendsArgs};
 use crate::gemm::tiles::*;
 use crate::gemm::{Dense, Gemm, GemmTypes, MatrixLayout, Menu, Size, Swapped, Sweep, TensorTypes, Words};
-use crate::gemm::{has_tensor_cores, panels};
+use crate::gemm::{has_tensor_cores, panels, suits_wgmma};
 use crate::prelude::*;
 use crate::reduce::is_float;
 
@@ -240,7 +240,7 @@ fn launch_patches<X: TensorTypes, P: TensorMenus>(
     stream: &Stream,
     problem: Gemm<X, impl MatrixLayout, impl MatrixLayout, impl MatrixLayout>,
 ) -> Result<()> {
-    if const { P::HAS_WGMMA } && stream.device().has_group_matmul() {
+    if const { P::HAS_WGMMA } && suits_wgmma(stream.device(), [problem.a.entries.len(), problem.b.entries.len()]) {
         <P::Wgmma<X>>::launch(stream, problem)
     } else {
         <P::SmallMma<X>>::launch(stream, problem)

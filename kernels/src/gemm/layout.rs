@@ -27,7 +27,7 @@ pub struct Coordinate {
     pub offset: usize,
     pub is_inside: bool,
     /// For a layout's own use. Of an output's, the first is the channel, which chooses the bias.
-    /// Of a column in a layout with blocks, the second is how many entries remain from it on.
+    /// Of a column in a layout that is linear or has blocks, the second is how many entries remain from it on.
     pub position: [u32; 2],
 }
 
@@ -96,7 +96,7 @@ impl<const IS_ROW_MAJOR: bool> MatrixLayout for Dense<IS_ROW_MAJOR> {
 
     fn column(self, _: u32, column: u32) -> Coordinate {
         let offset = (column as usize).wrapping_mul(if IS_ROW_MAJOR { 1 } else { self.stride });
-        Coordinate { offset, is_inside: column < self.columns, position: [0; 2] }
+        Coordinate { offset, is_inside: column < self.columns, position: [0, self.columns.saturating_sub(column)] }
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Coordinate, GemmTypes, MatrixLayout};
 use crate::prelude::*;
 
 /// The most rows of a stage that one thread copies to.
-const MOST_ROWS: usize = 16;
+pub const MOST_ROWS: usize = 16;
 /// Cores may reorder a row's vectors, in a way that repeats after both this many rows and bytes.
 const PERIOD: (usize, usize) = (16, 1024);
 
@@ -29,7 +29,7 @@ pub type Rows = [Coordinate; MOST_ROWS];
 /// A copy is fastest if its neighbours stay its neighbours, so a layout in blocks of channels gets a sheet for each block.
 #[device]
 pub fn sheet_width<X: GemmTypes, T: Tile<X>, L: MatrixLayout>(extent: usize) -> usize {
-    if const { !L::IS_ROW_MAJOR && !T::IS_FOR_WGMMA } {
+    if const { !L::IS_ROW_MAJOR } {
         extent
     } else if const { L::BLOCK < T::K && L::BLOCK * size_of::<X::A>() >= 32 } {
         L::BLOCK
@@ -68,7 +68,7 @@ pub fn window<X: GemmTypes, T: Tile<X>, L: MatrixLayout>(
 
 /// How many neighbouring threads copy to one row, and how many rounds the group takes to go across and to go down.
 #[device]
-fn rounds<X: GemmTypes, T: Tile<X>, L: MatrixLayout>(extent: usize) -> (usize, usize, usize) {
+pub fn rounds<X: GemmTypes, T: Tile<X>, L: MatrixLayout>(extent: usize) -> (usize, usize, usize) {
     let vector = const { operand_vector::<X, T::Core, L>() };
     let (rows, vectors) = if L::IS_ROW_MAJOR { (extent, T::K / vector) } else { (T::K, extent / vector) };
     // In blocks or in such small vectors, what is next along K is far away, while the next row's is near.
@@ -154,11 +154,7 @@ pub fn fetch<X: GemmTypes, T: Tile<X>, E: Scalar, L: MatrixLayout>(
                 let k = if L::IS_ROW_MAJOR { columns + column } else { rows + row };
                 layout.place(source_row, layout.column(batch, first + k as u32))
             };
-            let (sheets, column) = if const { T::IS_FOR_WGMMA && !L::IS_ROW_MAJOR } {
-                (column / stride * T::K, column % stride)
-            } else {
-                (columns / stride * extent, column)
-            };
+            let sheets = columns / stride * extent;
             // What does not change the order of vectors is added after, as a constant that costs no instruction.
             let (columns, period) = (columns % stride, PERIOD.0.max(PERIOD.1 / size_of::<E>() / stride));
             let (whole, inner) = (rows / period * period, columns % (VECTOR_BYTES / size_of::<E>()));

@@ -18,6 +18,7 @@
 mod cores;
 pub mod cost;
 pub mod epilogue;
+mod feed;
 mod launch;
 mod layout;
 mod loader;
@@ -32,6 +33,7 @@ mod types;
 pub mod vectors;
 
 pub use epilogue::{Epilogue, Output, OutputArgs};
+pub use feed::suits_wgmma;
 pub use launch::{Menu, Sweep};
 pub use layout::{Coordinate, Dense, LONGEST_SIDE, MatrixLayout, Size, Strided, Words, entry};
 pub use loader::{Operand, OperandArgs};

@@ -24,8 +24,6 @@ pub trait Tile<X: GemmTypes>: 'static {
     /// The part before which the barrier stands. If that is not the first, it is for the next k-tile's sake, and the group
     /// has products still to make while it loads what comes after.
     const BARRIER_PART: usize;
-    /// Whether its stages are laid out for `Thread::group_matmul`.
-    const IS_FOR_WGMMA: bool;
     const COST: TileCost;
 
     /// Asks for the shared memory, and runs the main loop.

@@ -37,7 +37,6 @@ macro_rules! tiles {
             const STAGES: usize = $stages;
             const PARTS: usize = $parts;
             const BARRIER_PART: usize = $barrier;
-            const IS_FOR_WGMMA: bool = tiles!(@is_persistent $main_loop);
             const COST: TileCost = TileCost {
                 name: stringify!($name),
                 size: Self::SIZE,
@@ -95,11 +94,11 @@ tiles! { TensorTypes on TensorCore by pipelined:
 tiles! { TensorTypes on TensorCore by persistent:
     HalfGroup128x256 { workers: [8, 1], blocks: [1, 16], k: 64, stages: 4, parts: 1, barrier: 0, per_unit: 1, rate: 1800 }
     HalfGroup128x128 { workers: [8, 1], blocks: [1, 8], k: 64, stages: 6, parts: 1, barrier: 0, per_unit: 1, rate: 1550 }
-    HalfGroup128x64 { workers: [8, 1], blocks: [1, 4], k: 64, stages: 4, parts: 1, barrier: 0, per_unit: 2, rate: 1200 }
+    HalfGroup128x64 { workers: [8, 1], blocks: [1, 4], k: 64, stages: 4, parts: 1, barrier: 0, per_unit: 2, rate: 1100 }
     HalfGroup64x64 { workers: [4, 1], blocks: [1, 4], k: 64, stages: 6, parts: 1, barrier: 0, per_unit: 2, rate: 1000 }
     ByteGroup128x256 { workers: [8, 1], blocks: [1, 16], k: 128, stages: 4, parts: 1, barrier: 0, per_unit: 1, rate: 3600 }
     ByteGroup128x128 { workers: [8, 1], blocks: [1, 8], k: 128, stages: 6, parts: 1, barrier: 0, per_unit: 1, rate: 3100 }
-    ByteGroup128x64 { workers: [8, 1], blocks: [1, 4], k: 128, stages: 4, parts: 1, barrier: 0, per_unit: 2, rate: 2400 }
+    ByteGroup128x64 { workers: [8, 1], blocks: [1, 4], k: 128, stages: 4, parts: 1, barrier: 0, per_unit: 2, rate: 2200 }
     ByteGroup64x64 { workers: [4, 1], blocks: [1, 4], k: 128, stages: 6, parts: 1, barrier: 0, per_unit: 2, rate: 2000 }
 }
 

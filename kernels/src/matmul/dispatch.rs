@@ -5,7 +5,8 @@ use crate::fallback::{if_it_fits, on_a_gpu};
 use crate::gemm::epilogue::Biases;
 use crate::gemm::overflow::{self, AddendsArgs};
 use crate::gemm::tiles::{PlainTall, Singles, TensorMenus};
-use crate::gemm::{Gemm, GemmTypes, Menu, OutputArgs, Size, Strided, Swapped, TensorTypes, has_tensor_cores, panels};
+use crate::gemm::{Gemm, GemmTypes, Menu, OutputArgs, Size, Strided, Swapped, TensorTypes};
+use crate::gemm::{has_tensor_cores, panels, suits_wgmma};
 use crate::prelude::*;
 
 /// What an entry costs, in cycles of a compute unit, where C is transposed and so is stored one at a time.
@@ -108,7 +109,9 @@ impl<X: TensorTypes> Product<'_, X> {
     /// `VECTOR` elements take 16 bytes. It falls back on plain cores where there are none.
     pub fn on_tensor_cores<P: TensorMenus, const VECTOR: usize>(&mut self, stream: &Stream) -> Result<()> {
         let in_tiles = has_tensor_cores::<X>(stream.device()).then(|| {
-            if const { P::HAS_WGMMA } && stream.device().has_group_matmul() {
+            self.align::<VECTOR>(stream, const { needs_k_major::<X, P::Mma<X>>() })?;
+            let lens = [self.a.strided().entries.len(), self.b.strided().entries.len()];
+            if const { P::HAS_WGMMA } && suits_wgmma(stream.device(), lens) {
                 self.in_tiles::<P::Wgmma<X>, VECTOR>(stream)
             } else {
                 self.in_tiles::<P::Mma<X>, VECTOR>(stream)

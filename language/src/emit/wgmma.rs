@@ -17,8 +17,10 @@ const MOST_COLUMNS: usize = 256;
 const STEP_BYTES: usize = 32;
 /// What 64 rows or columns take, transposed or not.
 const BLOCK_BYTES: usize = WARPGROUP_ROWS * BANK_ROW_BYTES;
-/// A descriptor less its address: the distances between blocks and between each eight rows, and the swizzle of 128 bytes.
-const DESCRIPTOR: u64 = (BLOCK_BYTES as u64 / 16) << 16 | (SWIZZLE_PERIOD_BYTES as u64 / 16) << 32 | 1 << 62;
+/// A descriptor's low word, less its address: the distance between blocks.
+const DESCRIPTOR_LOW: usize = (BLOCK_BYTES / 16) << 16;
+/// The distance between each eight rows, and the swizzle of 128 bytes.
+const DESCRIPTOR_HIGH: u64 = (SWIZZLE_PERIOD_BYTES as u64 / 16) << 32 | 1 << 62;
 
 /// The sums of the products that become `wgmma`.
 #[derive(Default)]
@@ -103,8 +105,8 @@ impl Emitter<'_> {
         let own = format!(" + (u32){} / {WARPGROUP_THREADS} * {BLOCK_BYTES}", self.position(Quantity::Local, None));
         let mut lines = Vec::new();
         for (side, own) in [&*own, ""].into_iter().enumerate() {
-            let (address, long) = (self.shared_address(&tiles[side].start), self.c.long_suffix);
-            lines.push(format!("const u64 tile{side} = {DESCRIPTOR:#x}u{long} | ({address}{own}) % 0x40000 / 16;"));
+            let address = self.shared_address(&tiles[side].start);
+            lines.push(format!("const u32 tile{side} = {DESCRIPTOR_LOW:#x}u | ({address}{own}) % 0x40000 / 16;"));
         }
         let ([left, right], [a, b]) = (kinds.map(ptx_type), is_transposed.map(u8::from));
         let (form, options) = match kinds[0].is_float() {
@@ -122,11 +124,10 @@ impl Emitter<'_> {
         {
             let [a, b] = is_transposed.map(|is_so| step * if is_so { 16 * BANK_ROW_BYTES } else { STEP_BYTES });
             let (a, registers) = (a + block * threads / WARPGROUP_THREADS * BLOCK_BYTES, self.registers(sums, block));
-            lines.push(format!(
-                r#"asm volatile("{code}\n" : {registers} : "l"(tile0 + {}), "l"(tile1 + {}));"#,
-                a / 16,
-                b / 16
-            ));
+            let [a, b] = [(0, a), (1, b)].map(|(side, bytes)| {
+                format!("{DESCRIPTOR_HIGH:#x}u{} | (tile{side} + {})", self.c.long_suffix, bytes / 16)
+            });
+            lines.push(format!(r#"asm volatile("{code}\n" : {registers} : "l"({a}), "l"({b}));"#));
         }
         lines.push(r#"asm volatile("wgmma.commit_group.sync.aligned;\n" ::: "memory");"#.to_owned());
         if !self.can_stay_in_flight(sums) {

@@ -3,12 +3,17 @@
 //!
 //! One product stays in flight across each barrier, so the copies are two fewer ahead than there are stages.
 
-use crate::gemm::loader::{fetch, rows_of};
+use crate::gemm::feed::{destination, fetch, sources};
 use crate::gemm::scheduler::Schedule;
 use crate::gemm::split_k::{Scratch, store};
 use crate::gemm::tile::{Tile, output_vector};
 use crate::gemm::{MatrixLayout, Operand, Output, TensorTypes};
 use crate::prelude::*;
+
+#[device]
+fn following(stage: u32, stages: u32) -> u32 {
+    if stage + 1 == stages { 0 } else { stage + 1 }
+}
 
 #[device]
 pub fn run<
@@ -32,20 +37,33 @@ pub fn run<
 
     // Where the copies have come to.
     let (mut next_index, mut batch, mut k_tile, mut end, mut fetched) = (thread.group_x() as u32, 0, 0, 0, 0_u32);
-    let mut a_rows = rows_of::<X, T, A>(thread, a.layout, [0, 0], false, 1);
-    let mut b_rows = rows_of::<X, T, B>(thread, b.layout, [0, 0], true, vector_len);
+    let mut a_sources = sources::<X, T, A>(thread, a.layout, [0, 0], false, 1);
+    let mut b_sources = sources::<X, T, B>(thread, b.layout, [0, 0], true, vector_len);
+    let (a_destination, b_destination) = (destination::<X, T, A>(thread, T::M), destination::<X, T, B>(thread, T::N));
     let mut fetch_next = |a_stages: &mut [X::A], b_stages: &mut [X::B]| {
         if k_tile == end && next_index < count {
             let work = schedule.work_at([T::M, T::N], next_index);
-            a_rows = rows_of::<X, T, A>(thread, a.layout, [work.batch, work.m], false, 1);
-            b_rows = rows_of::<X, T, B>(thread, b.layout, [work.batch, work.n], true, vector_len);
+            a_sources = sources::<X, T, A>(thread, a.layout, [work.batch, work.m], false, 1);
+            b_sources = sources::<X, T, B>(thread, b.layout, [work.batch, work.n], true, vector_len);
             (batch, k_tile, end) = (work.batch, work.first_k_tile, work.first_k_tile + work.k_tiles);
             next_index = next_index.saturating_add(groups);
         }
         if k_tile < end {
-            fetch::<X, T, _, _>(thread, (&a, &a_rows), a_stages, T::M, [batch, k_tile, fetched % stages], 0);
-            fetch::<X, T, _, _>(thread, (&b, &b_rows), b_stages, T::N, [batch, k_tile, fetched % stages], 0);
-            (k_tile, fetched) = (k_tile + 1, (fetched + 1) % stages);
+            fetch::<X, T, _, _>(
+                thread,
+                (&a, &a_sources),
+                (&mut *a_stages, a_destination),
+                T::M,
+                [batch, k_tile, fetched],
+            );
+            fetch::<X, T, _, _>(
+                thread,
+                (&b, &b_sources),
+                (&mut *b_stages, b_destination),
+                T::N,
+                [batch, k_tile, fetched],
+            );
+            (k_tile, fetched) = (k_tile + 1, following(fetched, stages));
         }
     };
     #[unroll(1)]
@@ -63,10 +81,10 @@ pub fn run<
         for _ in 0..work.k_tiles {
             thread.await_copies(T::STAGES - 3);
             thread.await_matmuls(1);
-            let stage = (multiplied % stages) as usize;
+            let stage = multiplied.min(stages - 1) as usize;
             let (of_a, of_b) = (&a_stages[stage * T::M * T::K..], &b_stages[stage * T::N * T::K..]);
             thread.group_matmul(&mut sums, of_a, of_b, [!A::IS_ROW_MAJOR, !B::IS_ROW_MAJOR]);
-            multiplied = (multiplied + 1) % stages;
+            multiplied = following(multiplied, stages);
             fetch_next(a_stages, b_stages);
         }
         store::<X, T, C, M, N>(thread, (schedule, work), &sums, (&mut c, &mut *scratch.partials), vector_len);

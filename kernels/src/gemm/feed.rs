@@ -1,0 +1,102 @@
+//! Copies k-tiles of an operand to the stages that `group_matmul` reads.
+//!
+//! It does the [`loader`](super::loader)'s job in a third of the instructions, since the tensor cores wait for them. For that it
+//! counts entries in 32 bits, and keeps more in registers.
+
+use super::cores::Core;
+use super::loader::{MOST_ROWS, rounds, rows_of};
+use super::tile::{Tile, operand_vector};
+use super::vectors::copy_vector;
+use super::{Coordinate, GemmTypes, MatrixLayout, Operand};
+use crate::prelude::*;
+
+/// Whether the tiles for `wgmma` can take operands of these lengths.
+pub fn suits_wgmma(device: &Device, lens: [usize; 2]) -> bool {
+    lens.into_iter().all(|len| u32::try_from(len).is_ok()) && device.has_group_matmul()
+}
+
+/// Where a thread copies from in one round of each k-tile.
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
+pub struct Source {
+    offset: u32,
+    /// In a linear layout, the k-tiles that start before this have the vector.
+    end: u32,
+    position: [u32; 2],
+}
+
+pub type Sources = [Source; MOST_ROWS];
+
+/// The arguments are those of [`rows_of`].
+#[device]
+pub fn sources<X: GemmTypes, T: Tile<X>, L: MatrixLayout>(
+    thread: Thread,
+    layout: L,
+    [batch, first]: [u32; 2],
+    is_b: bool,
+    run: usize,
+) -> Sources {
+    let (abreast, _, down) = rounds::<X, T, L>(if is_b { T::N } else { T::M });
+    let (rows, local) = (rows_of::<X, T, L>(thread, layout, [batch, first], is_b, run), thread.local_index());
+    let mut found = [Source { offset: 0, end: 0, position: [0; 2] }; MOST_ROWS];
+    #[unroll]
+    for round in 0..down {
+        let row = rows[round];
+        found[round] = if L::IS_LINEAR {
+            let below = if L::IS_ROW_MAJOR { 0 } else { round * (T::GROUP / abreast) };
+            let own = if L::IS_ROW_MAJOR { own_column::<X, T, L>(thread, abreast) } else { local / abreast };
+            let end = if row.is_inside { layout.column(batch, (own + below) as u32).position[1] } else { 0 };
+            Source {
+                offset: row.offset.wrapping_add(layout.column(batch, below as u32).offset) as u32,
+                end,
+                position: [0; 2],
+            }
+        } else {
+            // The sums of a row past the end are not stored, so it may as well be the tile's first again.
+            let row = if row.is_inside { row } else { layout.row(batch, first) };
+            Source { offset: row.offset as u32, end: 0, position: row.position }
+        };
+    }
+    found
+}
+
+#[device]
+fn own_column<X: GemmTypes, T: Tile<X>, L: MatrixLayout>(thread: Thread, abreast: usize) -> usize {
+    thread.local_index() % abreast * const { operand_vector::<X, T::Core, L>() }
+}
+
+/// Where a thread's first vector goes in a stage. One that is not K-major is square sheets, one after another.
+#[device]
+pub fn destination<X: GemmTypes, T: Tile<X>, L: MatrixLayout>(thread: Thread, extent: usize) -> u32 {
+    let abreast = rounds::<X, T, L>(extent).0;
+    let (row, column) = (thread.local_index() / abreast, own_column::<X, T, L>(thread, abreast));
+    let at = column / T::K * T::K * T::K + <T::Core>::keep_at(thread, row * T::K + column % T::K, T::K);
+    <T::Core>::pinned(thread, at) as u32
+}
+
+/// Starts the copies of a k-tile, to a stage that `stages` has room for.
+#[device]
+pub fn fetch<X: GemmTypes, T: Tile<X>, E: Scalar, L: MatrixLayout>(
+    thread: Thread,
+    (operand, sources): (&Operand<'_, E, L>, &Sources),
+    (stages, destination): (&mut [E], u32),
+    extent: usize,
+    [batch, k_tile, stage]: [u32; 3],
+) {
+    let ((abreast, across, down), layout, first) = (rounds::<X, T, L>(extent), operand.layout, k_tile * T::K as u32);
+    // A round is whole rows, and whole periods of their swizzle.
+    assert!(across == 1 && (T::GROUP / abreast).is_multiple_of(8));
+    let own = if L::IS_LINEAR { 0 } else { own_column::<X, T, L>(thread, abreast) as u32 };
+    let (column, start_of_stage) = (layout.column(batch, first + own), destination + stage * (extent * T::K) as u32);
+    #[unroll]
+    for round in 0..down {
+        let Source { offset, end, position } = sources[round];
+        let row = Coordinate { offset: 0, is_inside: true, position };
+        let is_inside = if L::IS_LINEAR { first < end } else { layout.place(row, column).1 };
+        let (at, start) =
+            (start_of_stage as usize + round * (T::GROUP / abreast) * T::K, offset.wrapping_add(column.offset as u32));
+        let vector = const { operand_vector::<X, T::Core, L>() };
+        // SAFETY: the caller's stage is in its memory, and an `Operand` keeps its vectors in the slice, and aligned.
+        unsafe { copy_vector(thread, vector, (&mut *stages, at), (operand.entries, start as usize), is_inside) };
+    }
+}
