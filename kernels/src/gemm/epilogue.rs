@@ -94,6 +94,7 @@ pub fn bias_of<X: GemmTypes, C: MatrixLayout>(c: &Output<'_, X, C>, channel: usi
 
 /// Stores one entry, if the output has one there.
 #[device]
+#[inline(always)]
 pub fn store_entry<X: GemmTypes, C: MatrixLayout>(
     c: &mut Output<'_, X, C>,
     [batch, row, column]: [u32; 3],

@@ -99,13 +99,18 @@ fn multiply_panels<X: GemmTypes, A: MatrixLayout, C: MatrixLayout, const WIDTH: 
             }
         }
         #[unroll]
-        for at in 0..ROWS * WIDTH {
-            totals[at / WIDTH][at % WIDTH] = totals[at / WIDTH][at % WIDTH].wrapping_add(sums[at / WIDTH][at % WIDTH]);
+        for row in 0..ROWS {
+            #[unroll]
+            for column in 0..WIDTH {
+                totals[row][column] = totals[row][column].wrapping_add(sums[row][column]);
+            }
         }
     }
     #[unroll(1)]
-    for at in 0..ROWS * WIDTH {
-        let (row, column) = (top + (at / WIDTH) as u32, (thread.y() * WIDTH + at % WIDTH) as u32);
-        store_entry(&mut c, [batch, row, column], totals[at / WIDTH][at % WIDTH]);
+    for (row, totals) in totals.iter().enumerate() {
+        #[unroll(1)]
+        for (column, &total) in totals.iter().enumerate() {
+            store_entry(&mut c, [batch, top + row as u32, (thread.y() * WIDTH + column) as u32], total);
+        }
     }
 }

@@ -51,6 +51,7 @@ impl<S: Gelu, O: Scalar> Epilogue<S, O, S> for Scaled<S> {
         self.has_gelu
     }
 
+    #[inline(always)]
     fn apply(self, sum: S, previous: O, bias: S) -> O {
         let value = self.without_gelu(sum, previous.cast(), bias);
         (if self.has_gelu { value.gelu() } else { value }).cast()

@@ -1,26 +1,14 @@
 //! The scheduler that a twin finds on the host: each request suspends its coroutine, or reaches its group's memory.
 
-use super::spin::{Sightings, Turn, Waits};
+use super::spin::{Sightings, Waits};
 use crate::base::message::Show;
 use crate::base::{Cause, Fault, FaultCell, Origin, SUBGROUP_SIZE, Scope, Site};
 use crate::frontend::Readings;
-use crate::frontend::twin::scheduler::{self, Scheduler};
+use crate::frontend::twin::scheduler::{self, Pause, Resume, Scheduler};
 use crate::frontend::twin::{Point, Sample};
-use corosensei::Yielder;
 use std::alloc::Layout;
 use std::any::TypeId;
 use std::cell::{Cell, RefCell};
-
-/// Why a coroutine stopped before its end.
-#[derive(Clone, Copy)]
-pub(super) enum Pause {
-    /// It waits for its group, or its subgroup.
-    At(Point, Scope),
-    /// It lets the others in its group run.
-    After(Turn),
-    /// It must not be resumed.
-    Abandoned,
-}
 
 /// What all the threads of a launch have in common.
 pub(super) struct Common<'a> {
@@ -28,17 +16,6 @@ pub(super) struct Common<'a> {
     pub faults: &'a FaultCell,
     pub readings: &'a Readings,
     pub waits: &'a Waits,
-}
-
-impl Common<'_> {
-    pub fn fault(&self, site: Site, cause: Cause, values: &[&dyn Show]) {
-        self.faults.set(Fault::new(
-            self.origin,
-            site,
-            cause,
-            &values.iter().map(|value| value.shown()).collect::<Vec<_>>(),
-        ));
-    }
 }
 
 /// A group's shared memory and its subgroups' exchanges.
@@ -88,7 +65,6 @@ impl GroupMemory {
 
 /// One coroutine's view of its launch.
 pub(super) struct ThreadContext<'a> {
-    pub yielder: &'a Yielder<(), Pause>,
     pub launch: &'a Common<'a>,
     pub memory: &'a RefCell<GroupMemory>,
     pub allocations: Cell<usize>,
@@ -98,28 +74,17 @@ pub(super) struct ThreadContext<'a> {
     pub member: usize,
 }
 
-impl ThreadContext<'_> {
-    /// Makes this the scheduler that kernel code on this thread finds. A coroutine does so whenever it gains control.
-    pub fn enter(&self) {
-        // SAFETY: it is on the stack of the coroutine that is running, and whichever runs next sets its own.
-        unsafe { scheduler::set(Some(self)) }
-    }
-
-    fn pause(&self, why: Pause) {
-        self.yielder.suspend(why);
-        self.enter();
-    }
-}
-
 impl Scheduler for ThreadContext<'_> {
     fn raise(&self, site: Site, cause: Cause, values: &[&dyn Show]) -> ! {
-        self.launch.fault(site, cause, values);
-        self.pause(Pause::Abandoned);
+        // The stack is given up, so nothing that owns memory may outlast this statement.
+        self.launch.faults.set(Fault::new(
+            self.launch.origin,
+            site,
+            cause,
+            &values.iter().map(|value| value.shown()).collect::<Vec<_>>(),
+        ));
+        scheduler::pause(Pause::Abandoned);
         unreachable!("an abandoned coroutine is never resumed")
-    }
-
-    fn barrier(&self, point: Point, scope: Scope) {
-        self.pause(Pause::At(point, scope));
     }
 
     fn scratch(&self, layout: Layout) -> *mut u8 {
@@ -135,21 +100,20 @@ impl Scheduler for ThreadContext<'_> {
     }
 
     fn spin(&self, point: Point, bits: u64) {
-        let turn = self.memory.borrow_mut().sightings(self.member).note(self.launch.waits, point, bits);
-        turn.into_iter().for_each(|turn| self.pause(Pause::After(turn)));
+        let pause = self.memory.borrow_mut().sightings(self.member).note(self.launch.waits, point, bits);
+        scheduler::require(pause.is_none_or(|why| scheduler::pause(why) == Resume::GoOn), point.site, Cause::Stalled);
     }
 
-    fn shared(&self, point: Point, layout: Layout) -> *mut u8 {
-        self.barrier(point, Scope::Group);
+    fn shared(&self, site: Site, layout: Layout) -> *mut u8 {
         let ordinal = self.allocations.replace(self.allocations.get() + 1);
         let memory = self.memory.borrow_mut().allocation(ordinal, layout);
-        memory.unwrap_or_else(|| self.raise(point.site, Cause::Divergence, &[]))
+        memory.unwrap_or_else(|| self.raise(site, Cause::Divergence, &[]))
     }
 
     fn exchange(&self, point: Point, local_index: usize, bits: u64) -> [u64; SUBGROUP_SIZE] {
         let round = self.exchanges.replace(self.exchanges.get() + 1);
         self.memory.borrow_mut().lanes(round, local_index)[local_index % SUBGROUP_SIZE] = bits;
-        self.barrier(point, Scope::Subgroup);
+        scheduler::barrier(point, Scope::Subgroup);
         *self.memory.borrow_mut().lanes(round, local_index)
     }
 

@@ -1,16 +1,16 @@
 //! Takes the coroutines of a group from barrier to barrier.
 
-use super::context::{Common, Pause, ThreadContext};
-use super::spin::{Core, Turn};
+use super::context::{Common, ThreadContext};
+use super::spin::Core;
 use super::stacks::{Stacks, Staggered};
-use crate::base::{Cause, SUBGROUP_SIZE, Scope};
-use crate::frontend::twin::scheduler;
+use crate::base::{SUBGROUP_SIZE, Scope};
+use crate::frontend::twin::scheduler::{self, Pause, Resume, Running};
 use corosensei::Coroutine;
 use std::cell::RefCell;
 
 /// Coroutines that are given up, not unwound, when dropped. Their stacks go back to where they came from.
 struct Team<'a, 'pool> {
-    members: Vec<Coroutine<(), Pause, (), Staggered>>,
+    members: Vec<Coroutine<Resume, Pause, (), Staggered>>,
     stacks: &'a mut Stacks<'pool>,
 }
 
@@ -30,7 +30,7 @@ impl Drop for Team<'_, '_> {
 enum State {
     Ready,
     /// At a group operation, by the way that has this hash.
-    Waiting(u64, Scope),
+    Waiting(u32, Scope),
     Ended,
 }
 
@@ -54,10 +54,11 @@ pub(super) fn run_together(
     let memory = &RefCell::default();
     let mut team = Team { members: Vec::with_capacity(stacks.len()), stacks };
     for (member, body) in bodies.enumerate() {
-        let start = move |yielder: &_, ()| {
+        let start = move |yielder: &_, _| {
             let (allocations, exchanges, is_second_scratch) = Default::default();
-            let context = ThreadContext { yielder, launch, memory, allocations, exchanges, is_second_scratch, member };
-            context.enter();
+            let context = ThreadContext { launch, memory, allocations, exchanges, is_second_scratch, member };
+            // SAFETY: both are on this coroutine's stack, and whichever runs next sets its own.
+            unsafe { scheduler::set(Some(Running { yielder, scheduler: &context })) };
             body();
         };
         // SAFETY: the team ends the coroutine before anything that it borrows.
@@ -69,34 +70,39 @@ pub(super) fn run_together(
 impl Team<'_, '_> {
     /// Gives each member turns, and takes them through their group operations, until they end or one faults.
     fn run(&mut self, launch: &Common<'_>, worker: &mut Core<'_>) {
-        let (mut states, mut sites) = (vec![State::Ready; self.members.len()], vec![None; self.members.len()]);
+        let mut states = vec![State::Ready; self.members.len()];
         while !launch.faults.is_raised() {
-            let (mut stalled_at, mut has_progressed) = (None, false);
+            let (mut stalled, mut has_progressed) = (None, false);
             for (position, state) in states.iter_mut().enumerate().filter(|(_, state)| **state == State::Ready) {
-                let pause = self.members[position].resume(()).as_yield();
-                has_progressed |= !matches!(pause, Some(Pause::After(Turn::Stalled(_))));
-                match pause {
+                match self.members[position].resume(Resume::GoOn).as_yield() {
                     Some(Pause::Abandoned) => return,
-                    Some(Pause::At(point, scope)) => {
-                        (*state, sites[position]) = (State::Waiting(point.path.hash, scope), Some(point.site))
+                    Some(Pause::Stalled) => {
+                        stalled = Some(position);
+                        continue;
                     }
-                    Some(Pause::After(Turn::Stalled(site))) => stalled_at = Some(site),
-                    Some(Pause::After(_)) => {}
+                    Some(Pause::At(way, scope)) => *state = State::Waiting(way, scope),
+                    Some(Pause::Busy) => {}
                     None => *state = State::Ended,
                 }
+                has_progressed = true;
             }
-            match stalled_at.filter(|_| !has_progressed) {
-                Some(site) if !worker.stall() => launch.fault(site, Cause::Stalled, &[]),
+            match stalled.filter(|_| !has_progressed) {
+                Some(position) if !worker.stall() => return self.give_up(position),
                 Some(_) => {}
                 None => worker.progress(),
             }
+            if release(&mut states, Scope::Group) {
+                continue;
+            }
             states.chunks_mut(SUBGROUP_SIZE).for_each(|lanes| _ = release(lanes, Scope::Subgroup));
-            if !states.contains(&State::Ready) && !release(&mut states, Scope::Group) {
-                let waiting = states.iter().zip(sites).find(|(state, _)| **state != State::Ended);
-                return waiting
-                    .and_then(|(_, site)| site)
-                    .map_or((), |site| launch.fault(site, Cause::Divergence, &[]));
+            if !states.contains(&State::Ready) {
+                let waiting = states.iter().position(|state| *state != State::Ended);
+                return waiting.map_or((), |position| self.give_up(position));
             }
         }
+    }
+
+    fn give_up(&mut self, position: usize) {
+        self.members[position].resume(Resume::GiveUp);
     }
 }

@@ -6,7 +6,7 @@
 use crate::base::Site;
 use crate::base::syntax::SlotId;
 use crate::frontend::twin::Point;
-use crate::frontend::twin::scheduler::ROUNDS_IN_A_TURN;
+use crate::frontend::twin::scheduler::{Pause, ROUNDS_IN_A_TURN};
 use crate::ir::{self, Loop, Operation, Stmt, Wait};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -38,14 +38,6 @@ impl Waits {
     }
 }
 
-/// How a thread's turn ended.
-#[derive(Clone, Copy)]
-pub(super) enum Turn {
-    Busy,
-    /// Its wait at this line read nothing new.
-    Stalled(Site),
-}
-
 /// What one thread's waits last read.
 #[derive(Default)]
 pub(super) struct Sightings {
@@ -55,18 +47,18 @@ pub(super) struct Sightings {
 
 impl Sightings {
     /// Notes what an atomic read, and tells if the thread's turn is over.
-    pub fn note(&mut self, waits: &Waits, Point { site, slot, path }: Point, bits: u64) -> Option<Turn> {
+    pub fn note(&mut self, waits: &Waits, Point { site, slot, path }: Point, bits: u64) -> Option<Pause> {
         match waits.0.iter().find(|(line, _)| *line == site) {
             Some((_, false)) if path.rounds >= ROUNDS_IN_A_TURN => return None,
             Some(_) if path.rounds >= ROUNDS_IN_A_TURN => {}
-            _ => return path.all_rounds.is_multiple_of(ROUNDS_IN_A_TURN).then_some(Turn::Busy),
+            _ => return path.all_rounds.is_multiple_of(ROUNDS_IN_A_TURN).then_some(Pause::Busy),
         }
         match self.last.iter_mut().find(|(line, id, _)| (*line, *id) == (site, slot)) {
             Some((.., last)) => self.has_news |= std::mem::replace(last, bits) != bits,
             None => self.last.push((site, slot, bits)),
         }
         let is_over = path.rounds.is_multiple_of(ROUNDS_IN_A_TURN);
-        is_over.then(|| if std::mem::take(&mut self.has_news) { Turn::Busy } else { Turn::Stalled(site) })
+        is_over.then(|| if std::mem::take(&mut self.has_news) { Pause::Busy } else { Pause::Stalled })
     }
 }
 

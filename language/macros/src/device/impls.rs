@@ -68,7 +68,7 @@ fn inherent(block: &ItemImpl) -> syn::Result<TokenStream> {
         let paths = Paths { owner: quote!(#owner), function, body: its_body, kind: Owner::Type };
         let (slot, marker) = (marker.ty(), marker.items(&paths));
         let entry = twin.entry(&twin_method(name), &quote!(Self::#body_name), &slot);
-        let (vis, conditions, hidden) = (&method.vis, conditions(&method.attrs), hidden(&[]));
+        let (vis, conditions, hidden) = (&method.vis, conditions(&method.attrs), hidden(&method.attrs));
         Ok(quote! {
             #conditions
             #allow

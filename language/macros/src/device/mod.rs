@@ -46,7 +46,7 @@ fn free_function(function: &ItemFn) -> syn::Result<TokenStream> {
     let paths = Paths { owner: quote!(), function: quote!(#name), body: quote!(__body), kind: Owner::Type };
     let (slot, marker) = (marker.ty(), marker.items(&paths));
     let entry = twin.entry(&twin_function(twin.parameters.len(), function.sig.ident.span()), &quote!(__body), &slot);
-    let (vis, allow) = (&function.vis, allow_lints());
+    let (vis, allow, inline) = (&function.vis, allow_lints(), inlining(&function.attrs));
     Ok(quote! {
         #[doc(hidden)]
         #allow
@@ -54,7 +54,7 @@ fn free_function(function: &ItemFn) -> syn::Result<TokenStream> {
 
         #allow
         const _: () = {
-            #[inline]
+            #inline
             #body
 
             #(#marker)*
@@ -78,7 +78,19 @@ fn conditions(attributes: &[Attribute]) -> TokenStream {
     quote!(#(#conditions)*)
 }
 
+/// A twin follows its function's `#[inline(always)]`, which in an optimized build gives it the kernel's vector instructions.
+fn inlining(attributes: &[Attribute]) -> TokenStream {
+    let is_always = |attribute: &Attribute| {
+        attribute.path().is_ident("inline") && attribute.parse_args::<Ident>().is_ok_and(|how| how == "always")
+    };
+    if attributes.iter().any(is_always) {
+        quote!(#[cfg_attr(not(debug_assertions), inline(always))])
+    } else {
+        quote!(#[inline])
+    }
+}
+
 fn hidden(attributes: &[Attribute]) -> TokenStream {
-    let (conditions, allow) = (conditions(attributes), allow_lints());
-    quote!(#conditions #[doc(hidden)] #[inline] #allow)
+    let (conditions, inline, allow) = (conditions(attributes), inlining(attributes), allow_lints());
+    quote!(#conditions #[doc(hidden)] #inline #allow)
 }

@@ -60,14 +60,14 @@ impl Thread {
             let subgroups = self.group_size() / SUBGROUP_SIZE;
             let left = self.tile(left.as_twin_view(), 16 * M * subgroups, transposed[0], slot.site());
             let right = self.tile(right.as_twin_view(), 16 * N, transposed[1], slot.site());
-            scheduler::current().barrier(slot.point(), Scope::Group);
+            scheduler::barrier(slot.point(), Scope::Group);
             for (at, sum) in sums.as_flattened_mut().as_flattened_mut().iter_mut().enumerate() {
                 let [row, column] = position(self.lane(), at);
                 let (row, column) = ((at / 8 / N * subgroups + self.subgroup_index()) * 16 + row, at / 8 % N * 16 + column);
                 *sum = (0..BANK_ROW_BYTES / size_of::<A>()).fold(*sum, |sum, k| add_product(sum, left(row, k), right(column, k)));
             }
         }
-        pub fn await_matmuls(self, _pending: usize) -> () { scheduler::current().barrier(slot.point(), Scope::Group) }
+        pub fn await_matmuls(self, _pending: usize) -> () { scheduler::barrier(slot.point(), Scope::Group) }
     }
 
     /// Faults unless the view has a tile with this many rows or columns, and gives a way to read it.

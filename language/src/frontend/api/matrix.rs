@@ -199,7 +199,7 @@ impl Thread {
         right: impl Fn(usize, usize) -> B,
         point: Point,
     ) {
-        scheduler::current().barrier(point, Scope::Subgroup);
+        scheduler::barrier(point, Scope::Subgroup);
         let lane = self.lane();
         for (at, sum) in sums.as_flattened_mut().as_flattened_mut().iter_mut().enumerate() {
             let [row, column] = position(lane, at);

@@ -1,6 +1,7 @@
 //! Memory that a group shares.
 
 use super::thread::SharedElement;
+use crate::base::Scope;
 use crate::base::{Describe, Shape, Value};
 use crate::frontend::twin::{AsView, AsViewMut, At, Point, Position, SliceView, indexing, scheduler, views};
 use std::alloc::Layout;
@@ -21,8 +22,10 @@ pub struct Shared<T, const N: usize> {
 struct Aligned<T>(T);
 
 impl<T: SharedElement, const N: usize> Shared<T, N> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn allocate(point: Point) -> Self {
-        Self { elements: scheduler::current().shared(point, Layout::new::<Aligned<[T; N]>>()).cast() }
+        scheduler::barrier(point, Scope::Group);
+        Self { elements: scheduler::current().shared(point.site, Layout::new::<Aligned<[T; N]>>()).cast() }
     }
 
     pub(super) fn scratch() -> Self {

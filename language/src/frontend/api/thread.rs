@@ -127,7 +127,7 @@ impl Thread {
     }
 
     builtins! { ThreadMethod of Self, slot;
-        pub fn barrier(self) -> () { scheduler::current().barrier(slot.point(), Scope::Group) }
+        pub fn barrier(self) -> () { scheduler::barrier(slot.point(), Scope::Group) }
         pub fn fence(self) -> () { self.fence() }
         pub fn shared[T: SharedElement, const N: usize](self) -> Shared<T, N> { Shared::allocate(slot.point()) }
         pub(crate) fn scratch[T: SharedElement, const N: usize](self) -> Shared<T, N> { Shared::scratch() }

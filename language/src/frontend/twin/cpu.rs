@@ -1,7 +1,7 @@
 //! Lets a kernel use the vector instructions of the CPU that it runs on, whatever the program was built for.
 //!
 //! In an optimized build its code is compiled twice. Rust fuses no arithmetic by itself, so both copies give the same bits.
-//! A helper that is too large to be inlined keeps to the program's own instructions.
+//! A large helper that is not marked `#[inline(always)]` keeps to the program's own instructions.
 
 /// `run` must be inlined, for its code to take on the features.
 #[inline(always)]

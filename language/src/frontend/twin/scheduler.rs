@@ -5,6 +5,7 @@
 use super::{Point, Sample};
 use crate::base::message::Show;
 use crate::base::{Cause, SUBGROUP_SIZE, Scope, Site};
+use corosensei::Yielder;
 use std::alloc::Layout;
 use std::any::TypeId;
 use std::cell::Cell;
@@ -12,19 +13,37 @@ use std::cell::Cell;
 /// How many rounds of a loop with atomics a thread makes before the next in its group has a turn.
 pub const ROUNDS_IN_A_TURN: u64 = 256;
 
+/// Why a thread's coroutine stopped before its end. It fits in a register.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pause {
+    /// It waits for its group, or its subgroup, where the way that has this hash led it.
+    At(u32, Scope),
+    /// It lets the others in its group run.
+    Busy,
+    /// Likewise, after a wait that read nothing new.
+    Stalled,
+    /// It must not be resumed.
+    Abandoned,
+}
+
+/// What a paused thread is told.
+#[derive(PartialEq, Eq)]
+pub enum Resume {
+    GoOn,
+    /// What it waits for will never happen. It knows its line, and so raises the fault itself.
+    GiveUp,
+}
+
 /// One thread's link to its launch.
 pub trait Scheduler {
     /// Reports a fault and ends the thread, without unwinding.
     fn raise(&self, site: Site, cause: Cause, values: &[&dyn Show]) -> !;
 
-    /// Waits until all the threads of that scope have come to this point.
-    fn barrier(&self, point: Point, scope: Scope);
-
     /// An atomic in a long loop holds `bits`. The thread may be waiting for one that has faulted, or has yet to run.
     fn spin(&self, point: Point, bits: u64);
 
-    /// The zeroed memory that every thread of the group gets from this call.
-    fn shared(&self, point: Point, layout: Layout) -> *mut u8;
+    /// The zeroed memory that every thread of the group gets from this call, which follows a barrier.
+    fn shared(&self, site: Site, layout: Layout) -> *mut u8;
 
     /// Memory for one of the library's group operations, which has one barrier. Successive calls take turns at two.
     fn scratch(&self, layout: Layout) -> *mut u8;
@@ -36,22 +55,49 @@ pub trait Scheduler {
     fn sample(&self, identity: TypeId) -> Option<&Sample>;
 }
 
-thread_local! {
-    static CURRENT: Cell<Option<&'static dyn Scheduler>> = const { Cell::new(None) };
+/// A coroutine, as the code that runs in it sees it.
+#[derive(Clone, Copy)]
+pub struct Running<'a> {
+    pub yielder: &'a Yielder<Resume, Pause>,
+    pub scheduler: &'a dyn Scheduler,
 }
 
-/// Sets the scheduler that twins on this thread find.
+thread_local! {
+    static RUNNING: Cell<Option<Running<'static>>> = const { Cell::new(None) };
+}
+
+/// Sets the coroutine that twins on this thread find.
 ///
 /// # Safety
 ///
-/// It stays alive for as long as twins run here before the next call.
-pub unsafe fn set(scheduler: Option<&dyn Scheduler>) {
+/// It is the one that runs, and stays alive for as long as twins run here before the next call.
+pub unsafe fn set(running: Option<Running>) {
     // SAFETY: only the lifetime changes, and the caller vouches for that.
-    CURRENT.set(unsafe { std::mem::transmute::<Option<&dyn Scheduler>, Option<&'static dyn Scheduler>>(scheduler) });
+    RUNNING.set(unsafe { std::mem::transmute::<Option<Running>, Option<Running<'static>>>(running) });
+}
+
+#[inline]
+fn running() -> Running<'static> {
+    RUNNING.get().expect("only a launch runs a twin")
 }
 
 pub(crate) fn current<'a>() -> &'a dyn Scheduler {
-    CURRENT.get().expect("only a launch runs a twin")
+    running().scheduler
+}
+
+/// It is inlined because the CPU mispredicts the return of each call that is open across a switch of stacks.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn pause(why: Pause) -> Resume {
+    let own = running();
+    let resume = own.yielder.suspend(why);
+    RUNNING.set(Some(own));
+    resume
+}
+
+/// Waits until all the threads of that scope have come to this point.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn barrier(point: Point, scope: Scope) {
+    require(pause(Pause::At((point.path.hash >> 32) as u32, scope)) == Resume::GoOn, point.site, Cause::Divergence);
 }
 
 #[cold]
