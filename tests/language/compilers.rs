@@ -14,6 +14,7 @@ cases![
     a_choice_of_buffers_reads_what_was_just_written,
     a_chosen_reference_sees_writes_to_its_target,
     a_byte_wraps_before_it_is_compared,
+    the_greater_of_two_bytes_is_compared,
     a_copy_reads_the_stores_before_it,
     a_loop_keeps_the_order_of_its_floats,
     a_choice_between_a_byte_and_a_constant,
@@ -140,6 +141,18 @@ fn a_byte_wraps_before_it_is_compared(device: &Device) -> Result<()> {
     let expected: Vec<_> = bytes.iter().map(|byte| byte.wrapping_add(6) >= 5).collect();
     ensure!(stream.download(&out)? == expected);
     Ok(())
+}
+
+fn the_greater_of_two_bytes_is_compared(device: &Device) -> Result<()> {
+    #[kernel]
+    fn logarithm(x: &[u8], out: &mut [u32]) {
+        // Only the assembler finds that this is a constant.
+        let zero = 0.5_f32 as u8;
+        out[0] = x.iter().filter_map(|byte| byte.checked_rem(zero)).count() as u32;
+        out[1] = zero.max(1).ilog2();
+        out[2] = zero.max(1).ilog2() + u32::from(zero.min(x[0]));
+    }
+    ensure_same(&output(device, 3, |stream, out| stream.launch(1, logarithm(&stream.upload(&[7, 8])?, out)))?, &[0; 3])
 }
 
 fn a_chosen_reference_sees_writes_to_its_target(device: &Device) -> Result<()> {

@@ -78,7 +78,12 @@ impl Emitter<'_> {
         match ty {
             Type::Array(element, len) if self.goes_in_parts(ty) => {
                 let at = format!("at{}", to.len());
-                format!("for (u32 {at} = 0; {at} < {len}; {at}++) {{ {} }}", part(self, element, format!(".at[{at}]")))
+                // NVIDIA's compiler unrolls some hundreds of rounds unasked, and then takes minutes.
+                let pragma = if ty.size() > LARGE_BYTES { r#"_Pragma("unroll 1") "# } else { "" };
+                format!(
+                    "{pragma}for (u32 {at} = 0; {at} < {len}; {at}++) {{ {} }}",
+                    part(self, element, format!(".at[{at}]"))
+                )
             }
             Type::Record(role, fields) if self.goes_in_parts(ty) => fields
                 .iter()

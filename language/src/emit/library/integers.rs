@@ -88,6 +88,13 @@ impl Emitter<'_> {
             Min | Max if self.hides_sign_extension(kind) => {
                 format!("return (i8)(a {} b ? (u8)a : (u8)b);", if intrinsic == Min { "<" } else { ">" })
             }
+            // For sm_90, NVIDIA's assembler can join a 16-bit `max` with a comparison, whose answer is then wrong.
+            Min | Max if self.has_ptx() && bits < 32 => {
+                let instruction = if intrinsic == Min { "min" } else { "max" };
+                format!(
+                    r#"i32 r; asm("{instruction}.s32 %0, %1, %2;" : "=r"(r) : "r"((i32)a), "r"((i32)b)); return ({t})r;"#
+                )
+            }
             Min => "return a < b ? a : b;".to_owned(),
             Max => "return a > b ? a : b;".to_owned(),
             Isqrt => formatdoc!(
