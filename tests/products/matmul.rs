@@ -1,8 +1,8 @@
 //! Matrix products, against a plain loop.
 
-use crate::plans::{can_be_a_hopper, reaching};
-use crate::support::checks::ensure_same;
+use crate::plans::{as_an_nvidia_gpu, can_be_a_hopper, must_reach, reaching};
 use crate::support::ops::*;
+use crate::support::{checks::ensure_same, skip_unless};
 use ambidex::ops::{Matmul, MatmulInput};
 use ambidex::prelude::*;
 use anyhow::{Context, Result};
@@ -17,6 +17,7 @@ cases![
     of_u8,
     floats_are_summed_in_order,
     a_split_sum_has_the_same_bits_everywhere,
+    tensor_cores_split_a_long_k,
     a_zero_beta_ignores_c,
     a_sum_that_underflows_is_plus_zero
 ];
@@ -118,7 +119,6 @@ fn problems(stream: &Stream) -> Vec<Problem> {
             [128, 384, 128],
             [128, 300, 64],
             [16, 1100, 24],
-            [8, 8000, 8],
             [300, 70, 9],
             [5, 70, 300],
         ]);
@@ -138,7 +138,7 @@ fn problems(stream: &Stream) -> Vec<Problem> {
 
 /// The entries are whole numbers within `range`, so that no sum is rounded until it is stored.
 fn like_a_loop<A: MatmulInput<B, C>, B: Scalar, C: Scalar>(device: &Device, range: i32, tiles: &[&str]) -> Result<()> {
-    let (mut random, plans) = (fastrand::Rng::with_seed(9), [tiles, &["Panels", "split"]].concat());
+    let (mut random, plans) = (fastrand::Rng::with_seed(9), [tiles, &["Panels"]].concat());
     reaching(device, if is_fast() && can_be_a_hopper(device) { &plans } else { &[] }, |stream| {
         problems(stream).into_iter().try_for_each(|problem @ Problem { sides: [_, k, n], batches, margin, .. }| {
             let mut numbers = |len| (0..len).map(|_| random.i32(-range..range)).collect::<Vec<_>>();
@@ -239,6 +239,25 @@ fn a_split_sum_has_the_same_bits_everywhere(device: &Device) -> Result<()> {
     }
     alike::<f32>(device)?;
     alike::<f64>(device)
+}
+
+fn tensor_cores_split_a_long_k(device: &Device) -> Result<()> {
+    fn split<A: MatmulInput<A, C>, C: Scalar>(stream: &Stream) -> Result<()> {
+        let (problem, mut random) = (Problem::plain([3, 3000, 5]), fastrand::Rng::with_seed(2));
+        let [a, b] = [9000, 15_000].map(|len| (0..len).map(|_| random.i32(-9..9)).collect::<Vec<_>>());
+        let [x, y] = [&a, &b].map(|values| stream.upload(&values.iter().map(|&it| it.cast()).collect::<Vec<A>>()));
+        let mut c = stream.device().zeros::<C>(15)?;
+        must_reach(&["split"], || Ok(problem.matmul().run::<A, A, C>(stream, &x?, &y?, &mut c)?))?;
+        let entry = |cell| problem.terms(cell).map(|(left, right)| a[left] * b[right]).sum::<i32>().cast();
+        ensure_same(&stream.download(&c)?, &(0..15).map(entry).collect::<Vec<C>>())
+    }
+    skip_unless(can_be_a_hopper(device), "it has no `wgmma`")?;
+    for compute_capability in [80, 90] {
+        let stream = as_an_nvidia_gpu(device, compute_capability, 132)?.stream()?;
+        split::<f16, f32>(&stream)?;
+        split::<i8, i32>(&stream)?;
+    }
+    Ok(())
 }
 
 fn a_sum_that_underflows_is_plus_zero(device: &Device) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use crate::support::disguise::described_as;
 use crate::support::ops::in_every_guise;
-use ambidex::backend::KernelForm;
+use ambidex::backend::{Identity, KernelForm};
 use ambidex::prelude::*;
 use ambidex::{DeviceInfo, DeviceKind};
 use anyhow::{Context, Result, ensure};
@@ -44,22 +44,37 @@ pub fn can_be_a_hopper(device: &Device) -> bool {
     device.info().form() == KernelForm::Native || device.has_group_matmul()
 }
 
-/// As [`in_every_guise`], and as an A100, which has `mma.sync` alone. Each of the `plans` must be reached.
-pub fn reaching(device: &Device, plans: &[&str], mut body: impl FnMut(&Stream) -> Result<()>) -> Result<()> {
-    REACHED.take();
-    in_every_guise(device, &mut body)?;
-    // Unoptimized, the host takes minutes over each kind of tensor core.
-    if can_be_a_hopper(device) && (device.info().kind().is_gpu() || !cfg!(debug_assertions)) {
-        let (info, mut limits, mut has) =
-            (device.info(), device.info().limits().clone(), device.info().capabilities().clone());
-        (has.tensor_cores, has.compute_capability) = (true, Some(80));
+/// For a device that [can be a Hopper](can_be_a_hopper).
+pub fn as_an_nvidia_gpu(device: &Device, compute_capability: u32, compute_units: u32) -> Result<Device> {
+    let (info, mut limits, mut has) =
+        (device.info(), device.info().limits().clone(), device.info().capabilities().clone());
+    (has.tensor_cores, has.compute_capability) = (true, Some(compute_capability));
+    if !info.kind().is_gpu() {
         limits.shared_bytes = 227 << 10;
-        let info = DeviceInfo::new(info.id(), info.name(), DeviceKind::DiscreteGpu, info.form());
-        let limits = if device.info().kind().is_gpu() { device.info().limits().clone() } else { limits };
-        body(&described_as(info.with_limits(limits).with_capabilities(has))?.stream()?).context("as an A100")?;
     }
+    let mut identity = Identity::default();
+    identity.compute_units = Some(compute_units);
+    let info = DeviceInfo::new(info.id(), info.name(), DeviceKind::DiscreteGpu, info.form());
+    described_as(info.with_limits(limits).with_capabilities(has).with_identity(identity))
+}
+
+pub fn must_reach(plans: &[&str], body: impl FnOnce() -> Result<()>) -> Result<()> {
+    REACHED.take();
+    body()?;
     let reached = REACHED.take();
     let missed: Vec<_> = plans.iter().filter(|plan| !reached.contains(**plan)).collect();
     ensure!(missed.is_empty(), "no problem reached {missed:?}, only {reached:?}");
     Ok(())
+}
+
+/// As [`in_every_guise`], and as an A100, which has `mma.sync` alone. Each of the `plans` must be reached.
+pub fn reaching(device: &Device, plans: &[&str], mut body: impl FnMut(&Stream) -> Result<()>) -> Result<()> {
+    must_reach(plans, || {
+        in_every_guise(device, &mut body)?;
+        // Unoptimized, the host takes minutes over each kind of tensor core.
+        if can_be_a_hopper(device) && (device.info().kind().is_gpu() || !cfg!(debug_assertions)) {
+            body(&as_an_nvidia_gpu(device, 80, 1)?.stream()?).context("as an A100")?;
+        }
+        Ok(())
+    })
 }
