@@ -71,6 +71,7 @@ fn of_a_slice(cells: &[i32], digest: impl FnOnce(&[i32]) -> i32) -> i32 {
 }
 
 #[device]
+#[allow(clippy::needless_borrows_for_generic_args, reason = "that form is under test")]
 fn as_parameters(n: i32) -> [i32; 6] {
     let (mut total, shift) = (0, |x| x + n);
     repeat(n & 7, &mut |round| total += round * n);
@@ -82,6 +83,7 @@ fn as_parameters(n: i32) -> [i32; 6] {
 }
 
 #[device]
+#[allow(clippy::redundant_closure_call, reason = "that form is under test")]
 fn nested(n: i32) -> [i32; 4] {
     let adder = |a: i32| move |b: i32| a * 10 + b;
     let (three, own) = (adder(3), adder(n));
@@ -113,6 +115,7 @@ fn square(x: i32) -> i32 {
 }
 
 #[device]
+#[allow(clippy::unnecessary_map_on_constructor, reason = "that form is under test")]
 fn named_functions(n: i32) -> [i32; 4] {
     [
         apply(i32::abs, n),

@@ -100,7 +100,7 @@ fn matches(n: i32) -> [i32; 5] {
 
 /// In C, `break` would leave only the `switch`.
 #[device]
-#[allow(unreachable_patterns, clippy::match_overlapping_arm, reason = "the alternatives overlap on purpose")]
+#[allow(unreachable_patterns, clippy::manual_range_patterns, reason = "the alternatives overlap on purpose")]
 fn a_guard_runs_for_each_alternative(n: i32) -> [i32; 4] {
     let mut tries = [0; 3];
     let mut passes_at = |at: usize, last: i32| {

@@ -6,6 +6,13 @@ use std::cmp::Ordering;
 cases_like_rust![of_options, options_in_place, of_results, orders, searches, conversions, bytes, in_memory];
 
 #[device]
+#[allow(
+    clippy::unnecessary_lazy_evaluations,
+    clippy::clone_on_copy,
+    clippy::obfuscated_if_else,
+    clippy::eq_op,
+    reason = "that form is under test"
+)]
 fn of_options(n: i32) -> [i32; 16] {
     let (even, small) = ((n % 2 == 0).then_some(n), (n < 5).then(|| n * 2));
     [
@@ -39,6 +46,7 @@ fn options_in_place(n: i32) -> [i32; 4] {
 }
 
 #[device]
+#[allow(clippy::unnecessary_result_map_or_else, reason = "that form is under test")]
 fn of_results(n: i32) -> [i32; 7] {
     let result: Result<i32, u8> = if n % 3 == 0 { Err(n as u8) } else { Ok(n) };
     [
@@ -118,6 +126,7 @@ fn bytes(n: i32) -> [i32; 6] {
 }
 
 #[device]
+#[allow(clippy::clone_on_copy, reason = "that form is under test")]
 fn in_memory(n: i32) -> [i32; 6] {
     let mut cells = [n, 2, 3, 4, 5].map(|cell| cell * cell);
     let replaced = std::mem::replace(&mut cells[1], n);

@@ -217,6 +217,7 @@ fn ranges_as_values(n: i32) -> [i32; 10] {
 }
 
 #[device]
+#[allow(clippy::manual_inspect, reason = "that form is under test")]
 fn effects_in_order(n: i32) -> [i32; 3] {
     let (mut log, mut calls) = (0_i32, 0);
     let noted = (0..6).map(|x| {

@@ -236,6 +236,7 @@ impl Index<usize> for Table {
 }
 
 #[device]
+#[allow(clippy::swap_with_temporary, reason = "that form is under test")]
 fn indexing(n: i32) -> [i32; 4] {
     let (mut table, column) = (Table([1, 2, 3, 4, 5, 6]), n as usize % 3);
     table[(1, column)] = n;
