@@ -807,9 +807,13 @@ typedef unsigned long u64; typedef signed long i64;
 typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32; typedef double f64;
 static inline void barrier_u32(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 static inline u32 load_u32(__global u32* p) { return *(volatile __global u32*)p; }
-static inline boolean agree_u32(boolean choice, u32 group_size) {
+static inline u32 count_u32(boolean choice) {
     u32 count;
     asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.popc.u32 %0, 0, p; }" : "=r"(count) : "r"((u32)choice) : "memory");
+    return count;
+}
+static inline boolean agree_u32(boolean choice, u32 group_size) {
+    u32 count = count_u32(choice);
     return count == 0 || count == group_size;
 }
 static inline u32 subgroup_match_u8(u8 value, u32 local_index) {

@@ -743,8 +743,12 @@ typedef unsigned long long u64; typedef signed long long i64;
 typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32; typedef double f64;
 static __device__ __forceinline__ void barrier_u32(void) { __syncthreads(); }
 static __device__ __forceinline__ u32 load_u32(u32* p) { return *(volatile u32*)p; }
-static __device__ __forceinline__ boolean agree_u32(boolean choice, u32 group_size) {
+static __device__ __forceinline__ u32 count_u32(boolean choice) {
     u32 count = __syncthreads_count(choice);
+    return count;
+}
+static __device__ __forceinline__ boolean agree_u32(boolean choice, u32 group_size) {
+    u32 count = count_u32(choice);
     return count == 0 || count == group_size;
 }
 static __device__ __forceinline__ u32 subgroup_match_u8(u8 value, u32 local_index) {
