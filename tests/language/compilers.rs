@@ -10,7 +10,7 @@ use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 
 cases![
-    a_constant_nan_rounds_to_nan,
+    extreme_constants_are_like_variables,
     a_choice_of_buffers_reads_what_was_just_written,
     a_chosen_reference_sees_writes_to_its_target,
     a_byte_wraps_before_it_is_compared,
@@ -185,19 +185,48 @@ fn a_choice_of_buffers_reads_what_was_just_written(device: &Device) -> Result<()
     Ok(())
 }
 
-fn a_constant_nan_rounds_to_nan(device: &Device) -> Result<()> {
-    #[kernel]
-    fn rounded<T: Float>(out: &mut [[T; 5]]) {
-        let nan = T::NAN;
-        out[0] = [nan.floor(), nan.ceil(), nan.trunc(), nan.round(), nan.round_ties_even()];
+fn extreme_constants_are_like_variables(device: &Device) -> Result<()> {
+    const EXTREMES: [f32; 6] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, 1e19, -3e9];
+    #[device]
+    fn functions<T: Float>(x: f32) -> [T; 12] {
+        let (x, three) = (x.cast::<T>(), 3.cast::<T>());
+        [
+            x.floor(),
+            x.ceil(),
+            x.trunc(),
+            x.round(),
+            x.round_ties_even(),
+            x % three,
+            x.exp(),
+            x.exp2(),
+            x.ln(),
+            x.sin(),
+            x.tanh(),
+            three.powf(x),
+        ]
     }
-    fn check<T: Float>(stream: &Stream) -> Result<()> {
-        let mut out = stream.device().zeros::<[T; 5]>(1)?;
-        stream.launch(1, rounded(&mut out))?;
-        let out = stream.download(&out)?[0];
-        ensure!(out.iter().all(|value| value.is_nan()), "{out:?}");
+    #[kernel]
+    fn of_constants<T: Float>(out: &mut [[T; 12]]) {
+        #[unroll]
+        for at in 0..EXTREMES.len() {
+            out[at] = functions(EXTREMES[at]);
+        }
+    }
+    #[kernel]
+    fn of_variables<T: Float>(thread: Thread, x: &[f32], out: &mut [[T; 12]]) {
+        out[thread.index()] = functions(x[thread.index()]);
+    }
+    fn check<T: Float>(device: &Device) -> Result<()> {
+        let folded = output(device, EXTREMES.len(), |stream, out| stream.launch(1, of_constants::<T>(out)))?;
+        let computed = output(device, EXTREMES.len(), |stream, out| {
+            stream.launch(EXTREMES.len(), of_variables::<T>(&stream.upload(&EXTREMES)?, out))
+        })?;
+        for ((x, folded), computed) in EXTREMES.into_iter().zip(folded).zip(computed) {
+            let is_near = |(a, b): (&T, &T)| a == b || a.is_nan() && b.is_nan() || (*a - *b).abs() < 1e-4.cast();
+            ensure!(folded.iter().zip(&computed).all(is_near), "of {x}: {folded:?}, and not {computed:?}");
+            ensure!(folded[..5].iter().all(|whole| is_near((whole, &x.cast()))), "{x} rounds to {folded:?}");
+        }
         Ok(())
     }
-    let stream = device.stream()?;
-    check::<f32>(&stream).and(check::<f64>(&stream))
+    check::<f32>(device).and_then(|()| check::<f64>(device))
 }

@@ -57,9 +57,13 @@ impl Emitter<'_> {
             }
             Floor | Ceil | Trunc | Round | RoundTiesEven => {
                 let function = self.c_math(if intrinsic == RoundTiesEven { "rint" } else { name }, kind);
-                // On PoCL these are undefined for a NaN that the compiler can see.
+                // PoCL's go through an integer, and so are undefined for a NaN or a huge value that the compiler can see.
                 if is_portable {
-                    self.define(t, name, kind, one, &format!("return a == a ? {function}(a) : a;"))
+                    let (abs, least_whole) = (
+                        self.c_math("fabs", kind),
+                        if kind == ScalarKind::F32 { "8388608.0f" } else { "4503599627370496.0" },
+                    );
+                    self.define(t, name, kind, one, &format!("return {abs}(a) < {least_whole} ? {function}(a) : a;"))
                 } else {
                     function
                 }
@@ -68,16 +72,32 @@ impl Emitter<'_> {
             Sqrt | Exp | Exp2 | Ln | Log2 | Log10 | Sin | Cos | Tan => {
                 let function = self.c_math(if intrinsic == Ln { "log" } else { name }, kind);
                 let is_rough = self.program.needs.fast_math && kind == ScalarKind::F32 && !self.is_cuda();
-                if is_rough { format!("native_{function}") } else { function }
+                self.never_folded(if is_rough { format!("native_{function}") } else { function }, kind, &["a"])
             }
             Abs => self.c_math("fabs", kind),
             MulAdd => self.c_math("fma", kind),
-            Powf => self.c_math("pow", kind),
-            ExpM1 => self.c_math("expm1", kind),
-            Ln1p => self.c_math("log1p", kind),
-            Copysign | Cbrt | Hypot | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => {
-                self.c_math(name, kind)
+            Copysign => self.c_math(name, kind),
+            Powf => self.never_folded(self.c_math("pow", kind), kind, &["a", "b"]),
+            Hypot | Atan2 => self.never_folded(self.c_math(name, kind), kind, &["a", "b"]),
+            ExpM1 => self.never_folded(self.c_math("expm1", kind), kind, &["a"]),
+            Ln1p => self.never_folded(self.c_math("log1p", kind), kind, &["a"]),
+            Cbrt | Asin | Acos | Atan | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => {
+                self.never_folded(self.c_math(name, kind), kind, &["a"])
             }
         }
+    }
+
+    /// PoCL's functions convert to integers with no check, which is undefined where its compiler sees an extreme constant: it
+    /// makes `exp(NAN)` zero. So on a CPU each argument is joined with a zero that is known only at run time.
+    pub(in crate::emit) fn never_folded(&mut self, function: String, kind: ScalarKind, parameters: &[&str]) -> String {
+        if !self.target.has(Features::CPU_CORES) || self.is_cuda() {
+            return function;
+        }
+        let (t, from_bits, to_bits) = (kind.name(), self.from_bits(kind), self.to_bits(kind));
+        let list =
+            |each: &dyn Fn(&str) -> String| parameters.iter().map(|name| each(name)).collect::<Vec<_>>().join(", ");
+        let arguments = list(&|name| format!("{from_bits}({to_bits}({name}) | get_work_dim() / 4)"));
+        let (name, declared) = (format!("unfolded_{function}"), list(&|name| format!("{t} {name}")));
+        self.define(t, &name, kind, &declared, &format!("return {function}({arguments});"))
     }
 }
