@@ -9,7 +9,7 @@
 //! |---|---|
 //! | [`cost`] | Chooses the tile, and how far to split K |
 //! | [`scheduler`] | Gives each group its tiles and its range of K |
-//! | [`main_loop`] | Has the [`loader`] copy *k-tiles* of A and B to shared memory, some *stages* ahead of the [`cores`] |
+//! | [`main_loop`] | Has the [`loader`], or for `wgmma` the [`feed`], copy *k-tiles* of A and B to shared memory, some *stages* ahead of the [`cores`] |
 //! | [`epilogue`] | Scales the sums, adds the bias, applies the activation and stores them |
 //! | [`split_k`] | Adds up the parts of a split sum |
 //!

@@ -509,7 +509,7 @@ static __attribute__((always_inline)) f32 soft_sqrt_f32(f32 a) {
     f32 root = rounded_f32(0, doubled >> 1, q << 6 | (q * q != x << 25));
     return to_bits_f32(a) - 1 < 0x7f7fffffu ? root : sqrt(unit_f32(a));
 }
-static __attribute__((always_inline)) f32 trunc_f32(f32 a) { return a == a ? trunc(a) : a; }
+static __attribute__((always_inline)) f32 trunc_f32(f32 a) { return fabs(a) < 8388608.0f ? trunc(a) : a; }
 static __attribute__((always_inline)) f32 lifted_f32(f32 a) { return is_subnormal_f32(a) ? from_bits_f32(to_bits_f32(a) | 0x800000u) : a; }
 static __attribute__((always_inline)) f32 emulated_trunc_f32(f32 a) { return trunc_f32(lifted_f32(a)); }
 static __attribute__((always_inline)) f32 soft_div_f32(f32 a, f32 b) {
@@ -540,7 +540,7 @@ static __attribute__((always_inline)) boolean eq_f32(f32 a, f32 b) {
     return x << 1 > 0xff000000u || y << 1 > 0xff000000u ? 0 : left == right;
 }
 static __attribute__((always_inline)) f32 min_f32(f32 a, f32 b) { return lt_f32(a, b) || b != b || (eq_f32(a, b) && is_sign_negative_f32(a)) ? a : b; }
-static __attribute__((always_inline)) f32 round_f32(f32 a) { return a == a ? round(a) : a; }
+static __attribute__((always_inline)) f32 round_f32(f32 a) { return fabs(a) < 8388608.0f ? round(a) : a; }
 static __attribute__((always_inline)) f32 emulated_round_f32(f32 a) { return round_f32(lifted_f32(a)); }
 static __attribute__((always_inline)) boolean gt_f32(f32 a, f32 b) {
     u32 x = to_bits_f32(a), y = to_bits_f32(b);

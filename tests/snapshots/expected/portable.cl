@@ -444,7 +444,7 @@ static __attribute__((always_inline)) f32 f16_to_f32(f16 a) {
 }
 static __attribute__((always_inline)) boolean is_sign_negative_f32(f32 a) { return (boolean)(to_bits_f32(a) >> (32 - 1)); }
 static __attribute__((always_inline)) boolean is_finite_f32(f32 a) { return isfinite(a) != 0; }
-static __attribute__((always_inline)) f32 trunc_f32(f32 a) { return a == a ? trunc(a) : a; }
+static __attribute__((always_inline)) f32 trunc_f32(f32 a) { return fabs(a) < 8388608.0f ? trunc(a) : a; }
 static __attribute__((always_inline)) f32 powi_f32(f32 a, i32 exponent) {
     f32 power = 1;
     for (u32 n = exponent < 0 ? 0u - (u32)exponent : (u32)exponent; n; n >>= 1, a = a * a)
@@ -452,7 +452,7 @@ static __attribute__((always_inline)) f32 powi_f32(f32 a, i32 exponent) {
     return exponent < 0 ? 1 / power : power;
 }
 static __attribute__((always_inline)) f32 min_f32(f32 a, f32 b) { return a < b || b != b || (a == b && is_sign_negative_f32(a)) ? a : b; }
-static __attribute__((always_inline)) f32 round_f32(f32 a) { return a == a ? round(a) : a; }
+static __attribute__((always_inline)) f32 round_f32(f32 a) { return fabs(a) < 8388608.0f ? round(a) : a; }
 static __attribute__((always_inline)) u64 to_bits_f64(f64 a) { return as_ulong(a); }
 static __attribute__((always_inline)) boolean is_sign_negative_f64(f64 a) { return (boolean)(to_bits_f64(a) >> (64 - 1)); }
 static __attribute__((always_inline)) f64 max_f64(f64 a, f64 b) { return a > b || b != b || (a == b && is_sign_negative_f64(b)) ? a : b; }
