@@ -28,10 +28,12 @@ mod launch;
 #[allow(missing_docs, reason = "likewise")]
 mod translation;
 
-pub use ambidex_macros::{Arguments, Element, device, kernel};
+pub use ambidex_macros::{Arguments, Element, device, device_fn, kernel};
 pub use base::{Dialect, Element, Fault, SUBGROUP_SIZE};
 pub use emit::c_declaration;
-pub use frontend::api::{Atomic, AtomicInteger, AtomicScalar, Float, MatrixElement, Scalar, Shared, Thread, Wide};
+pub use frontend::api::{
+    Atomic, AtomicInteger, AtomicScalar, Float, Integer, MatrixElement, Scalar, Shared, Thread, Wide,
+};
 pub use frontend::{ArrayView, ArrayViewMut, Kernel, TranslateError};
 
 #[doc(hidden)]
@@ -63,6 +65,7 @@ pub mod __private {
     }
 
     pub use crate::frontend::argument::{Argument, One, Packer};
+    pub use crate::frontend::device_fn::{Captures, DeviceCall, DeviceFn, TwinProof, captured};
     pub use crate::frontend::{ArgumentReader, Definition, Kernel, Parameter};
     pub use typeid::of as type_id;
 }

@@ -12,7 +12,7 @@ const FRONTEND: &[&[&str]] = &[
     &["api"],
     &["methods", "entry"],
     &["library"],
-    &["argument", "kernel"],
+    &["device_fn", "argument", "kernel"],
     &["ambient"],
     &["lower"],
 ];

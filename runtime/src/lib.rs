@@ -36,7 +36,8 @@ pub use future::Completion;
 pub use graph::Graph;
 pub use launch::{Array, Extent, Grid, Launch};
 pub use memory::{
-    Buffer, DeviceMemory, Memory, Pinned, PinnedMemory, PinnedSlice, ReadGuard, Slice, View, ViewMut, WriteGuard,
+    AsSlice, Buffer, DeviceMemory, Memory, Pinned, PinnedMemory, PinnedSlice, ReadGuard, Slice, View, ViewMut,
+    WriteGuard,
 };
 pub use observe::{Stats, Trace};
 pub use raw::{Local, Module, RawArgument, RawArguments, RawKernel, Source};

@@ -7,6 +7,7 @@ mod arguments;
 mod body;
 mod compiler;
 mod device;
+mod device_fn;
 mod element;
 mod kernel;
 mod marker;
@@ -54,6 +55,18 @@ pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
     on_a_deep_stack(|| {
         let item = with_visible_groups(item.into()).into();
         device::expand(parse_macro_input!(item)).into()
+    })
+}
+
+/// Makes a closure that the ready kernels can run, as in `device_fn!(|x: f32| x * scale)`.
+///
+/// Its parameters need their types, and its body is kernel code. It captures elements by value, and another value needs no
+/// new compilation.
+#[proc_macro]
+pub fn device_fn(closure: TokenStream) -> TokenStream {
+    on_a_deep_stack(|| {
+        let closure = with_visible_groups(closure.into()).into();
+        device_fn::expand(&parse_macro_input!(closure)).unwrap_or_else(syn::Error::into_compile_error).into()
     })
 }
 

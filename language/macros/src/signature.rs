@@ -292,7 +292,8 @@ fn name_elided_lifetimes(receiver: &mut Type, result: &mut Type, generics: &mut 
 /// The types to put a bound on, so that kernel code can hold this one. A bound cannot name a type with an elided lifetime,
 /// which nothing shows. So where the arguments' own bounds will do, the type is left out.
 pub fn to_be_described<'a>(leaf: &'a Type, generics: [&Generics; 2]) -> Vec<&'a Type> {
-    const ELEMENTS: [&str; 6] = ["Element", "Scalar", "Float", "MatrixElement", "AtomicScalar", "AtomicInteger"];
+    const ELEMENTS: [&str; 7] =
+        ["Element", "Scalar", "Float", "Integer", "MatrixElement", "AtomicScalar", "AtomicInteger"];
     let Type::Path(syn::TypePath { qself: None, path }) = plain(leaf) else { return vec![leaf] };
     let Some(PathArguments::AngleBracketed(list)) = path.segments.last().map(|last| &last.arguments) else {
         return vec![leaf];

@@ -3,13 +3,14 @@
 //! There is no type checker here. The macros write each function twice more: as untyped syntax, and as a [`twin`], which
 //! rustc checks and which can then tell the types that were inferred. [`mod@lower`] joins the two.
 //!
-//! Each module uses only those before it: `builtin`, `twin`, `api`, `methods`, `library`, `entry`, `argument`, `kernel`,
-//! `ambient`, `lower`.
+//! Each module uses only those before it: `builtin`, `twin`, `api`, `methods`, `library`, `device_fn`, `entry`,
+//! `argument`, `kernel`, `ambient`, `lower`.
 
 mod ambient;
 pub mod api;
 pub mod argument;
 mod builtin;
+pub mod device_fn;
 mod entry;
 mod kernel;
 pub mod library;

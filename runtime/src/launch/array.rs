@@ -42,6 +42,11 @@ impl<S, const N: usize> Array<S, N> {
         self.shape
     }
 
+    /// How many elements apart the neighbours along each axis are.
+    pub fn strides(&self) -> [usize; N] {
+        self.strides
+    }
+
     /// The same elements, with axis `i` being what was axis `axes[i]`. So `[1, 0]` transposes.
     pub fn permute(self, axes: [usize; N]) -> Result<Self> {
         if !(0..N).all(|axis| axes.contains(&axis)) {

@@ -10,7 +10,7 @@ pub use guard::{ReadGuard, WriteGuard};
 pub(crate) use owned::Lease;
 pub use owned::{Buffer, Pinned};
 pub(crate) use slice::Region;
-pub use slice::{PinnedSlice, Slice};
+pub use slice::{AsSlice, PinnedSlice, Slice};
 pub use view::{View, ViewMut};
 
 use crate::engine::Space;

@@ -10,7 +10,7 @@ use bytemuck::Pod;
 use std::{
     fmt,
     marker::PhantomData,
-    ops::{Bound, Range, RangeBounds},
+    ops::{Bound, Deref, Range, RangeBounds},
     ptr::{self, NonNull},
 };
 
@@ -140,6 +140,33 @@ impl<T: Element + Pod, M: Memory> Slice<T, M> {
             "cannot cast {bytes} bytes at offset {offset} to `{}`, which has size {size} and alignment {align}",
             std::any::type_name::<U>()
         )))
+    }
+}
+
+/// A [`Slice`] of device memory, or what dereferences to one in any number of steps. A generic parameter has no coercion.
+pub trait AsSlice {
+    /// The slice's.
+    type Element: Element;
+
+    /// The slice itself.
+    fn as_slice(&self) -> &Slice<Self::Element>;
+}
+
+impl<T: Element> AsSlice for Slice<T> {
+    type Element = T;
+
+    #[inline]
+    fn as_slice(&self) -> &Self {
+        self
+    }
+}
+
+impl<D: Deref<Target: AsSlice> + ?Sized> AsSlice for D {
+    type Element = <D::Target as AsSlice>::Element;
+
+    #[inline]
+    fn as_slice(&self) -> &Slice<Self::Element> {
+        (**self).as_slice()
     }
 }
 

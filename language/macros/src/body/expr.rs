@@ -210,6 +210,8 @@ impl Rewriter<'_> {
                 |slot| quote!(Expr::Variant(#slot, Variant::#name, None)),
             ));
         }
+        let is_new = |name: &&Ident| !is_capitalized(name) && !self.free_variables.contains(name);
+        self.free_variables.extend(name.filter(is_new).cloned());
         let first = &path.path.segments[0].ident;
         let is_generic = first == "Self" || generic_names(&self.signature.generics).contains(first);
         let may_change = self.is_unsafe && path.qself.is_none() && (!is_generic || self.scopes.has_items());

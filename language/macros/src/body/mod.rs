@@ -62,6 +62,7 @@ struct Rewriter<'a> {
     proved: HashSet<String>,
     /// The methods that have been asked about, by their variable and their text, each with its slot for the scope.
     asked: HashMap<(usize, String), usize>,
+    free_variables: Vec<Ident>,
 }
 
 /// The function that runs the body on the host, or describes it.
@@ -77,32 +78,53 @@ pub fn twin_after(
     block: &Block,
     is_method: bool,
 ) -> TokenStream {
-    let mut rewriter = Rewriter {
-        signature,
-        is_method,
-        is_unsafe: signature.original.unsafety.is_some(),
-        repeats: 0,
-        result: Some(&signature.result),
-        parameters: HashMap::new(),
-        slots: Slots::new(signature.gate.is_some()),
-        scopes: Scopes::default(),
-        preamble: Vec::new(),
-        callees: Vec::new(),
-        probes: Probes::default(),
-        called_twins: BTreeSet::new(),
-        proved: HashSet::new(),
-        asked: HashMap::new(),
-    };
-    // With a body that cannot be rewritten the function still exists, so its callers have nothing more to report.
-    let body = rewriter.function(block).unwrap_or_else(|error| {
-        let error = error.into_compile_error();
-        quote!(#error loop {})
-    });
-    let head = signature.body_head(name);
+    let (head, body) = (signature.body_head(name), Rewriter::new(signature, is_method).function_or_error(block));
     quote!(#head { #proof #body })
 }
 
-impl Rewriter<'_> {
+/// The twin as a closure, whose types are inferred. Its description has no shapes for its parameters and its result.
+pub fn twin_closure(signature: &TwinSignature, block: &Block) -> TokenStream {
+    let [path, arguments] = ["__path", "__arguments"].map(|name| Ident::new(name, Span::mixed_site()));
+    let body = Rewriter::new(signature, true).function_or_error(block);
+    quote!(move |#path, #arguments| unsafe { #body })
+}
+
+/// The lowercase names that the body takes a value from, and that it does not bind.
+pub fn free_variables(signature: &TwinSignature, block: &Block) -> syn::Result<Vec<Ident>> {
+    let mut rewriter = Rewriter::new(signature, true);
+    rewriter.function(block)?;
+    Ok(rewriter.free_variables)
+}
+
+impl<'a> Rewriter<'a> {
+    fn new(signature: &'a TwinSignature, is_method: bool) -> Self {
+        Self {
+            signature,
+            is_method,
+            is_unsafe: signature.original.unsafety.is_some(),
+            repeats: 0,
+            result: Some(&signature.result),
+            parameters: HashMap::new(),
+            slots: Slots::new(signature.gate.is_some()),
+            scopes: Scopes::default(),
+            preamble: Vec::new(),
+            callees: Vec::new(),
+            probes: Probes::default(),
+            called_twins: BTreeSet::new(),
+            proved: HashSet::new(),
+            asked: HashMap::new(),
+            free_variables: Vec::new(),
+        }
+    }
+
+    /// With a body that cannot be rewritten the function still exists, so its callers have nothing more to report.
+    fn function_or_error(mut self, block: &Block) -> TokenStream {
+        self.function(block).unwrap_or_else(|error| {
+            let error = error.into_compile_error();
+            quote!(#error loop {})
+        })
+    }
+
     fn function(&mut self, block: &Block) -> syn::Result<TokenStream> {
         refuse_conditions(block)?;
         let signature = self.signature;
@@ -173,8 +195,11 @@ impl Rewriter<'_> {
 }
 
 fn held(gate: &Ident, ty: &Type, signature: &TwinSignature) -> TokenStream {
-    let ty =
-        if signature.is_opaque(ty) { syn::parse_quote!(::ambidex::__private::OpaqueValue) } else { with_views(ty) };
+    let ty = match ty {
+        Type::Infer(_) => syn::parse_quote!(()),
+        _ if signature.is_opaque(ty) => syn::parse_quote!(::ambidex::__private::OpaqueValue),
+        _ => with_views(ty),
+    };
     quote_spanned!(generated(ty.span())=> #gate.held::<#ty>())
 }
 

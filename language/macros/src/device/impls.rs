@@ -1,7 +1,7 @@
 //! `#[device]` on an `impl` block: inherent, of an operator, or of a `#[device]` trait.
 
 use super::marking::mark_in_impl;
-use super::{body_method, conditions, hidden};
+use super::{body_method, conditions, hidden, take_host_only};
 use crate::body;
 use crate::marker::{Marker, Owner, Paths};
 use crate::signature::{TwinSignature, path_arguments, twin_operator, with_twin_bounds};
@@ -164,16 +164,17 @@ fn operator(block: &ItemImpl, path: &syn::Path, twin_trait: &TokenStream) -> syn
 fn of_trait(block: &mut ItemImpl) -> syn::Result<TokenStream> {
     let hidden_always = hidden(&[]);
     let mut twins = vec![quote!(#hidden_always fn this_impl_needs_the_device_attribute() {})];
-    for method in methods(block)? {
+    methods(block)?;
+    for item in &mut block.items {
+        let ImplItem::Fn(method) = item else { continue };
+        if take_host_only(&mut method.attrs) {
+            continue;
+        }
         let twin = TwinSignature::new(&method.sig, &block.generics)?;
         let (hidden, body) =
             (hidden(&method.attrs), body::twin(&twin, &body_method(&method.sig.ident), &method.block, true));
         twins.push(quote!(#hidden #body));
-    }
-    for item in &mut block.items {
-        if let ImplItem::Fn(method) = item {
-            mark_in_impl(&mut method.sig)?;
-        }
+        mark_in_impl(&mut method.sig)?;
     }
     block.generics = with_twin_bounds(&block.generics);
     block.items.extend(twins.into_iter().map(ImplItem::Verbatim));

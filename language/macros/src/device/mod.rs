@@ -72,6 +72,11 @@ fn body_method(name: &Ident) -> Ident {
     format_ident!("{}_from_a_device_impl", name.unraw(), span = name.span())
 }
 
+/// Whether a trait's method has `#[host_only]`, which this removes. It gets no twin, and so can be any Rust.
+fn take_host_only(attributes: &mut Vec<Attribute>) -> bool {
+    attributes.extract_if(.., |attribute| attribute.path().is_ident("host_only")).count() > 0
+}
+
 /// A method that is configured out takes its twin with it.
 fn conditions(attributes: &[Attribute]) -> TokenStream {
     let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));

@@ -1,7 +1,7 @@
 //! `#[device]` on a trait. Each method gains a twin that callers use, and a body for it that each impl supplies.
 
 use super::marking::mark_in_trait;
-use super::{body_method, conditions, hidden};
+use super::{body_method, conditions, hidden, take_host_only};
 use crate::body;
 use crate::marker::{Marker, Owner, Paths};
 use crate::signature::{TwinSignature, add_twin_bounds, is_named, with_twin_bounds};
@@ -41,6 +41,9 @@ pub fn expand(definition: &mut ItemTrait, kind: Owner) -> syn::Result<TokenStrea
             }
             _ => continue,
         };
+        if take_host_only(&mut method.attrs) {
+            continue;
+        }
         let mut twin = TwinSignature::new(&method.sig, &definition.generics)?;
         holds_self |= twin.leaves().any(|leaf| is_named(leaf, "Self"));
         twin.generics.make_where_clause().predicates.push(parse_quote!(Self: Sized));

@@ -3,6 +3,7 @@
 mod atomic;
 mod float;
 mod group_matmul;
+mod integer;
 mod matrix;
 mod scalar;
 mod shared;
@@ -13,6 +14,7 @@ mod wide;
 pub use atomic::{Atomic, AtomicInteger, AtomicScalar};
 pub use float::Float;
 pub(crate) use float::{constants, float_functions};
+pub use integer::Integer;
 pub use matrix::MatrixElement;
 pub use scalar::{Floats, Integers, Number, Scalar};
 pub use shared::Shared;

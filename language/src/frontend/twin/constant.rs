@@ -19,6 +19,15 @@ macro_rules! evaluate {
 
 static EMPTY: () = ();
 
+/// # Safety
+///
+/// `F` is an empty closure, which is the same wherever it is.
+#[inline(always)]
+pub(crate) unsafe fn conjure<F: Copy>() -> F {
+    // SAFETY: the caller's promise.
+    unsafe { *(&raw const EMPTY).cast() }
+}
+
 const fn require_empty<F>() {
     assert!(size_of::<F>() == 0, "a constant in a kernel cannot depend on a variable");
 }
