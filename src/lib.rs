@@ -1,8 +1,10 @@
 #![doc = include_str!("../README.md")]
 
+pub use ambidex_kernels::{math, ops, random};
 pub use ambidex_language::{
-    Arguments, ArrayView, ArrayViewMut, Atomic, AtomicInteger, AtomicScalar, Dialect, Element, Fault, Float, Kernel,
-    MatrixElement, SUBGROUP_SIZE, Scalar, Shared, Thread, TranslateError, Wide, c_declaration, device, kernel,
+    Arguments, ArrayView, ArrayViewMut, Atomic, AtomicInteger, AtomicScalar, Dialect, Element, Fault, Float, Integer,
+    Kernel, MatrixElement, SUBGROUP_SIZE, Scalar, Shared, Thread, TranslateError, Wide, c_declaration, device,
+    device_fn, kernel,
 };
 pub use ambidex_runtime::{
     Array, Buffer, Capabilities, CompileError, CopyDestination, CopySource, Device, DeviceInfo, DeviceKind,
@@ -15,12 +17,9 @@ pub use ambidex_runtime::{Completion, Graph, Stats, Trace, interop};
 #[cfg(feature = "glam")]
 pub use glam;
 pub use num_complex::Complex;
+#[cfg(feature = "rand_core")]
+pub use rand_core;
 pub use {bytemuck, half, num_complex};
-
-/// Ready kernels: fill and map, reductions, scans, sorts, matrix products and convolutions.
-pub mod ops {
-    pub use ambidex_kernels::*;
-}
 
 /// What most programs need. It leaves out [`Result`] and [`Error`], so that it can stand beside an application's own.
 pub mod prelude {
@@ -29,8 +28,8 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         Arguments, ArrayView, ArrayViewMut, Atomic, Buffer, Device, Dialect, Element, Event, Float, Graph, Grid, Local,
-        Module, Pinned, PinnedSlice, RawKernel, Scalar, Shared, Slice, Source, Stream, Thread, Wide, device, kernel,
-        ops,
+        Module, Pinned, PinnedSlice, RawKernel, Scalar, Shared, Slice, Source, Stream, Thread, Wide, device, device_fn,
+        kernel, ops,
     };
 }
 
@@ -51,7 +50,9 @@ mod manual {
         Interop: "interop.md",
         KernelReference: "kernel-reference.md",
         Kernels: "kernels.md",
+        Math: "math.md",
         Ops: "ops.md",
+        Products: "products.md",
         RawKernels: "raw-kernels.md",
         Tracing: "tracing.md",
     }

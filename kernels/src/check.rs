@@ -19,6 +19,30 @@ pub fn at_most(operation: &str, name: impl std::fmt::Display, actual: usize, lim
     Err(Error::InvalidInput(format!("{operation}: {name} is {actual}, but can be at most {limit}")))
 }
 
+pub fn not_empty(operation: &str, name: &str, len: usize) -> Result<()> {
+    if len > 0 {
+        return Ok(());
+    }
+    Err(Error::InvalidInput(format!("{operation}: `{name}` has 0 elements, but must have at least 1")))
+}
+
+/// How many of the elements of `x` each of those of `y` stands for.
+pub fn divides(operation: &str, x: usize, y: usize) -> Result<usize> {
+    if x.is_multiple_of(y) {
+        return Ok(x / y.max(1));
+    }
+    Err(Error::InvalidInput(format!("{operation}: `x` has {x} elements, but must have a multiple of the {y} of `y`")))
+}
+
+/// Refuses a type for indices or counts that is too narrow for the greatest that there could be.
+pub fn holds<I: Integer>(operation: &str, name: &str, greatest: usize) -> Result<()> {
+    if greatest <= I::MAX.cast() {
+        return Ok(());
+    }
+    let (ty, most) = (type_name::<I>(), I::MAX);
+    Err(Error::InvalidInput(format!("{operation}: `{name}` must hold up to {greatest}, but {ty} holds at most {most}")))
+}
+
 /// Refuses a type for sums that would change some element of `_x`'s type.
 pub fn widens<T: Scalar, U: Scalar>(operation: &str, _x: &Slice<T>) -> Result<()> {
     let (is_signed, has_sign) = (T::MIN < T::ZERO, U::MIN < U::ZERO);

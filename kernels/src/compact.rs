@@ -1,24 +1,42 @@
 //! Keeps the elements that pass a test, by a scan of how many do.
 
+use crate::__private::{DeviceCall, DeviceFn};
+use crate::check;
 use crate::fallback::on_a_gpu;
+use crate::inputs::{One, Source, Zip, Zipped};
 use crate::operators::WrappingSum;
 use crate::prelude::*;
 use crate::reduce::group::group_scan;
 use crate::reduce::tree::waited;
+use crate::scan::inclusive_scan;
 use crate::scan::look_back::{Packed, Pass, Post, Stored, may_wait, run_passes};
 use crate::scan::ungrouped::long_run;
-use crate::{check, inclusive_scan};
 
 const GROUP: usize = 256;
 /// Each thread's elements. With an odd number, neighbours' runs start in different banks.
 const ITEMS: usize = 15;
 const TILE: usize = GROUP * ITEMS;
 
-/// A test for [`compact`]. Its fields are its parameters, and it may have none.
+/// A test for [`compact`]: a `device_fn!`, or an element whose fields are its parameters.
 #[device]
-pub trait Predicate<T: Element>: Element {
+#[diagnostic::on_unimplemented(
+    message = "this is not a test of `{T}` that a device can run",
+    note = "wrap a closure in `device_fn!(...)`, and give its parameter its type"
+)]
+pub trait Predicate<T>: Element {
     /// Whether `x` is kept.
     fn keeps(self, x: T) -> bool;
+}
+
+#[device]
+impl<T, Captures, Original, Twin> Predicate<T> for DeviceFn<Captures, Original, Twin>
+where
+    Self: DeviceCall<T, bool>,
+{
+    #[inline(always)]
+    fn keeps(self, x: T) -> bool {
+        self.call_with(x)
+    }
 }
 
 /// Copies the elements that a predicate keeps to the start of `y`, in their order, and gives their number.
@@ -43,82 +61,134 @@ pub fn compact_into<T: Element>(
 ) -> Result<()> {
     check::length("compact", "y", y.len(), x.len())?;
     check::length("compact", "count", count.len(), 1)?;
+    let kept = Kept { elements: y, indices: &mut stream.device().zeros::<usize>(0)?, count };
+    select(stream, &Source::<One<T>>::of(stream, x)?, predicate, kept)
+}
+
+/// What a compaction writes. A slice that is too short gets as many as it has room for.
+pub(crate) struct Kept<'a, T, I> {
+    pub elements: &'a mut Slice<T>,
+    /// Where they were, and then the length of the input.
+    pub indices: &'a mut Slice<I>,
+    pub count: &'a mut Slice<usize>,
+}
+
+#[derive(Arguments)]
+struct Output<'a, T: Element, I: Integer> {
+    elements: &'a mut [T],
+    indices: &'a mut [I],
+    count: &'a mut usize,
+}
+
+impl<T: Element, I: Integer> Kept<'_, T, I> {
+    fn args(&mut self) -> OutputArgs<'_, T, I> {
+        OutputArgs { elements: self.elements, indices: self.indices, count: self.count }
+    }
+}
+
+#[device]
+impl<T: Element, I: Integer> Output<'_, T, I> {
+    #[inline(always)]
+    fn note(&mut self, rank: usize, index: usize) {
+        if rank < self.indices.len() {
+            self.indices[rank] = index.cast();
+        }
+    }
+
+    fn finish(&mut self, count: usize, len: usize) {
+        *self.count = count;
+        self.note(count, len);
+    }
+}
+
+/// Keeps the first slice's element wherever the predicate keeps the item.
+pub(crate) fn select<Z: Zip, I: Integer>(
+    stream: &Stream,
+    source: &Source<Z>,
+    predicate: impl Predicate<Z::Item>,
+    mut kept: Kept<Z::A, I>,
+) -> Result<()> {
     let in_tiles = on_a_gpu(stream, || {
         if may_wait(stream) {
-            run::<T, _, Packed>(stream, x, y, count, predicate)
+            run::<Z, I, _, Packed>(stream, source, predicate, &mut kept)
         } else {
-            run::<T, _, Stored>(stream, x, y, count, predicate)
+            run::<Z, I, _, Stored>(stream, source, predicate, &mut kept)
         }
     });
-    in_tiles.unwrap_or_else(|| run_ungrouped(stream, x, y, count, predicate))
+    in_tiles.unwrap_or_else(|| run_ungrouped(stream, source, predicate, &mut kept))
 }
 
 /// For a CPU, or a device with no room for a tile's group.
-fn run_ungrouped<T: Element>(
+fn run_ungrouped<Z: Zip, I: Integer>(
     stream: &Stream,
-    x: &Slice<T>,
-    y: &mut Slice<T>,
-    count: &mut Slice<usize>,
-    predicate: impl Predicate<T>,
+    source: &Source<Z>,
+    predicate: impl Predicate<Z::Item>,
+    kept: &mut Kept<Z::A, I>,
 ) -> Result<()> {
-    let (device, runs) = (stream.device(), x.len().div_ceil(long_run(stream)).max(1));
+    let (device, runs) = (stream.device(), source.count().div_ceil(long_run(stream)).max(1));
     // SAFETY: each step writes the whole of its output, and the next reads only that.
-    let (mut kept, mut ends) = unsafe { (device.uninit(runs)?, device.uninit(runs)?) };
+    let (mut counts, mut ends) = unsafe { (device.uninit(runs)?, device.uninit(runs)?) };
     stream.as_one_step(|stream| {
-        stream.launch(runs, count_runs(x, predicate, long_run(stream), &mut kept))?;
-        inclusive_scan(stream, &kept, &mut ends, WrappingSum)?;
-        stream.launch(runs, compact_runs(x, y, predicate, long_run(stream), &ends))?;
-        stream.copy(&*ends.slice(runs - 1..)?, count)
+        stream.launch(runs, count_runs(source.args(), predicate, long_run(stream), &mut counts))?;
+        inclusive_scan(stream, &counts, &mut ends, WrappingSum)?;
+        stream.launch(runs, compact_runs(source.args(), predicate, long_run(stream), &ends, kept.args()))
     })
 }
 
 #[kernel]
-fn count_runs<T: Element, F: Predicate<T>>(thread: Thread, x: &[T], predicate: F, run: usize, kept: &mut [usize]) {
+fn count_runs<Z: Zip, F: Predicate<Z::Item>>(
+    thread: Thread,
+    inputs: Zipped<'_, Z>,
+    predicate: F,
+    run: usize,
+    counts: &mut [usize],
+) {
     let mut count = 0;
-    for &element in &x[thread.index() * run..x.len().min((thread.index() + 1) * run)] {
-        count += usize::from(predicate.keeps(element));
+    for at in thread.index() * run..inputs.count().min((thread.index() + 1) * run) {
+        count += usize::from(predicate.keeps(Z::item(inputs, at)));
     }
-    kept[thread.index()] = count;
+    counts[thread.index()] = count;
 }
 
 /// An element that is dropped is written too, and then overwritten. That spares a CPU a branch that it cannot predict.
 #[kernel]
-fn compact_runs<T: Element, F: Predicate<T>>(
+fn compact_runs<Z: Zip, I: Integer, F: Predicate<Z::Item>>(
     thread: Thread,
-    x: &[T],
-    y: &mut [T],
+    inputs: Zipped<'_, Z>,
     predicate: F,
     run: usize,
     ends: &[usize],
+    mut output: Output<'_, Z::A, I>,
 ) {
     let (mut next, end) = (if thread.index() == 0 { 0 } else { ends[thread.index() - 1] }, ends[thread.index()]);
     let mut at = thread.index() * run;
-    while next < end {
-        let element = x[at];
-        y[next] = element;
-        (next, at) = (next + usize::from(predicate.keeps(element)), at + 1);
+    while next < end.min(output.elements.len()) {
+        output.elements[next] = inputs.a[at];
+        output.note(next, at);
+        (next, at) = (next + usize::from(predicate.keeps(Z::item(inputs, at))), at + 1);
+    }
+    if thread.index() + 1 == ends.len() {
+        output.finish(end, inputs.count());
     }
 }
 
-fn run<T: Element, F: Predicate<T>, P: Post<usize>>(
+fn run<Z: Zip, I: Integer, F: Predicate<Z::Item>, P: Post<usize>>(
     stream: &Stream,
-    x: &Slice<T>,
-    y: &mut Slice<T>,
-    count: &mut Slice<usize>,
+    source: &Source<Z>,
     predicate: F,
+    kept: &mut Kept<Z::A, I>,
 ) -> Result<()> {
-    run_passes::<usize, P>(stream, x.len().div_ceil(TILE).max(1), GROUP, |threads, pass, values, words| {
-        stream.launch(threads, compact_tiles::<T, F, P>(x, y, count, predicate, pass, values, words))
+    run_passes::<usize, P>(stream, source.count().div_ceil(TILE).max(1), GROUP, |threads, pass, values, words| {
+        stream.launch(threads, compact_tiles::<Z, I, F, P>(source.args(), predicate, kept.args(), pass, values, words))
     })
 }
 
 #[kernel(group = GROUP)]
-fn compact_tiles<T: Element, F: Predicate<T>, P: Post<usize>>(
+fn compact_tiles<Z: Zip, I: Integer, F: Predicate<Z::Item>, P: Post<usize>>(
     thread: Thread,
-    x: &[T],
-    y: &mut [T],
-    count: &mut [usize],
+    inputs: Zipped<'_, Z>,
     predicate: F,
+    mut output: Output<'_, Z::A, I>,
     pass: Pass,
     values: &mut [usize],
     words: &[Atomic<u64>],
@@ -130,7 +200,7 @@ fn compact_tiles<T: Element, F: Predicate<T>, P: Post<usize>>(
     #[unroll(5)]
     for round in 0..ITEMS {
         let at = tile * TILE + round * GROUP + local;
-        ranks[round * GROUP + local] = u32::from(at < x.len() && predicate.keeps(x[at]));
+        ranks[round * GROUP + local] = u32::from(at < inputs.count() && predicate.keeps(Z::item(inputs, at)));
     }
     thread.barrier();
 
@@ -153,12 +223,13 @@ fn compact_tiles<T: Element, F: Predicate<T>, P: Post<usize>>(
 
     #[unroll(5)]
     for round in 0..ITEMS {
-        let rank = ranks[round * GROUP + local] as usize;
-        if rank > 0 {
-            y[before + rank - 1] = x[tile * TILE + round * GROUP + local];
+        let (rank, at) = (ranks[round * GROUP + local] as usize, tile * TILE + round * GROUP + local);
+        if rank > 0 && before + rank - 1 < output.elements.len() {
+            output.elements[before + rank - 1] = inputs.a[at];
+            output.note(before + rank - 1, at);
         }
     }
-    if local == 0 && (tile + 1) * TILE >= x.len() {
-        count[0] = before + total;
+    if local == 0 && (tile + 1) * TILE >= inputs.count() {
+        output.finish(before + total, inputs.count());
     }
 }

@@ -1,9 +1,12 @@
 //! The least and the greatest element, and where they are.
 
+use crate::check;
+use crate::inputs::{One, Source, Zip, Zipped};
 use crate::operators::{Max, Min};
 use crate::prelude::*;
-use crate::reduce::operator::{Convert, Operator, Same};
-use crate::reduce::tree::{self, waited};
+use crate::reduce::operator::{Convert, Operator, Reduction, Same};
+use crate::reduce::terms::Terms;
+use crate::reduce::tree::waited;
 
 #[derive(Clone, Copy, Element)]
 #[repr(C)]
@@ -33,12 +36,23 @@ impl<T: Scalar, const IS_MAX: bool> Operator<Placed<T>> for FirstExtreme<IS_MAX>
     }
 }
 
-struct WithIndex;
-
 #[device]
-impl<T: Scalar> Convert<T, Placed<T>> for WithIndex {
-    fn convert(value: T, _: T, index: usize) -> Placed<T> {
-        Placed { index, value }
+impl<T: Scalar> Zip for Placed<T> {
+    type A = T;
+    type B = u8;
+    type C = u8;
+    type D = u8;
+    type Item = Self;
+
+    const COLUMNS: usize = 1;
+
+    fn item(inputs: Zipped<'_, Self>, at: usize) -> Self {
+        Placed { index: inputs.span[0].wrapping_add(at), value: inputs.a[at] }
+    }
+
+    fn items<const N: usize>(inputs: Zipped<'_, Self>, start: usize) -> [Self; N] {
+        let values = inputs.a.load_wide::<N>(start);
+        std::array::from_fn(|at| Placed { index: inputs.span[0].wrapping_add(start + at), value: values[at] })
     }
 }
 
@@ -46,13 +60,13 @@ struct IndexAlone;
 
 #[device]
 impl<T: Scalar> Convert<Placed<T>, usize> for IndexAlone {
-    fn convert(x: Placed<T>, _: Placed<T>, _: usize) -> usize {
+    fn convert(x: Placed<T>) -> usize {
         x.index
     }
 }
 
 macro_rules! extremes {
-    ($($(#[$doc:meta])* $name:ident, $into:ident -> $result:ty: $op:expr, $sum:ty, $in:ty, $out:ty;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident, $into:ident -> $result:ty: $op:expr, $zip:ty, $out:ty;)*) => {$(
         $(#[$doc])*
         pub fn $name<T: Scalar>(stream: &Stream, x: &Slice<T>) -> Result<Option<$result>> {
             (!x.is_empty()).then(|| waited(stream, |result| $into(stream, x, result))).transpose()
@@ -61,22 +75,20 @@ macro_rules! extremes {
         #[doc = concat!("As [`", stringify!($name), "`], into the one element of `result`, and without waiting.")]
         /// An empty `x` is an error.
         pub fn $into<T: Scalar>(stream: &Stream, x: &Slice<T>, result: &mut Slice<$result>) -> Result<()> {
-            if x.is_empty() {
-                let name = stringify!($name);
-                return Err(Error::InvalidInput(format!("{name}: `x` has 0 elements, but must have at least 1")));
-            }
-            tree::run::<T, $sum, $result, _, $in, $out>(stringify!($name), stream, [x, x], result, $op)
+            check::not_empty(stringify!($name), "x", x.len())?;
+            let terms = Terms::items(stringify!($name), stream, Source::<$zip>::of(stream, x)?);
+            terms.reduced_into(result).run::<<$zip as Zip>::Item, _, Same, Same, $out>($op)
         }
     )*};
 }
 
 extremes! {
     /// The least element, if there are any. It is a NaN only if they all are, and `-0.0` is less than `0.0`.
-    min, min_into -> T: Min, T, Same, Same;
+    min, min_into -> T: Min, One<T>, Same;
     /// The greatest element, if there are any. It is a NaN only if they all are, and `-0.0` is less than `0.0`.
-    max, max_into -> T: Max, T, Same, Same;
+    max, max_into -> T: Max, One<T>, Same;
     /// The first index whose element equals [`min`], if there are any. It is 0 if they are all NaN.
-    arg_min, arg_min_into -> usize: FirstExtreme::<false>, Placed<T>, WithIndex, IndexAlone;
+    arg_min, arg_min_into -> usize: FirstExtreme::<false>, Placed<T>, IndexAlone;
     /// The first index whose element equals [`max`], if there are any. It is 0 if they are all NaN.
-    arg_max, arg_max_into -> usize: FirstExtreme::<true>, Placed<T>, WithIndex, IndexAlone;
+    arg_max, arg_max_into -> usize: FirstExtreme::<true>, Placed<T>, IndexAlone;
 }

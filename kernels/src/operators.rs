@@ -1,10 +1,13 @@
-//! The operators for numbers.
+//! The operators for numbers, and the one that a closure makes.
 
+use crate::inputs::Zip;
+use crate::map::Map;
 use crate::prelude::*;
-use crate::reduce::operator::{Operator, Reduce, ReduceInto, Scan, is_float};
+use crate::reduce::operator::{Operator, Reduction, ScanCall, is_float};
+use crate::reduce::terms::Terms;
 use crate::sums;
 
-/// Addition. With it, [`reduce`](crate::reduce) is [`sum`](crate::sum), and the scans are the running sums.
+/// Addition. With it, [`reduce`](crate::ops::reduce) is [`sum`](crate::ops::sum), and the scans are the running sums.
 ///
 /// Integers never wrap, in any profile. Its own `combine` panics if they overflow.
 #[derive(Clone, Copy, Debug, Element)]
@@ -13,9 +16,6 @@ pub struct Sum;
 #[device]
 impl<T: Scalar> Operator<T> for Sum {
     const COMMUTES: bool = true;
-    const REDUCE: Option<Reduce<T>> = Some(sums::sum);
-    const REDUCE_INTO: Option<ReduceInto<T>> = Some(sums::sum_into);
-    const SCAN: Option<Scan<T>> = Some(sums::running_sum);
 
     fn identity(self) -> T {
         T::ZERO
@@ -25,6 +25,21 @@ impl<T: Scalar> Operator<T> for Sum {
         let sum = earlier.wrapping_add(later);
         assert!(!has_wrapped(earlier, later, sum), "{earlier} + {later} overflows: use `sum_as`, or `WrappingSum`");
         sum
+    }
+
+    #[host_only]
+    fn enqueue_reduction(self, reduction: impl Reduction<T, T>) -> Result<()> {
+        sums::checked_sum(reduction)
+    }
+
+    #[host_only]
+    fn fetch_reduction<Z: Zip>(self, terms: Terms<Z, impl Map<Z::Item, T>>) -> Result<T> {
+        sums::fetch_sum(terms)
+    }
+
+    #[host_only]
+    fn enqueue_scan(self, call: ScanCall<T, T>) -> Result<()> {
+        sums::running_sum(call)
     }
 }
 
@@ -42,8 +57,6 @@ pub struct WrappingSum;
 impl<T: Scalar> Operator<T> for WrappingSum {
     const COMMUTES: bool = true;
     const IS_EXACT: bool = !is_float::<T>();
-    const REDUCE_INTO: Option<ReduceInto<T>> = Some(sums::wrapping_sum_into);
-    const SCAN: Option<Scan<T>> = Some(sums::wrapping_running_sum);
 
     fn identity(self) -> T {
         T::ZERO
@@ -52,9 +65,19 @@ impl<T: Scalar> Operator<T> for WrappingSum {
     fn combine(self, earlier: T, later: T) -> T {
         earlier.wrapping_add(later)
     }
+
+    #[host_only]
+    fn enqueue_reduction(self, reduction: impl Reduction<T, T>) -> Result<()> {
+        sums::wrapping_sum(reduction)
+    }
+
+    #[host_only]
+    fn enqueue_scan(self, call: ScanCall<T, T>) -> Result<()> {
+        sums::wrapping_running_sum(call)
+    }
 }
 
-/// The lesser, as for [`min`](crate::min). The identity is an integer's `MAX`, and for floats a NaN.
+/// The lesser, as for [`min`](crate::ops::min). The identity is an integer's `MAX`, and for floats a NaN.
 #[derive(Clone, Copy, Debug, Element)]
 pub struct Min;
 
@@ -72,7 +95,7 @@ impl<T: Scalar> Operator<T> for Min {
     }
 }
 
-/// The greater, as for [`max`](crate::max). The identity is an integer's `MIN`, and for floats a NaN.
+/// The greater, as for [`max`](crate::ops::max). The identity is an integer's `MIN`, and for floats a NaN.
 #[derive(Clone, Copy, Debug, Element)]
 pub struct Max;
 
@@ -87,5 +110,30 @@ impl<T: Scalar> Operator<T> for Max {
 
     fn combine(self, earlier: T, later: T) -> T {
         earlier.max(later)
+    }
+}
+
+/// Makes an operator of a `device_fn!` that combines an earlier value with a later one.
+///
+/// It must be associative, and the identity must leave the other operand as it is on either side.
+pub fn operator<T: Element>(identity: T, combine: impl Map<(T, T), T>) -> impl Operator<T> {
+    FromFunction { identity, combine }
+}
+
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
+struct FromFunction<T, F> {
+    identity: T,
+    combine: F,
+}
+
+#[device]
+impl<T: Element, F: Map<(T, T), T>> Operator<T> for FromFunction<T, F> {
+    fn identity(self) -> T {
+        self.identity
+    }
+
+    fn combine(self, earlier: T, later: T) -> T {
+        self.combine.apply((earlier, later))
     }
 }

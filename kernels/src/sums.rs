@@ -1,11 +1,15 @@
 //! Sums, dot products and running sums. Integers give the true value or fail, and `f16` and `bf16` are summed in `f32`.
 
 use crate::check;
+use crate::inputs::{Inputs, Source, Zip};
+use crate::map::Map;
 use crate::operators::{WrappingSum, has_wrapped};
 use crate::prelude::*;
 use crate::reduce::exact;
-use crate::reduce::operator::{Cast, Convert, Same, ScanCall, is_float};
-use crate::reduce::tree::{self, waited};
+use crate::reduce::operator::{Cast, Reduction, Same, ScanCall, is_float};
+use crate::reduce::summand::{Factors, Summand, Value};
+use crate::reduce::terms::Terms;
+use crate::reduce::tree::waited;
 use crate::scan::look_back::{Announced, Packed};
 use crate::scan::tiles::{self, Input, StepCheck, Unchecked};
 
@@ -13,85 +17,82 @@ const fn is_half<T: Scalar>() -> bool {
     is_float::<T>() && size_of::<T>() == 2
 }
 
+pub(crate) fn wrapping_sum<T: Summand, U: Scalar>(reduction: impl Reduction<T, U>) -> Result<()> {
+    if const { is_half::<U>() } {
+        reduction.run::<f32, _, Value, Value, Cast>(WrappingSum)
+    } else {
+        reduction.run::<U, _, Value, Value, Same>(WrappingSum)
+    }
+}
+
+/// An overflow is a fault.
+pub(crate) fn checked_sum<T: Summand, U: Scalar>(reduction: impl Reduction<T, U>) -> Result<()> {
+    if const { is_float::<U>() } { wrapping_sum(reduction) } else { exact::enqueue(reduction) }
+}
+
+/// An overflow is an error.
+pub(crate) fn fetch_sum<Z: Zip, T: Summand, U: Scalar>(terms: Terms<Z, impl Map<Z::Item, T>>) -> Result<U> {
+    if const { is_float::<U>() } {
+        waited(terms.stream, |result| wrapping_sum(terms.reduced_into(result)))
+    } else {
+        exact::fetch(terms)
+    }
+}
+
 /// The sum of the elements. If that of integers does not fit their type, it is an [`Error::Overflow`].
 pub fn sum<T: Scalar>(stream: &Stream, x: &Slice<T>) -> Result<T> {
-    if const { is_float::<T>() } {
-        waited(stream, |result| sum_into(stream, x, result))
-    } else {
-        exact::sum::<T, T, false>("sum", stream, [x, x])
-    }
+    fetch_sum(Terms::elements("sum", stream, x)?)
 }
 
 /// As [`sum`], into the one element of `result`, and without waiting. An overflow is a fault.
 pub fn sum_into<T: Scalar>(stream: &Stream, x: &Slice<T>, result: &mut Slice<T>) -> Result<()> {
-    if const { is_float::<T>() } {
-        wrapping_sum_into(stream, x, result)
-    } else {
-        exact::sum_into::<T, T, false>("sum", stream, [x, x], result)
-    }
-}
-
-pub(crate) fn wrapping_sum_into<T: Scalar>(stream: &Stream, x: &Slice<T>, result: &mut Slice<T>) -> Result<()> {
-    if const { is_half::<T>() } {
-        tree::run::<T, f32, T, _, Cast, Cast>("sum", stream, [x, x], result, WrappingSum)
-    } else {
-        tree::run::<T, T, T, _, Same, Same>("sum", stream, [x, x], result, WrappingSum)
-    }
+    checked_sum(Terms::elements("sum", stream, x)?.reduced_into(result))
 }
 
 /// As [`sum`], in the type `U`, which must hold every value of the elements' type.
 pub fn sum_as<U: Scalar>(stream: &Stream, x: &Slice<impl Scalar>) -> Result<U> {
-    if const { is_float::<U>() } {
-        waited(stream, |result| sum_as_into(stream, x, result))
-    } else {
-        check::widens::<_, U>("sum_as", x)?;
-        exact::sum::<_, U, false>("sum_as", stream, [x, x])
-    }
+    check::widens::<_, U>("sum_as", x)?;
+    fetch_sum(Terms::elements("sum_as", stream, x)?)
 }
 
 /// As [`sum_as`], into the one element of `result`, and without waiting. An overflow is a fault.
 pub fn sum_as_into<U: Scalar>(stream: &Stream, x: &Slice<impl Scalar>, result: &mut Slice<U>) -> Result<()> {
     check::widens::<_, U>("sum_as", x)?;
-    if const { is_half::<U>() } {
-        tree::run::<_, f32, U, _, Cast, Cast>("sum_as", stream, [x, x], result, WrappingSum)
-    } else if const { is_float::<U>() } {
-        tree::run::<_, U, U, _, Cast, Same>("sum_as", stream, [x, x], result, WrappingSum)
-    } else {
-        exact::sum_into::<_, U, false>("sum_as", stream, [x, x], result)
-    }
+    checked_sum(Terms::elements("sum_as", stream, x)?.reduced_into(result))
+}
+
+/// As [`sum`] of what [`map`](crate::ops::map) would give, with no memory for that.
+pub fn map_sum<T, U: Scalar>(stream: &Stream, inputs: impl Inputs<Item = T>, function: impl Map<T, U>) -> Result<U> {
+    fetch_sum(Terms::new("map_sum", stream, &inputs, function)?)
+}
+
+/// As [`map_sum`], into the one element of `result`, and without waiting. An overflow is a fault.
+pub fn map_sum_into<T, U: Scalar>(
+    stream: &Stream,
+    inputs: impl Inputs<Item = T>,
+    result: &mut Slice<U>,
+    function: impl Map<T, U>,
+) -> Result<()> {
+    checked_sum(Terms::new("map_sum", stream, &inputs, function)?.reduced_into(result))
 }
 
 /// The sum of the products `x[i] * y[i]`. If that of integers does not fit their type, it is an [`Error::Overflow`].
 pub fn dot<T: Scalar>(stream: &Stream, x: &Slice<T>, y: &Slice<T>) -> Result<T> {
-    if const { is_float::<T>() } {
-        waited(stream, |result| dot_into(stream, x, y, result))
-    } else {
-        check::length("dot", "y", y.len(), x.len())?;
-        exact::sum::<T, T, true>("dot", stream, [x, y])
-    }
+    fetch_sum(products(stream, x, y)?)
 }
 
 /// As [`dot`], into the one element of `result`, and without waiting. An overflow is a fault.
 pub fn dot_into<T: Scalar>(stream: &Stream, x: &Slice<T>, y: &Slice<T>, result: &mut Slice<T>) -> Result<()> {
-    check::length("dot", "y", y.len(), x.len())?;
-    if const { is_half::<T>() } {
-        tree::run::<T, f32, T, _, Multiply, Cast>("dot", stream, [x, y], result, WrappingSum)
-    } else if const { is_float::<T>() } {
-        tree::run::<T, T, T, _, Multiply, Same>("dot", stream, [x, y], result, WrappingSum)
-    } else {
-        exact::sum_into::<T, T, true>("dot", stream, [x, y], result)
-    }
+    checked_sum(products(stream, x, y)?.reduced_into(result))
 }
 
-struct Multiply;
-
-#[device]
-impl<T: Scalar, S: Scalar> Convert<T, S> for Multiply {
-    const PAIRED: bool = true;
-
-    fn convert(x: T, y: T, _: usize) -> S {
-        x.cast::<S>().wrapping_mul(y.cast())
-    }
+fn products<'a, T: Scalar>(
+    stream: &'a Stream,
+    x: &'a Slice<T>,
+    y: &'a Slice<T>,
+) -> Result<Terms<'a, Factors<T>, Same>> {
+    check::length("dot", "y", y.len(), x.len())?;
+    Ok(Terms::items("dot", stream, Source::new(stream, x, Some(y), None, None)?))
 }
 
 /// Sets `y[i]` to the sum of the elements of `x` up to and including `x[i]`. One that overflows is a fault.

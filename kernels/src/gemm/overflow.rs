@@ -8,8 +8,10 @@ use super::cores::Window;
 use super::{MatrixLayout, Operand, OperandArgs, Size, entry};
 use crate::operators::Max;
 use crate::prelude::*;
-use crate::reduce::exact::{AddDigits, Digits, Term, narrowed};
-use crate::reduce::{Convert, Operator, Same, is_float, tree};
+use crate::reduce::exact::{AddDigits, Digits, digits_of_product, narrowed};
+use crate::reduce::operator::Reduction;
+use crate::reduce::terms::Terms;
+use crate::reduce::{Convert, Operator, Same, is_float};
 
 const LIMIT: u64 = i32::MAX as u64;
 
@@ -57,13 +59,13 @@ struct Magnitude;
 
 #[device]
 impl<T: Scalar> Convert<T, u32> for Magnitude {
-    fn convert(x: T, _: T, _: usize) -> u32 {
+    fn convert(x: T) -> u32 {
         magnitude(x)
     }
 }
 
 fn measure<T: Scalar>(stream: &Stream, x: &Slice<T>, largest: &mut Slice<u32>) -> Result<()> {
-    tree::run::<T, u32, u32, _, Magnitude, Same>("max", stream, [x, x], largest, Max)
+    Terms::elements("max", stream, x)?.reduced_into(largest).run::<u32, _, Magnitude, Same, Same>(Max)
 }
 
 /// Whether a GPU's tiles can find the largest magnitudes as they go. For `i32` that is free, as the multiplications leave
@@ -152,7 +154,7 @@ fn check_overflow<T: Scalar, U: Scalar, A: MatrixLayout, B: MatrixLayout>(
         for k in 0..size.k {
             let x = entry(a.entries, a.layout, of_a, a.layout.column(batch, k)).cast::<i32>();
             let y = entry(b.entries, b.layout, of_b, b.layout.column(batch, k)).cast::<i32>();
-            sum = AddDigits.combine(sum, Term::<true>::convert(x, y, 0));
+            sum = AddDigits.combine(sum, digits_of_product(x, y));
         }
         // What saturates is still far outside an `i32` once the addend is in.
         let value = narrowed::<i64, 3>(sum).unwrap_or(i64::MAX).saturating_mul(i64::from(alpha)).saturating_add(added);

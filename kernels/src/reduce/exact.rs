@@ -1,8 +1,11 @@
 //! Sums of integers in a carry-save accumulator, which nothing overflows. Only the whole is checked against its type.
 
-use super::operator::{Convert, Operator};
+use super::operator::{Convert, Operator, Reduction};
+use super::summand::Summand;
+use super::terms::Terms;
 use super::tree;
-use crate::check;
+use crate::inputs::Zip;
+use crate::map::Map;
 use crate::prelude::*;
 use std::any::type_name;
 
@@ -40,46 +43,49 @@ fn halves<T: Scalar>(bits: i64) -> [i64; 2] {
     [bits & LOW_HALF, if T::MIN < T::ZERO { bits >> 32 } else { bits >> 32 & LOW_HALF }]
 }
 
-/// Makes digits of an element, or of the product of two.
-pub struct Term<const IS_PRODUCT: bool>;
-
+/// Those of a number that takes so many bytes, and is signed if `T` is.
 #[device]
-impl<T: Scalar, const N: usize, const IS_PRODUCT: bool> Convert<T, Digits<N>> for Term<IS_PRODUCT> {
-    const PAIRED: bool = IS_PRODUCT;
-
-    #[allow(clippy::manual_memcpy, reason = "an unrolled loop keeps the arrays in registers")]
-    fn convert(x: T, y: T, _: usize) -> Digits<N> {
-        let (x, y) = (x.cast::<i64>(), y.cast::<i64>());
-        let term = if IS_PRODUCT { x.wrapping_mul(y) } else { x };
-        let all = if const { term_bytes::<T>(IS_PRODUCT) <= 4 } {
-            [term, 0, 0, 0, 0]
-        } else if const { term_bytes::<T>(IS_PRODUCT) == 8 } {
-            let [low, high] = halves::<T>(term);
-            [low, high, 0, 0, 0]
-        } else {
-            // Long multiplication.
-            let ([a, b], [c, d]) = (halves::<T>(x), halves::<T>(y));
-            let (ac, ad) = (halves::<u64>(a.wrapping_mul(c)), halves::<T>(a.wrapping_mul(d)));
-            let (bc, bd) = (halves::<T>(b.wrapping_mul(c)), halves::<T>(b.wrapping_mul(d)));
-            [
-                ac[0],
-                ac[1].wrapping_add(ad[0]).wrapping_add(bc[0]),
-                ad[1].wrapping_add(bc[1]).wrapping_add(bd[0]),
-                bd[1],
-                0,
-            ]
-        };
-        let mut digits = [0; N];
-        #[unroll]
-        for at in 0..N {
-            digits[at] = all[at];
-        }
-        Digits(digits)
-    }
+fn digits_of_bits<T: Scalar, const N: usize>(bits: i64, bytes: usize) -> Digits<N> {
+    let [low, high] = if bytes <= 4 { [bits, 0] } else { halves::<T>(bits) };
+    lowest([low, high, 0, 0, 0])
 }
 
-const fn term_bytes<T>(is_product: bool) -> usize {
-    if is_product { 2 * size_of::<T>() } else { size_of::<T>() }
+#[device]
+fn lowest<const N: usize>(digits: [i64; 5]) -> Digits<N> {
+    Digits(std::array::from_fn(|at| digits[at]))
+}
+
+#[device]
+pub fn digits_of_number<T: Scalar, const N: usize>(x: T) -> Digits<N> {
+    digits_of_bits::<T, N>(x.cast(), size_of::<T>())
+}
+
+#[device]
+pub fn digits_of_product<T: Scalar, const N: usize>(x: T, y: T) -> Digits<N> {
+    let (x, y) = (x.cast::<i64>(), y.cast::<i64>());
+    if const { size_of::<T>() <= 4 } {
+        return digits_of_bits::<T, N>(x.wrapping_mul(y), 2 * size_of::<T>());
+    }
+    // Long multiplication.
+    let ([a, b], [c, d]) = (halves::<T>(x), halves::<T>(y));
+    let (ac, ad) = (halves::<u64>(a.wrapping_mul(c)), halves::<T>(a.wrapping_mul(d)));
+    let (bc, bd) = (halves::<T>(b.wrapping_mul(c)), halves::<T>(b.wrapping_mul(d)));
+    lowest([
+        ac[0],
+        ac[1].wrapping_add(ad[0]).wrapping_add(bc[0]),
+        ad[1].wrapping_add(bc[1]).wrapping_add(bd[0]),
+        bd[1],
+        0,
+    ])
+}
+
+struct Spread;
+
+#[device]
+impl<T: Summand, const N: usize> Convert<T, Digits<N>> for Spread {
+    fn convert(x: T) -> Digits<N> {
+        T::digits::<N>(x)
+    }
 }
 
 /// Passes each digit's excess to the next, which makes room for another level of the reduction.
@@ -87,7 +93,7 @@ struct Carry;
 
 #[device]
 impl<const N: usize> Convert<Digits<N>, Digits<N>> for Carry {
-    fn convert(mut x: Digits<N>, _: Digits<N>, _: usize) -> Digits<N> {
+    fn convert(mut x: Digits<N>) -> Digits<N> {
         #[unroll]
         for at in 1..N {
             x.0[at] = x.0[at].wrapping_add(x.0[at - 1] >> 32);
@@ -121,7 +127,7 @@ struct Narrow;
 
 #[device]
 impl<U: Scalar, const N: usize> Convert<Digits<N>, U> for Narrow {
-    fn convert(x: Digits<N>, _: Digits<N>, _: usize) -> U {
+    fn convert(x: Digits<N>) -> U {
         let Some(value) = narrowed::<U, N>(x) else {
             panic!(
                 "the sum overflows its type, which holds {} to {}: add the terms in a wider type with `sum_as`, or \
@@ -137,53 +143,36 @@ impl<U: Scalar, const N: usize> Convert<Digits<N>, U> for Narrow {
 /// Calls a function with the digits of a term, and one for the carries. Terms of 16 bits need none: no memory holds
 /// the 2^47 that would fill a digit.
 macro_rules! with_digits {
-    ($function:ident::<$t:ty, $u:ty, $is_product:ident> $($call:tt)*) => {
-        if const { term_bytes::<$t>($is_product) <= 2 } {
-            $function::<$t, $u, $is_product, 1> $($call)*
-        } else if const { term_bytes::<$t>($is_product) == 4 } {
-            $function::<$t, $u, $is_product, 2> $($call)*
-        } else if const { term_bytes::<$t>($is_product) == 8 } {
-            $function::<$t, $u, $is_product, 3> $($call)*
+    ($term:ty, $function:ident::<$($generic:ty),*> $arguments:tt) => {
+        if const { <$term>::BYTES <= 2 } {
+            $function::<$($generic,)* 1> $arguments
+        } else if const { <$term>::BYTES == 4 } {
+            $function::<$($generic,)* 2> $arguments
+        } else if const { <$term>::BYTES == 8 } {
+            $function::<$($generic,)* 3> $arguments
         } else {
-            $function::<$t, $u, $is_product, 5> $($call)*
+            $function::<$($generic,)* 5> $arguments
         }
     };
 }
 
-/// The device checks the sum.
-pub fn sum_into<T: Scalar, U: Scalar, const IS_PRODUCT: bool>(
-    name: &str,
-    stream: &Stream,
-    inputs: [&Slice<T>; 2],
-    result: &mut Slice<U>,
-) -> Result<()> {
-    check::length(name, "result", result.len(), 1)?;
-    with_digits!(enqueue::<T, U, IS_PRODUCT>(stream, inputs, result).map(drop))
+/// The device checks each sum.
+pub fn enqueue<T: Summand, U: Scalar>(reduction: impl Reduction<T, U>) -> Result<()> {
+    with_digits!(T, enqueue_in_digits::<T, U>(reduction))
 }
 
 /// The host checks the sum, so that an overflow leaves the device as it was.
-pub fn sum<T: Scalar, U: Scalar, const IS_PRODUCT: bool>(
-    name: &str,
-    stream: &Stream,
-    inputs: [&Slice<T>; 2],
-) -> Result<U> {
-    with_digits!(fetch::<T, U, IS_PRODUCT>(name, stream, inputs))
+pub fn fetch<Z: Zip, T: Summand, U: Scalar>(terms: Terms<Z, impl Map<Z::Item, T>>) -> Result<U> {
+    with_digits!(T, fetch_in_digits::<Z, T, U>(terms))
 }
 
-fn enqueue<T: Scalar, U: Scalar, const IS_PRODUCT: bool, const N: usize>(
-    stream: &Stream,
-    inputs: [&Slice<T>; 2],
-    result: &mut Slice<U>,
-) -> Result<Buffer<Digits<N>>> {
-    tree::levels::<T, Digits<N>, U, _, Term<IS_PRODUCT>, Carry, Narrow>(stream, inputs, result, AddDigits)
+fn enqueue_in_digits<T: Summand, U: Scalar, const N: usize>(reduction: impl Reduction<T, U>) -> Result<()> {
+    reduction.run::<Digits<N>, _, Spread, Carry, Narrow>(AddDigits)
 }
 
-fn fetch<T: Scalar, U: Scalar, const IS_PRODUCT: bool, const N: usize>(
-    name: &str,
-    stream: &Stream,
-    inputs: [&Slice<T>; 2],
-) -> Result<U> {
-    let total = enqueue::<T, U, IS_PRODUCT, N>(stream, inputs, &mut stream.device().zeros(0)?)?;
+fn fetch_in_digits<Z: Zip, T: Summand, U: Scalar, const N: usize>(terms: Terms<Z, impl Map<Z::Item, T>>) -> Result<U> {
+    let (Terms { name, stream, .. }, none) = (&terms, &mut terms.stream.device().zeros(0)?);
+    let total = tree::levels::<Z, T, Digits<N>, U, Spread, Carry, Narrow>(&terms, none, AddDigits)?;
     let total = stream.download(&total)?[0];
     narrowed(total).ok_or_else(|| {
         let value =

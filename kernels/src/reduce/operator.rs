@@ -1,11 +1,18 @@
 //! How elements are combined, and converted on the way in and out.
 
+use super::terms::Terms;
 use crate::__private::{ScalarKind, Shape};
+use crate::inputs::Zip;
+use crate::map::Map;
 use crate::prelude::*;
+use crate::scan::tiles::plain_scan;
 
-/// An associative operation for [`reduce`](crate::reduce) and the scans. Its fields are its parameters, and it may have
-/// none.
+/// An associative operation for the reductions and the scans. Its fields are its parameters, and it may have none.
 #[device]
+#[diagnostic::on_unimplemented(
+    message = "this is not an operator on `{T}`",
+    note = "make one of a closure with `ops::operator(identity, device_fn!(...))`"
+)]
 pub trait Operator<T: Element>: Element {
     /// Whether the order of its operands never matters. If so, a reduction is somewhat faster.
     const COMMUTES: bool = false;
@@ -14,25 +21,42 @@ pub trait Operator<T: Element>: Element {
     #[doc(hidden)]
     const IS_EXACT: bool = false;
 
-    // What runs in place of the general kernels. The sums keep their totals in another type than `T`, which those
-    // cannot choose without knowing that `T` is a number. Each is apart, so that only what is called is compiled.
-    #[doc(hidden)]
-    const REDUCE: Option<Reduce<T>> = None;
-    #[doc(hidden)]
-    const REDUCE_INTO: Option<ReduceInto<T>> = None;
-    #[doc(hidden)]
-    const SCAN: Option<Scan<T>> = None;
-
     /// The value that leaves the other operand as it is.
     fn identity(self) -> T;
 
     /// Combines two values, of which `earlier` comes from lower indices.
     fn combine(self, earlier: T, later: T) -> T;
+
+    // The sums replace these three. They keep their totals in another type than `T`, which the general code cannot choose
+    // without knowing that `T` is a number.
+
+    #[host_only]
+    #[doc(hidden)]
+    fn enqueue_reduction(self, reduction: impl Reduction<T, T>) -> Result<()> {
+        reduction.run::<T, Self, Same, Same, Same>(self)
+    }
+
+    #[host_only]
+    #[doc(hidden)]
+    fn fetch_reduction<Z: Zip>(self, terms: Terms<Z, impl Map<Z::Item, T>>) -> Result<T> {
+        super::tree::waited(terms.stream, |result| self.enqueue_reduction(terms.reduced_into(result)))
+    }
+
+    #[host_only]
+    #[doc(hidden)]
+    fn enqueue_scan(self, call: ScanCall<T, T>) -> Result<()> {
+        plain_scan(call, self)
+    }
 }
 
-pub type Reduce<T> = fn(&Stream, &Slice<T>) -> Result<T>;
-pub type ReduceInto<T> = fn(&Stream, &Slice<T>, &mut Slice<T>) -> Result<()>;
-pub type Scan<T> = fn(ScanCall<T, T>) -> Result<()>;
+/// A call that reduces `T`s to `U`s, and leaves the type of its totals to its operator.
+pub trait Reduction<T, U> {
+    /// `In` makes a total of a term, `Again` prepares a total that is combined once more, and `Out` makes the result.
+    fn run<S: Element, Op: Operator<S>, In: Convert<T, S>, Again: Convert<S, S>, Out: Convert<S, U>>(
+        self,
+        op: Op,
+    ) -> Result<()>;
+}
 
 pub struct ScanCall<'a, T, U> {
     pub name: &'static str,
@@ -42,19 +66,26 @@ pub struct ScanCall<'a, T, U> {
     pub is_inclusive: bool,
 }
 
-/// Makes a `U` of the element at an index, and of a second slice's if it is `PAIRED`.
 #[device]
-pub trait Convert<T: Element, U: Element>: 'static {
-    const PAIRED: bool = false;
-
-    fn convert(x: T, y: T, index: usize) -> U;
+pub trait Convert<T, U>: 'static {
+    fn convert(x: T) -> U;
 }
 
+#[derive(Clone, Copy, Element)]
 pub struct Same;
 
 #[device]
-impl<T: Element> Convert<T, T> for Same {
-    fn convert(x: T, _: T, _: usize) -> T {
+impl<T> Convert<T, T> for Same {
+    fn convert(x: T) -> T {
+        x
+    }
+}
+
+#[device]
+impl<T> Map<T, T> for Same {
+    const IS_SHORT: bool = true;
+
+    fn apply(self, x: T) -> T {
         x
     }
 }
@@ -63,7 +94,7 @@ pub struct Cast;
 
 #[device]
 impl<T: Scalar, U: Scalar> Convert<T, U> for Cast {
-    fn convert(x: T, _: T, _: usize) -> U {
+    fn convert(x: T) -> U {
         x.cast()
     }
 }

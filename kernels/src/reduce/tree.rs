@@ -3,9 +3,12 @@
 //! On a CPU, or a device with no room for such a group, one thread takes a tile, and combines the same pairs.
 
 use super::group::{MOST_ROWS, group_reduce, is_small, reduce_run};
-use super::operator::{Convert, Operator, Same};
+use super::operator::{Convert, Operator, Reduction};
+use super::terms::Terms;
 use crate::check;
 use crate::fallback::on_a_gpu;
+use crate::inputs::{Inputs, Zip, Zipped};
+use crate::map::Map;
 use crate::prelude::*;
 
 /// Each thread takes this many pieces, of this many elements.
@@ -18,7 +21,7 @@ const fn group_size<S>() -> usize {
 
 /// Combines all the elements with an operator. It gives the identity for none.
 pub fn reduce<T: Element>(stream: &Stream, x: &Slice<T>, operator: impl Operator<T>) -> Result<T> {
-    fetch(stream, x, operator)
+    operator.fetch_reduction(Terms::elements("reduce", stream, x)?)
 }
 
 /// As [`reduce`], into the one element of `result`, and without waiting.
@@ -28,23 +31,28 @@ pub fn reduce_into<T: Element>(
     result: &mut Slice<T>,
     operator: impl Operator<T>,
 ) -> Result<()> {
-    enqueue(stream, x, result, operator)
+    operator.enqueue_reduction(Terms::elements("reduce", stream, x)?.reduced_into(result))
 }
 
-fn fetch<T: Element, Op: Operator<T>>(stream: &Stream, x: &Slice<T>, op: Op) -> Result<T> {
-    if const { Op::REDUCE.is_none() } {
-        waited(stream, |result| enqueue(stream, x, result, op))
-    } else {
-        Op::REDUCE.expect("it has one")(stream, x)
-    }
+/// As [`reduce`] of what [`map`](crate::ops::map) would give, with no memory for that.
+pub fn map_reduce<T, U: Element>(
+    stream: &Stream,
+    inputs: impl Inputs<Item = T>,
+    function: impl Map<T, U>,
+    operator: impl Operator<U>,
+) -> Result<U> {
+    operator.fetch_reduction(Terms::new("map_reduce", stream, &inputs, function)?)
 }
 
-fn enqueue<T: Element, Op: Operator<T>>(stream: &Stream, x: &Slice<T>, result: &mut Slice<T>, op: Op) -> Result<()> {
-    if const { Op::REDUCE_INTO.is_none() } {
-        run::<T, T, T, _, Same, Same>("reduce", stream, [x, x], result, op)
-    } else {
-        Op::REDUCE_INTO.expect("it has one")(stream, x, result)
-    }
+/// As [`map_reduce`], into the one element of `result`, and without waiting.
+pub fn map_reduce_into<T, U: Element>(
+    stream: &Stream,
+    inputs: impl Inputs<Item = T>,
+    result: &mut Slice<U>,
+    function: impl Map<T, U>,
+    operator: impl Operator<U>,
+) -> Result<()> {
+    operator.enqueue_reduction(Terms::new("map_reduce", stream, &inputs, function)?.reduced_into(result))
 }
 
 /// Lets `enqueue` write one element, and fetches it.
@@ -54,63 +62,77 @@ pub(crate) fn waited<T: Element>(stream: &Stream, enqueue: impl FnOnce(&mut Slic
     Ok(stream.download(&result)?[0])
 }
 
-pub fn run<T: Element, S: Element, R: Element, Op: Operator<S>, In: Convert<T, S>, Out: Convert<S, R>>(
-    name: &str,
-    stream: &Stream,
-    inputs: [&Slice<T>; 2],
-    result: &mut Slice<R>,
-    op: Op,
-) -> Result<()> {
-    check::length(name, "result", result.len(), 1)?;
-    levels::<T, S, R, Op, In, Same, Out>(stream, inputs, result, op).map(drop)
+/// The reduction of all the terms to one element.
+pub struct Whole<'a, Z: Zip, F, U> {
+    terms: Terms<'a, Z, F>,
+    result: &'a mut Slice<U>,
 }
 
-/// `Again` converts the totals that a level reads. If `result` is empty, this gives the last total instead.
-pub(crate) fn levels<
-    T: Element,
-    S: Element,
-    R: Element,
-    Op: Operator<S>,
+impl<Z: Zip, T: Element, F: Map<Z::Item, T>, U: Element> Reduction<T, U> for Whole<'_, Z, F, U> {
+    fn run<S: Element, Op: Operator<S>, In: Convert<T, S>, Again: Convert<S, S>, Out: Convert<S, U>>(
+        self,
+        op: Op,
+    ) -> Result<()> {
+        check::length(self.terms.name, "result", self.result.len(), 1)?;
+        levels::<Z, T, S, U, In, Again, Out>(&self.terms, self.result, op).map(drop)
+    }
+}
+
+impl<'a, Z: Zip, F> Terms<'a, Z, F> {
+    pub fn reduced_into<U>(self, result: &'a mut Slice<U>) -> Whole<'a, Z, F, U> {
+        Whole { terms: self, result }
+    }
+}
+
+/// If `result` is empty, this gives the last total instead.
+pub(crate) fn levels<Z: Zip, T: Element, S: Element, U: Element, In, Again, Out>(
+    terms: &Terms<Z, impl Map<Z::Item, T>>,
+    result: &mut Slice<U>,
+    op: impl Operator<S>,
+) -> Result<Buffer<S>>
+where
     In: Convert<T, S>,
     Again: Convert<S, S>,
-    Out: Convert<S, R>,
->(
-    stream: &Stream,
-    inputs: [&Slice<T>; 2],
-    result: &mut Slice<R>,
-    op: Op,
-) -> Result<Buffer<S>> {
-    stream.as_one_step(|stream| {
-        let mut totals = level::<T, S, R, Op, In, Out>(stream, inputs, result, op)?;
+    Out: Convert<S, U>,
+{
+    terms.stream.as_one_step(|stream| {
+        let mut totals = level::<Z, T, _, S, U, _, In, Out>(terms, result, op)?;
         while totals.len() > 1 {
-            totals = level::<S, S, R, Op, Again, Out>(stream, [&totals, &totals], result, op)?;
+            totals = level::<_, S, _, S, U, _, Again, Out>(&Terms::elements(terms.name, stream, &totals)?, result, op)?;
         }
         Ok(totals)
     })
 }
 
 /// Gives the tiles' totals, or none if there was one tile and it has made the result.
-fn level<T: Element, S: Element, R: Element, Op: Operator<S>, In: Convert<T, S>, Out: Convert<S, R>>(
-    stream: &Stream,
-    [x, y]: [&Slice<T>; 2],
-    result: &mut Slice<R>,
+fn level<Z: Zip, T: Element, F: Map<Z::Item, T>, S: Element, U: Element, Op: Operator<S>, In, Out>(
+    &Terms { stream, ref source, function, .. }: &Terms<Z, F>,
+    result: &mut Slice<U>,
     op: Op,
-) -> Result<Buffer<S>> {
+) -> Result<Buffer<S>>
+where
+    In: Convert<T, S>,
+    Out: Convert<S, U>,
+{
     let group = group_size::<S>();
-    let tiles = x.len().div_ceil(group * ROUNDS * PIECE).max(1);
+    let tiles = source.count().div_ceil(group * ROUNDS * PIECE).max(1);
     // SAFETY: the launch writes each total, and reads none.
     let mut totals = unsafe { stream.device().uninit(if tiles > 1 || result.is_empty() { tiles } else { 0 }) }?;
     let in_groups = on_a_gpu(stream, || {
         let launch = if const { is_small::<S>() } {
-            reduce_tiles::<T, S, R, Op, In, Out, 256>(x, y, op, &mut totals, result)
+            reduce_tiles::<Z, T, F, S, U, Op, In, Out, 256>(source.args(), function, op, &mut totals, result)
         } else {
-            reduce_tiles::<T, S, R, Op, In, Out, 16>(x, y, op, &mut totals, result)
+            reduce_tiles::<Z, T, F, S, U, Op, In, Out, 16>(source.args(), function, op, &mut totals, result)
         };
         stream.launch(tiles * group, launch)
     });
-    in_groups
-        .unwrap_or_else(|| stream.launch(tiles, reduce_serially::<T, S, R, Op, In, Out>(x, y, op, &mut totals, result)))
-        .map(|()| totals)
+    in_groups.unwrap_or_else(|| {
+        stream.launch(
+            tiles,
+            reduce_serially::<Z, T, F, S, U, Op, In, Out>(source.args(), function, op, &mut totals, result),
+        )
+    })?;
+    Ok(totals)
 }
 
 /// Where a thread's first piece is, and how far apart its pieces are. Neighbours read neighbouring pieces if the operator
@@ -120,11 +142,11 @@ fn pieces_of<S: Element, Op: Operator<S>>(tile: usize, local: usize, group: usiz
     if Op::COMMUTES { (tile + local * PIECE, group * PIECE) } else { (tile + local * ROUNDS * PIECE, PIECE) }
 }
 
-/// The total of those of a thread's elements that there are.
+/// The total of those of a thread's terms that there are.
 #[device]
-fn reduce_share<T: Element, S: Element, Op: Operator<S>, In: Convert<T, S>>(
-    x: &[T],
-    y: &[T],
+fn reduce_share<Z: Zip, T: Element, F: Map<Z::Item, T>, S: Element, Op: Operator<S>, In: Convert<T, S>>(
+    inputs: Zipped<'_, Z>,
+    function: F,
     op: Op,
     (first, step): (usize, usize),
 ) -> S {
@@ -132,8 +154,8 @@ fn reduce_share<T: Element, S: Element, Op: Operator<S>, In: Convert<T, S>>(
     #[unroll(4)]
     for item in 0..ROUNDS * PIECE {
         let at = first + item / PIECE * step + item % PIECE;
-        if at < x.len() {
-            total = op.combine(total, In::convert(x[at], if In::PAIRED { y[at] } else { x[at] }, at));
+        if at < inputs.count() {
+            total = op.combine(total, In::convert(function.apply(Z::item(inputs, at))));
         }
     }
     total
@@ -141,64 +163,72 @@ fn reduce_share<T: Element, S: Element, Op: Operator<S>, In: Convert<T, S>>(
 
 /// What the threads of one row of a tile's group would come to together.
 #[device]
-fn reduce_row<T: Element, S: Element, Op: Operator<S>, In: Convert<T, S>>(
-    x: &[T],
-    y: &[T],
+#[inline(always)]
+fn reduce_row<Z: Zip, T: Element, F: Map<Z::Item, T>, S: Element, Op: Operator<S>, In: Convert<T, S>>(
+    inputs: Zipped<'_, Z>,
+    function: F,
     op: Op,
     tile: usize,
     row: usize,
 ) -> S {
     let side = const { group_size::<S>().isqrt() };
     let mut shares = [op.identity(); MOST_ROWS];
-    if Op::COMMUTES && tile + side * side * ROUNDS * PIECE <= x.len() {
+    if Op::COMMUTES && tile + side * side * ROUNDS * PIECE <= inputs.count() {
         // The shares are independent, and so can be a CPU's vector lanes.
         for round in 0..ROUNDS {
-            let first = tile + (round * side + row) * side * PIECE;
-            let (x, y) = (&x[first..][..side * PIECE], &y[first..][..side * PIECE]);
+            let part = inputs.part(tile + (round * side + row) * side * PIECE, side * PIECE);
             for item in 0..PIECE {
                 for lane in 0..side {
-                    let at = lane * PIECE + item;
-                    shares[lane] = op.combine(shares[lane], In::convert(x[at], y[at], first + at));
+                    let term = function.apply(Z::item(part, lane * PIECE + item));
+                    shares[lane] = op.combine(shares[lane], In::convert(term));
                 }
             }
         }
     } else {
         #[unroll(1)]
         for lane in 0..side {
-            shares[lane] =
-                reduce_share::<T, S, Op, In>(x, y, op, pieces_of::<S, Op>(tile, row * side + lane, side * side));
+            let pieces = pieces_of::<S, Op>(tile, row * side + lane, side * side);
+            shares[lane] = reduce_share::<Z, T, F, S, Op, In>(inputs, function, op, pieces);
         }
     }
     reduce_run(&shares, 0, side, op)
 }
 
 #[kernel(group = 1)]
-fn reduce_serially<T: Element, S: Element, R: Element, Op: Operator<S>, In: Convert<T, S>, Out: Convert<S, R>>(
+fn reduce_serially<
+    Z: Zip,
+    T: Element,
+    F: Map<Z::Item, T>,
+    S: Element,
+    U: Element,
+    Op: Operator<S>,
+    In: Convert<T, S>,
+    Out: Convert<S, U>,
+>(
     thread: Thread,
-    x: &[T],
-    y: &[T],
+    inputs: Zipped<'_, Z>,
+    function: F,
     op: Op,
     totals: &mut [S],
-    result: &mut [R],
+    result: &mut [U],
 ) {
     let side = const { group_size::<S>().isqrt() };
     let (len, mut total) = (side * side * ROUNDS * PIECE, op.identity());
     let tile = thread.index() * len;
     if Op::IS_EXACT {
-        let end = x.len().min(tile + len);
-        let (x, y) = (&x[tile..end], &y[tile..end]);
-        for at in 0..x.len() {
-            total = op.combine(total, In::convert(x[at], y[at], tile.wrapping_add(at)));
+        let part = inputs.part(tile, len.min(inputs.count() - tile));
+        for at in 0..part.count() {
+            total = op.combine(total, In::convert(function.apply(Z::item(part, at))));
         }
     } else {
         #[unroll(1)]
         for row in 0..side {
-            let own = reduce_row::<T, S, Op, In>(x, y, op, tile, row);
+            let own = reduce_row::<Z, T, F, S, Op, In>(inputs, function, op, tile, row);
             total = if row == 0 { own } else { op.combine(total, own) };
         }
     }
     if totals.is_empty() {
-        result[0] = Out::convert(total, total, 0);
+        result[0] = Out::convert(total);
     } else {
         totals[thread.index()] = total;
     }
@@ -206,52 +236,55 @@ fn reduce_serially<T: Element, S: Element, R: Element, Op: Operator<S>, In: Conv
 
 #[kernel(group = GROUP)]
 fn reduce_tiles<
+    Z: Zip,
     T: Element,
+    F: Map<Z::Item, T>,
     S: Element,
-    R: Element,
+    U: Element,
     Op: Operator<S>,
     In: Convert<T, S>,
-    Out: Convert<S, R>,
+    Out: Convert<S, U>,
     const GROUP: usize,
 >(
     thread: Thread,
-    x: &[T],
-    y: &[T],
+    inputs: Zipped<'_, Z>,
+    function: F,
     op: Op,
     totals: &mut [S],
-    result: &mut [R],
+    result: &mut [U],
 ) {
     // SAFETY: `group_reduce` writes each element before it reads any.
     let mut values = unsafe { thread.shared_uninit::<S, GROUP>() };
     let (tile, local) = (thread.group_index() * GROUP * ROUNDS * PIECE, thread.local_index());
     let (first, step) = pieces_of::<S, Op>(tile, local, GROUP);
     let mut total = op.identity();
-    if const { size_of::<T>() <= 8 } && tile + GROUP * ROUNDS * PIECE <= x.len() {
-        // All the loads start before the first is needed.
-        let mut pieces = [[x.load_wide::<PIECE>(first); 2]; ROUNDS];
-        #[unroll]
-        for round in 0..ROUNDS {
-            if round > 0 {
-                pieces[round][0] = x.load_wide(first + round * step);
-            }
-            if In::PAIRED {
-                pieces[round][1] = y.load_wide(first + round * step);
-            }
-        }
-        #[unroll]
-        for round in 0..ROUNDS {
+    if const { Z::COLUMNS > 0 && size_of::<Z>() <= 16 && size_of::<Z::A>() <= 8 }
+        && tile + GROUP * ROUNDS * PIECE <= inputs.count()
+    {
+        // So many loads start before the first is needed. Each brings copies of the function with it.
+        let ahead = const { if F::IS_SHORT { ROUNDS } else { 2 } };
+        #[unroll(1)]
+        for batch in 0..ROUNDS / ahead {
+            let first = first + batch * ahead * step;
+            let mut pieces = [Z::items::<PIECE>(inputs, first); ROUNDS];
             #[unroll]
-            for at in 0..PIECE {
-                total = op
-                    .combine(total, In::convert(pieces[round][0][at], pieces[round][1][at], first + round * step + at));
+            for round in 1..ahead {
+                pieces[round] = Z::items::<PIECE>(inputs, first + round * step);
+            }
+            #[unroll]
+            for round in 0..ahead {
+                #[unroll]
+                for at in 0..PIECE {
+                    total = op.combine(total, In::convert(function.apply(pieces[round][at])));
+                }
             }
         }
     } else {
-        total = reduce_share::<T, S, Op, In>(x, y, op, (first, step));
+        total = reduce_share::<Z, T, F, S, Op, In>(inputs, function, op, (first, step));
     }
     let total = group_reduce::<S, Op, GROUP>(thread, &mut values, op, total);
     if local == 0 && totals.is_empty() {
-        result[0] = Out::convert(total, total, 0);
+        result[0] = Out::convert(total);
     } else if local == 0 {
         totals[thread.group_index()] = total;
     }

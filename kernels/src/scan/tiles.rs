@@ -18,7 +18,7 @@ pub fn inclusive_scan<T: Element>(
     y: &mut Slice<T>,
     operator: impl Operator<T>,
 ) -> Result<()> {
-    with_operator(ScanCall { name: "inclusive_scan", stream, x, y, is_inclusive: true }, operator)
+    operator.enqueue_scan(ScanCall { name: "inclusive_scan", stream, x, y, is_inclusive: true })
 }
 
 /// Sets `y[i]` to the elements of `x` before `x[i]`, combined with an operator. `y[0]` is its identity.
@@ -28,15 +28,11 @@ pub fn exclusive_scan<T: Element>(
     y: &mut Slice<T>,
     operator: impl Operator<T>,
 ) -> Result<()> {
-    with_operator(ScanCall { name: "exclusive_scan", stream, x, y, is_inclusive: false }, operator)
+    operator.enqueue_scan(ScanCall { name: "exclusive_scan", stream, x, y, is_inclusive: false })
 }
 
-fn with_operator<T: Element, Op: Operator<T>>(call: ScanCall<T, T>, op: Op) -> Result<()> {
-    if const { Op::SCAN.is_none() } {
-        run::<T, T, T, _, Same, Same, Unchecked, Announced>(call, op)
-    } else {
-        Op::SCAN.expect("it has one")(call)
-    }
+pub(crate) fn plain_scan<T: Element>(call: ScanCall<T, T>, op: impl Operator<T>) -> Result<()> {
+    run::<T, T, T, _, Same, Same, Unchecked, Announced>(call, op)
 }
 
 /// Reads the input's `T` as the output's `U`.
@@ -214,7 +210,7 @@ fn scan_tiles<
             for item in 0..PIECE {
                 // The operator must not see what fills up the last piece.
                 if ((piece * PIECE + item) as u32) < own_len {
-                    total = op.combine(total, C::convert(elements[item], elements[item], 0));
+                    total = op.combine(total, C::convert(elements[item]));
                 }
             }
         }
@@ -236,13 +232,13 @@ fn scan_tiles<
             for item in 0..PIECE {
                 if ((piece * PIECE + item) as u32) < own_len {
                     let before = total;
-                    total = op.combine(before, C::convert(elements[item], elements[item], 0));
+                    total = op.combine(before, C::convert(elements[item]));
                     if K::IS_ON {
                         has_failed |= last_has_failed;
-                        last_has_failed = K::fails(before, C::convert(elements[item], elements[item], 0), total);
+                        last_has_failed = K::fails(before, C::convert(elements[item]), total);
                     }
                     let chosen = if is_inclusive { total } else { before };
-                    elements[item] = C::convert(chosen, chosen, 0);
+                    elements[item] = C::convert(chosen);
                 }
             }
             if STAGED > 1 { staged.store_wide(at, elements) } else { y.store_wide(start + at, elements) }

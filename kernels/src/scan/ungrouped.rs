@@ -52,7 +52,7 @@ fn total_runs<T: Element, U: Element, S: Element, Op: Operator<S>, In: Input<T, 
     let mut total = op.identity();
     for at in thread.index() * run..x.len().min((thread.index() + 1) * run) {
         let [element] = In::piece::<1>(x, at);
-        total = op.combine(total, C::convert(element, element, 0));
+        total = op.combine(total, C::convert(element));
     }
     runs[thread.index()] = total;
 }
@@ -106,12 +106,12 @@ fn scan_runs<
     let mut total = op.combine(before_tiles[thread.index() / group], runs[thread.index()]);
     for at in thread.index() * run..x.len().min((thread.index() + 1) * run) {
         let [element] = In::piece::<1>(x, at);
-        let (before, term): (S, S) = (total, C::convert(element, element, 0));
+        let (before, term): (S, S) = (total, C::convert(element));
         total = op.combine(before, term);
         // The last step of an exclusive scan makes no output.
         has_failed |= K::fails(before, term, total) && (is_inclusive || at + 1 < x.len());
         let chosen = if is_inclusive { total } else { before };
-        y[at] = C::convert(chosen, chosen, 0);
+        y[at] = C::convert(chosen);
     }
     if has_failed {
         K::report();

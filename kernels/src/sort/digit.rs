@@ -9,10 +9,22 @@ pub const BINS: usize = 1 << DIGIT_BITS;
 pub const MOST_DIGITS: usize = (u64::BITS / DIGIT_BITS) as usize;
 
 /// The bits to flip in a key whose top bit is clear, and in one whose top bit is set.
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
 pub struct KeyOrder([u64; 2]);
 
+#[device]
 impl KeyOrder {
-    pub fn of<K: Scalar>() -> Self {
+    /// A number that grows in this order. `W` is unsigned.
+    #[inline(always)]
+    pub fn rank<W: Scalar>(self, key: W) -> u64 {
+        let flips = if key > W::MAX / (W::ONE + W::ONE) { self.0[1] } else { self.0[0] };
+        (key.cast::<u64>() ^ flips).cast::<W>().cast()
+    }
+}
+
+impl KeyOrder {
+    pub fn ascending<K: Scalar>() -> Self {
         let top = 1 << (8 * size_of::<K>() - 1);
         Self(match (is_float::<K>(), K::MIN < K::ZERO) {
             (true, _) => [top, u64::MAX],
@@ -21,11 +33,22 @@ impl KeyOrder {
         })
     }
 
-    pub fn digits(&self, bits: Range<u32>) -> Vec<Digit> {
+    pub fn reversed(self) -> Self {
+        Self(self.0.map(|flips| !flips))
+    }
+
+    pub fn digits<W: Scalar>(self, bits: Range<u32>) -> Vec<Digit> {
+        let last_key = self.0.map(|flips| !flips).into_iter().max_by_key(|&key| self.rank(key.cast::<W>()));
         let digit = |shift| {
             let mask = (1 << DIGIT_BITS.min(bits.end - shift)) - 1;
             let [clear, set] = self.0.map(|flips| (flips >> shift) as u32 & mask);
-            Digit { shift, mask, flips: clear, flips_if_negative: clear ^ set, last_key: !self.0[0] }
+            Digit {
+                shift,
+                mask,
+                flips: clear,
+                flips_if_negative: clear ^ set,
+                last_key: last_key.expect("there are two"),
+            }
         };
         bits.clone().step_by(DIGIT_BITS as usize).map(digit).collect()
     }

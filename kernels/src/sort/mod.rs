@@ -5,13 +5,19 @@
 mod digit;
 mod one_sweep;
 mod one_tile;
+mod search;
 mod serial;
 mod tile;
 mod tiled;
+mod top_k;
 
+pub use search::lower_bound;
+pub use top_k::top_k;
+
+use crate::check;
 use crate::fallback::on_a_gpu;
+use crate::ops::{WrappingSum, exclusive_scan};
 use crate::prelude::*;
-use crate::{WrappingSum, check, exclusive_scan};
 use digit::{BINS, Digit, KeyOrder};
 use std::ops::Range;
 use tile::GROUP;
@@ -26,11 +32,17 @@ pub fn sort_pairs<K: Scalar, V: Element>(stream: &Stream, keys: &mut Slice<K>, v
     Sort::new().run_pairs(stream, keys, values)
 }
 
+/// Sets `indices` to the positions of the keys in ascending order, and leaves the keys. Equal keys keep their order.
+pub fn argsort<K: Scalar, I: Integer>(stream: &Stream, keys: &Slice<K>, indices: &mut Slice<I>) -> Result<()> {
+    Sort::new().argsort(stream, keys, indices)
+}
+
 /// A stable sort with options. It takes fewer than 2^32 keys, and scratch memory as large as they and their values are.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Sort {
     bits: Option<Range<u32>>,
+    is_descending: bool,
 }
 
 impl Sort {
@@ -42,12 +54,17 @@ impl Sort {
     /// Sorts by these bits alone, which takes a pass for every eight. They are the bits of an unsigned number in the
     /// keys' order: a signed key with its top bit flipped, and a negative float with all of them flipped.
     pub fn bits(self, bits: Range<u32>) -> Self {
-        Self { bits: Some(bits) }
+        Self { bits: Some(bits), ..self }
+    }
+
+    /// Puts the greatest first. Equal keys still keep their order.
+    pub fn descending(self) -> Self {
+        Self { is_descending: true, ..self }
     }
 
     /// Sorts the keys.
     pub fn run<K: Scalar>(&self, stream: &Stream, keys: &mut Slice<K>) -> Result<()> {
-        self.by_words::<K, u8, false>(stream, keys, &mut stream.device().zeros(0)?)
+        self.enqueue::<K, u8, false>(stream, keys, &mut stream.device().zeros(0)?)
     }
 
     /// Sorts the keys, and moves each value with its key.
@@ -58,31 +75,80 @@ impl Sort {
         values: &mut Slice<V>,
     ) -> Result<()> {
         check::length("sort", "values", values.len(), keys.len())?;
-        self.by_words::<K, V, true>(stream, keys, values)
+        self.enqueue::<K, V, true>(stream, keys, values)
     }
 
-    fn by_words<K: Scalar, V: Element, const PAIRS: bool>(
+    /// Sets `indices` to the positions of the keys in this order, and leaves the keys.
+    pub fn argsort<K: Scalar, I: Integer>(
         &self,
         stream: &Stream,
-        keys: &mut Slice<K>,
-        values: &mut Slice<V>,
+        keys: &Slice<K>,
+        indices: &mut Slice<I>,
     ) -> Result<()> {
+        check::length("argsort", "indices", indices.len(), keys.len())?;
+        check::holds::<I>("argsort", "indices", keys.len().saturating_sub(1))?;
+        self.checked_bits(keys)?;
+        stream.as_one_step(|stream| {
+            let mut keys = stream.duplicate(keys)?;
+            stream.launch(keys.len(), count_up(indices))?;
+            self.run_pairs(stream, &mut keys, indices)
+        })
+    }
+
+    fn checked_bits<K: Scalar>(&self, keys: &Slice<K>) -> Result<Range<u32>> {
         let width = 8 * size_of::<K>() as u32;
         let bits = self.bits.clone().unwrap_or(0..width);
         if bits.start > bits.end || bits.end > width {
             return Err(Error::InvalidInput(format!("sort: the bits are {bits:?}, but must lie within 0..{width}")));
         }
-        check::at_most("sort", "the number of keys", keys.len(), u32::MAX as usize)?;
-        let digits = KeyOrder::of::<K>().digits(bits);
-        macro_rules! as_words {
-            ($($word:ty)*) => {$(
-                if const { size_of::<K>() == size_of::<$word>() } {
-                    return passes::<$word, V, PAIRS>(stream, &mut keys.cast_mut()?, values, digits);
-                }
-            )*};
-        }
-        as_words!(u8 u16 u32);
-        passes::<u64, V, PAIRS>(stream, &mut keys.cast_mut()?, values, digits)
+        check::at_most("sort", "the number of keys", keys.len(), u32::MAX as usize).map(|()| bits)
+    }
+
+    fn enqueue<K: Scalar, V: Element, const PAIRS: bool>(
+        &self,
+        stream: &Stream,
+        keys: &mut Slice<K>,
+        values: &mut Slice<V>,
+    ) -> Result<()> {
+        let (bits, ascending) = (self.checked_bits(keys)?, KeyOrder::ascending::<K>());
+        let order = if self.is_descending { ascending.reversed() } else { ascending };
+        by_words::<K>(Sorting::<K, V, PAIRS> { stream, pairs: Pairs { keys, values }, order, bits })
+    }
+}
+
+#[kernel]
+fn count_up<I: Integer>(thread: Thread, indices: &mut [I]) {
+    indices[thread.index()] = thread.index().cast();
+}
+
+/// Work on keys as the unsigned words of their size, so that all types of a size share its kernels.
+trait ByWords {
+    fn run<W: Scalar>(self) -> Result<()>;
+}
+
+fn by_words<K>(work: impl ByWords) -> Result<()> {
+    if const { size_of::<K>() == 1 } {
+        work.run::<u8>()
+    } else if const { size_of::<K>() == 2 } {
+        work.run::<u16>()
+    } else if const { size_of::<K>() == 4 } {
+        work.run::<u32>()
+    } else {
+        work.run::<u64>()
+    }
+}
+
+struct Sorting<'a, K, V, const PAIRS: bool> {
+    stream: &'a Stream,
+    pairs: Pairs<'a, K, V>,
+    order: KeyOrder,
+    bits: Range<u32>,
+}
+
+impl<K: Scalar, V: Element, const PAIRS: bool> ByWords for Sorting<'_, K, V, PAIRS> {
+    fn run<W: Scalar>(self) -> Result<()> {
+        let Self { stream, pairs: Pairs { keys, values }, order, bits } = self;
+        passes::<W, V, PAIRS>(stream, &mut keys.cast_mut()?, values, order.digits::<W>(bits))
     }
 }
 
