@@ -13,6 +13,7 @@ mod conv;
 mod diagnostics;
 mod host;
 mod language;
+mod library;
 mod natural;
 mod ops;
 mod portable;
@@ -39,6 +40,7 @@ const GROUPS: &[(&str, &[Figure])] = &[
     ("ops", ops::FIGURES),
     ("conv", conv::FIGURES),
     ("shapes", ops::shapes::FIGURES),
+    ("library", library::FIGURES),
     ("applications", applications::FIGURES),
     ("portable", portable::FIGURES),
     ("cpu", ops::clblast::FIGURES),
@@ -49,7 +51,8 @@ const ON_THE_HOST: &[(&str, &[host::Figure])] = &[("host", host::FIGURES)];
 /// Prints its own comment lines and no row. It runs only when it or its group is named.
 type Study = (&'static str, fn(&Bench) -> Result<()>);
 
-const STUDIES: &[(&str, &[Study])] = &[("growth", ops::growth::STUDIES), ("cudnn_agreement", conv::STUDIES)];
+const STUDIES: &[(&str, &[Study])] =
+    &[("growth", ops::growth::STUDIES), ("growth", library::STUDIES), ("cudnn_agreement", conv::STUDIES)];
 
 /// An element made of this byte is NaN or huge in every type wider than a byte, and so no right result.
 const POISON: u8 = 0x7f;

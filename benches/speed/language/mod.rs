@@ -33,6 +33,7 @@ macro_rules! c_kernel {
                 "#define SHARED __local\n#define RESTRICT restrict\n#define BARRIER barrier(CLK_LOCAL_MEM_FENCE)\n",
                 "#define LOCAL_X get_local_id(0)\n#define X get_global_id(0)\n#define Y get_global_id(1)\n",
                 "#define THREADS get_global_size(0)\n#define sqrtf sqrt\n#define fmaf fma\n",
+                "#define expf exp\n#define logf log\n#define erff erf\n",
                 $text
             ),
         }
@@ -53,15 +54,27 @@ pub struct Baseline<'a> {
     pub inputs: &'a [&'a [u8]],
 }
 
-/// Times `launches` launches of each side into a zeroed output of `len`. The two outputs must have the same bits, and
-/// pass `is_right`.
+/// As [`time_both`]. The two outputs must have the same bits, and pass `is_right`.
 pub fn compare<T: Element + Pod>(
+    bench: &Bench,
+    sizes: (usize, usize),
+    ours: impl FnMut(&Stream, &mut Buffer<T>) -> ambidex::Result<()>,
+    baseline: &Baseline,
+    is_right: impl Fn(&[T]) -> bool,
+) -> Result<Times> {
+    let (times, ours, theirs) = time_both(bench, sizes, ours, baseline)?;
+    ensure!(is_right(&ours), "the results are wrong");
+    ensure!(bytemuck::cast_slice::<T, u8>(&ours) == bytemuck::cast_slice::<T, u8>(&theirs), "the two sides differ");
+    Ok(times)
+}
+
+/// Times `launches` launches of each side into a zeroed output of `len`, and gives our output and the baseline's.
+pub fn time_both<T: Element + Pod>(
     bench: &Bench,
     (len, launches): (usize, usize),
     mut ours: impl FnMut(&Stream, &mut Buffer<T>) -> ambidex::Result<()>,
     baseline: &Baseline,
-    is_right: impl Fn(&[T]) -> bool,
-) -> Result<Times> {
+) -> Result<(Times, Vec<T>, Vec<T>)> {
     let (stream, kernel) = (bench.device.stream()?, bench.raw.kernel(&baseline.source)?);
     let (mut out, raw_out) = (bench.device.zeros::<T>(len)?, bench.raw.zeros::<T>(len)?);
     let arguments = [&[raw_out.argument()], baseline.inputs].concat();
@@ -86,8 +99,5 @@ pub fn compare<T: Element + Pod>(
             })
         },
     )?;
-    let (ours, theirs) = (stream.download(&out)?, raw_out.to_vec::<T>()?);
-    ensure!(is_right(&ours), "the results are wrong");
-    ensure!(bytemuck::cast_slice::<T, u8>(&ours) == bytemuck::cast_slice::<T, u8>(&theirs), "the two sides differ");
-    Ok(times)
+    Ok((times, stream.download(&out)?, raw_out.to_vec()?))
 }

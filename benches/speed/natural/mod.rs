@@ -16,7 +16,7 @@ const LAUNCHES: usize = 20;
 type Side<'a> = &'a dyn Fn(&Stream, &mut Slice<f32>) -> ambidex::Result<()>;
 
 /// Times two kernels of ours, each of which must write `expected`.
-fn compare_forms(bench: &Bench, natural: Side, plain: Side, expected: &[f32]) -> Result<Times> {
+pub fn compare_forms(bench: &Bench, natural: Side, plain: Side, expected: &[f32]) -> Result<Times> {
     let stream = bench.device.stream()?;
     let time = |side: Side, turn: &mut Turn| {
         let mut out = bench.device.zeros(expected.len())?;

@@ -11,7 +11,7 @@ use std::{ffi::c_int, ptr::null_mut};
 const LEN: usize = 1 << 26;
 
 /// Makes a baseline of a call that takes CUB's scratch memory and its size, an input, an output and their length.
-fn with_scratch<'a>(
+pub fn with_scratch<'a>(
     vendor: &'a Vendor,
     len: usize,
     mut call: impl FnMut(Memory, &mut usize, Memory, &mut Memory, c_int) -> Result<()> + 'a,

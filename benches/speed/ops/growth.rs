@@ -17,7 +17,7 @@ pub const STUDIES: &[crate::Study] = &[
 /// Sizes are multiples of this, as the benchmark's are, so that the work is all that changes.
 const STEP: usize = 128;
 
-fn grow<P: Problem>(bench: &Bench, name: &str) -> Result<()> {
+pub fn grow<P: Problem>(bench: &Bench, name: &str) -> Result<()> {
     let (middle, rounds) = if bench.quick { (P::small(), 1) } else { (P::SIZE, 5) };
     for factor in [0.1_f64, 1.0, 10.0] {
         let size = (middle as f64 * factor.powf(1.0 / f64::from(P::POWER)) / STEP as f64).round() as usize * STEP;

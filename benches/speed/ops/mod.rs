@@ -12,6 +12,7 @@ use crate::vendor::{self, Vendor};
 use crate::{Bench, Skipped};
 use ambidex::prelude::*;
 use anyhow::Result;
+pub use cub::with_scratch;
 use cub::{Scan, Sort, Sum};
 use product::Product;
 pub use product::Shape;
@@ -27,10 +28,10 @@ pub const FIGURES: &[crate::Figure] = &[
 ];
 
 /// Enqueues the vendor's operation on these inputs and this output.
-type Baseline<'a> = Box<dyn FnMut(&[vendor::Buffer<'a>], &mut vendor::Buffer<'a>) -> Result<()> + 'a>;
+pub type Baseline<'a> = Box<dyn FnMut(&[vendor::Buffer<'a>], &mut vendor::Buffer<'a>) -> Result<()> + 'a>;
 
 /// An operation with its random inputs.
-trait Problem {
+pub trait Problem {
     type Input: Scalar;
     type Output: Scalar;
     /// The benchmark's length, or its matrices' side.
@@ -81,7 +82,7 @@ fn sized<P: Problem>(bench: &Bench) -> (P, usize) {
     if is_full(bench) { (P::new(P::SIZE), P::OPERATIONS) } else { (P::new(P::small()), 1) }
 }
 
-fn compare<P: Problem>(bench: &Bench) -> Result<Times> {
+pub fn compare<P: Problem>(bench: &Bench) -> Result<Times> {
     let (problem, operations) = sized::<P>(bench);
     compare_on(bench, &problem, Calls::Plain(operations))
 }

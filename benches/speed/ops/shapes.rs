@@ -30,7 +30,7 @@ pub const FIGURES: &[crate::Figure] = &[
 const TURN_WORK: usize = 1 << 37;
 const MOST_REPLAYS: usize = 16;
 
-fn mean(all: Vec<Times>) -> Times {
+pub fn mean(all: Vec<Times>) -> Times {
     let of = |side: fn(&Times) -> f64| (all.iter().map(|times| side(times).ln()).sum::<f64>() / all.len() as f64).exp();
     Times { ours: of(|times| times.ours), baseline: of(|times| times.baseline) }
 }
