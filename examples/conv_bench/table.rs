@@ -4,11 +4,14 @@ use ambidex::ops::Conv2d;
 use anyhow::{Context, Result, ensure};
 
 #[rustfmt::skip]
-const COLUMNS: [&str; 17] = [
+const COLUMNS: [&str; 22] = [
     "W", "H", "C", "N", "K", "S", "R", "pad_w", "pad_h", "stride_w", "stride_h", "out_w", "out_h",
     "input_stride_w", "input_stride_h", "filter_stride_w", "filter_stride_h",
+    "groups", "group", "dilation", "dilation_w", "dilation_h",
 ];
 const REQUIRED: usize = 13;
+/// The rest need a header. They are known only so that a value other than 1 is refused, and not passed over.
+const POSITIONAL: usize = 17;
 
 /// The shapes are in `Conv2d`'s order, with the height before the width.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,14 +98,19 @@ fn column_named(field: &str) -> Option<usize> {
 }
 
 /// The fields of a line that is a header, which may be a comment.
-fn names_in(line: &str) -> Option<Vec<&str>> {
-    let fields =
-        split(content(line.trim_start_matches([' ', '"']).trim_start_matches(['/', '#'])).trim_start_matches(' '));
-    let known = fields.iter().filter_map(|field| column_named(field)).count();
-    (known > REQUIRED / 2 && numbers_in(&fields) == 0).then_some(fields)
+fn names_in(line: &str) -> Option<Vec<String>> {
+    let names = content(line.trim_start_matches([' ', '"']).trim_start_matches(['/', '#'])).trim_start_matches(' ');
+    // A leading quote opens either the first name or the whole line.
+    let quote = if line.trim_start().starts_with('"') { "\"" } else { "" };
+    [quote, ""].into_iter().find_map(|quote| {
+        let text = format!("{quote}{names}");
+        let fields = split(&text);
+        let known = fields.iter().filter_map(|field| column_named(field)).count();
+        (known > REQUIRED / 2 && numbers_in(&fields) == 0).then(|| fields.into_iter().map(str::to_owned).collect())
+    })
 }
 
-fn parse_header(names: &[&str]) -> Result<Header> {
+fn parse_header(names: &[String]) -> Result<Header> {
     let header: Header = names.iter().map(|name| column_named(name)).collect();
     for (column, name) in COLUMNS.iter().enumerate() {
         let count = header.iter().filter(|&&named| named == Some(column)).count();
@@ -114,6 +122,10 @@ fn parse_header(names: &[&str]) -> Result<Header> {
 
 fn parse_field(column: usize, field: &str) -> Result<usize> {
     ensure!(!field.is_empty(), "the value is missing");
+    let may_be_thousands = field.split_once('.').is_some_and(|(whole, rest)| {
+        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3 && rest.parse::<u32>().is_ok()
+    });
+    ensure!(!may_be_thousands, "{field:?} may have a decimal point or a thousands separator: write it with neither");
     let least = u32::from(!COLUMNS[column].starts_with("pad"));
     let value = field
         .parse::<f64>()
@@ -126,7 +138,7 @@ fn parse_field(column: usize, field: &str) -> Result<usize> {
 
 /// With no header, the fields are in the order of [`COLUMNS`].
 fn parse_row(line: usize, header: Option<&Header>, fields: &[&str]) -> Result<Row> {
-    let in_order = (0..COLUMNS.len()).map(Some).collect();
+    let in_order = (0..POSITIONAL).map(Some).collect();
     let header = header.unwrap_or(&in_order);
     let position = |column| header.iter().position(|&named| named == Some(column));
     let place =
@@ -200,6 +212,7 @@ mod tests {
             ("7 5 3 2 9 3 2 1 0 2 1 4 5", "13 (out_h): it is 5"),
             ("7 5 3 2 9 3 2 1 0 2 1 4 4 1 2", "15 (input_stride_h): it is 2, but must be 1"),
             ("7 5 3 2 9 3 2 1 0 2 1 4 4 1 1 1 1 1", "18: a row has at most 17"),
+            ("7 5 1.000 2 9 3 2 1 0 2 1 4 4", "3 (C): \"1.000\" may have a decimal point or a thousands separator"),
             ("7.5 5 3 2 9 3 2 1 0 2 1 4 4", "1 (W): \"7.5\" is not a whole number"),
         ] {
             let error = format!("{:#}", parse(&format!("{ROW}\n{row}")).unwrap_err());
@@ -212,6 +225,25 @@ mod tests {
         let header = format!("layer name,{}", COLUMNS[..REQUIRED].join(",").replace('_', " "));
         let rows = parse(&format!("{header}\n\"conv 1, left\",{}", ROW.replace(' ', ","))).unwrap();
         assert_eq!((rows[0].input, rows[0].padding), ([2, 3, 5, 7], [0, 1]));
+    }
+
+    #[test]
+    fn every_cell_may_be_quoted() {
+        let quoted = |line: &str| format!("\"{}\"", line.replace(' ', "\",\""));
+        let header = COLUMNS[..REQUIRED].join(" ").replace("C N", "N C");
+        for header in [quoted(&header), quoted(&format!("//{header}")), format!("\"// {header}\"")] {
+            assert_eq!(parse(&format!("{header}\n{}", quoted(ROW))).unwrap()[0].input, [3, 2, 5, 7], "{header}");
+        }
+    }
+
+    #[test]
+    fn groups_and_dilation_are_not_passed_over() {
+        for name in &COLUMNS[POSITIONAL..] {
+            let table = |value| format!("{} {name}\n{ROW} {value}", COLUMNS[..REQUIRED].join(" "));
+            assert_eq!(parse(&table(1)).unwrap().len(), 1);
+            let error = format!("{:#}", parse(&table(3)).unwrap_err());
+            assert_eq!(error, format!("line 2, column 14 ({name}): it is 3, but must be 1"));
+        }
     }
 
     #[test]
