@@ -130,8 +130,8 @@ impl<U: Scalar, const N: usize> Convert<Digits<N>, U> for Narrow {
     fn convert(x: Digits<N>) -> U {
         let Some(value) = narrowed::<U, N>(x) else {
             panic!(
-                "the sum overflows its type, which holds {} to {}: add the terms in a wider type with `sum_as`, or \
-                 wrap with `WrappingSum`",
+                "the sum overflows its type, which holds {} to {}: use a wider type, as `sum_as` does, or \
+                 `WrappingSum` where the call takes an operator",
                 U::MIN,
                 U::MAX
             );

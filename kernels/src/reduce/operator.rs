@@ -82,6 +82,7 @@ impl<T> Convert<T, T> for Same {
 }
 
 #[device]
+#[diagnostic::do_not_recommend]
 impl<T> Map<T, T> for Same {
     const IS_SHORT: bool = true;
 

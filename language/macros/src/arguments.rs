@@ -129,6 +129,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         const _: () = {
             #description
 
+            #[diagnostic::do_not_recommend]
             unsafe impl #parameters ::ambidex::__private::Argument<::ambidex::__private::Launch<'launch>> for #name #arguments #bounds {
                 type Passed = #passed_name #own_arguments;
                 type Unpacked = Self;

@@ -12,9 +12,8 @@ use std::marker::PhantomData;
 pub struct Captures<First, Rest>(pub First, pub Rest);
 
 #[diagnostic::on_unimplemented(
-    message = "`device_fn!` cannot capture a `{Self}`",
+    message = "`device_fn!` cannot capture a `{Self}`, but only numbers and other elements, by value",
     label = "not an `Element`",
-    note = "it captures numbers and other elements by value: copy what a reference points to into a variable first",
     note = "a buffer goes among the operation's inputs, or is a parameter of a `#[kernel]`"
 )]
 pub trait Capturable {}
@@ -59,8 +58,8 @@ impl<C, Original, Twin> DeviceFn<C, Original, Twin> {
         const {
             assert!(
                 size_of::<Original>() == 0 && size_of::<Twin>() == 0,
-                "`device_fn!` captures only variables whose names are lowercase, and cannot call one: rename it, or \
-                 use a `#[device]` function"
+                "`device_fn!` missed a variable: rename it if its name is not lowercase or is also a macro's own \
+                 variable's, and call a closure with `apply`"
             );
         }
         Self { captures, code: PhantomData }
