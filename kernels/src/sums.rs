@@ -6,8 +6,8 @@ use crate::map::Map;
 use crate::operators::{WrappingSum, has_wrapped};
 use crate::prelude::*;
 use crate::reduce::exact;
-use crate::reduce::operator::{Cast, Reduction, Same, ScanCall, is_float};
-use crate::reduce::summand::{Factors, Summand, Value};
+use crate::reduce::operator::{Reduction, Same, ScanCall, is_float};
+use crate::reduce::summand::{Cast, Factors, Summand};
 use crate::reduce::terms::Terms;
 use crate::reduce::tree::waited;
 use crate::scan::look_back::{Announced, Packed};
@@ -19,9 +19,9 @@ const fn is_half<T: Scalar>() -> bool {
 
 pub(crate) fn wrapping_sum<T: Summand, U: Scalar>(reduction: impl Reduction<T, U>) -> Result<()> {
     if const { is_half::<U>() } {
-        reduction.run::<f32, _, Value, Value, Cast>(WrappingSum)
+        reduction.run::<f32, _, Cast, Cast, Cast>(WrappingSum)
     } else {
-        reduction.run::<U, _, Value, Value, Same>(WrappingSum)
+        reduction.run::<U, _, Cast, Cast, Same>(WrappingSum)
     }
 }
 

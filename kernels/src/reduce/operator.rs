@@ -91,15 +91,6 @@ impl<T> Map<T, T> for Same {
     }
 }
 
-pub struct Cast;
-
-#[device]
-impl<T: Scalar, U: Scalar> Convert<T, U> for Cast {
-    fn convert(x: T) -> U {
-        x.cast()
-    }
-}
-
 pub const fn is_bf16<T: Scalar>() -> bool {
     matches!(T::SHAPE, Shape::Scalar(ScalarKind::BF16))
 }

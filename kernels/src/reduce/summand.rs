@@ -67,10 +67,10 @@ impl<T: Scalar> Zip for Factors<T> {
     }
 }
 
-pub struct Value;
+pub struct Cast;
 
 #[device]
-impl<T: Summand, S: Scalar> Convert<T, S> for Value {
+impl<T: Summand, S: Scalar> Convert<T, S> for Cast {
     fn convert(x: T) -> S {
         T::value_as::<S>(x)
     }

@@ -6,7 +6,8 @@ use crate::check;
 use crate::fallback::on_a_gpu;
 use crate::prelude::*;
 use crate::reduce::group::{group_scan, is_small};
-use crate::reduce::operator::{Cast, Convert, Operator, Same, ScanCall};
+use crate::reduce::operator::{Convert, Operator, Same, ScanCall};
+use crate::reduce::summand::Cast;
 
 /// A thread's run has this many pieces. With an odd number, neighbours' runs start in different banks.
 const PIECES: usize = 7;

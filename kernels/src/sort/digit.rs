@@ -38,7 +38,7 @@ impl KeyOrder {
     }
 
     pub fn digits<W: Scalar>(self, bits: Range<u32>) -> Vec<Digit> {
-        let last_key = self.0.map(|flips| !flips).into_iter().max_by_key(|&key| self.rank(key.cast::<W>()));
+        let last_key = self.reversed().0.into_iter().max_by_key(|&key| self.rank(key.cast::<W>()));
         let digit = |shift| {
             let mask = (1 << DIGIT_BITS.min(bits.end - shift)) - 1;
             let [clear, set] = self.0.map(|flips| (flips >> shift) as u32 & mask);
