@@ -3,12 +3,11 @@
 use super::LEN;
 use crate::language::random_floats;
 use crate::natural::compare_forms;
-use crate::ops::{Baseline, Problem, with_scratch};
+use crate::ops::{Baseline, Problem, check_sum, with_scratch};
 use crate::vendor::Vendor;
 use crate::{Bench, random, timing::Times};
 use ambidex::prelude::*;
-use anyhow::{Result, ensure};
-use rayon::prelude::*;
+use anyhow::Result;
 
 #[kernel]
 fn multiply_add(thread: Thread, a: &[f32], b: &[f32], d: &[f32], y: &mut [f32]) {
@@ -61,8 +60,6 @@ impl Problem for SumOfSquares {
     }
 
     fn check(&self, sum: &[f32]) -> Result<()> {
-        let (sum, exact) = (f64::from(sum[0]), self.0[0].par_iter().map(|&x| f64::from(x * x)).sum::<f64>());
-        ensure!((sum - exact).abs() <= 1e-5 * exact, "the sum is {sum}, but should be {exact}");
-        Ok(())
+        check_sum(sum[0], &self.0[0], |x| x * x)
     }
 }

@@ -25,6 +25,13 @@ pub fn with_scratch<'a>(
     }))
 }
 
+/// The terms are positive.
+pub fn check_sum(sum: f32, x: &[f32], term: fn(f32) -> f32) -> Result<()> {
+    let (sum, exact) = (f64::from(sum), x.par_iter().map(|&x| f64::from(term(x))).sum::<f64>());
+    ensure!((sum - exact).abs() <= 1e-5 * exact, "the sum is {sum}, but should be {exact}");
+    Ok(())
+}
+
 pub struct Sum([Vec<f32>; 1]);
 
 impl Problem for Sum {
@@ -57,9 +64,7 @@ impl Problem for Sum {
     }
 
     fn check(&self, sum: &[f32]) -> Result<()> {
-        let (sum, exact) = (f64::from(sum[0]), self.0[0].par_iter().map(|&x| f64::from(x)).sum::<f64>());
-        ensure!((sum - exact).abs() <= 1e-5 * exact, "the sum is {sum}, but should be {exact}");
-        Ok(())
+        check_sum(sum[0], &self.0[0], |x| x)
     }
 }
 
