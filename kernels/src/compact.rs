@@ -21,6 +21,7 @@ const TILE: usize = GROUP * ITEMS;
 #[device]
 #[diagnostic::on_unimplemented(
     message = "this is not a test of `{T}` that a device can run",
+    label = "not a `Predicate<{T}>`",
     note = "wrap a closure in `device_fn!(...)`, and give its parameter its type"
 )]
 pub trait Predicate<T>: Element {

@@ -11,6 +11,7 @@ use crate::prelude::*;
 #[device]
 #[diagnostic::on_unimplemented(
     message = "this is not a function from `{T}` to `{U}` that a device can run",
+    label = "not a `Map<{T}, {U}>`",
     note = "wrap a closure in `device_fn!(...)`, and give its parameters their types"
 )]
 pub trait Map<T, U>: Element {

@@ -11,6 +11,7 @@ use crate::scan::tiles::plain_scan;
 #[device]
 #[diagnostic::on_unimplemented(
     message = "this is not an operator on `{T}`",
+    label = "not an `Operator<{T}>`",
     note = "make one of a closure with `ops::operator(identity, device_fn!(...))`"
 )]
 pub trait Operator<T: Element>: Element {
