@@ -9,8 +9,8 @@ pub use ambidex_language::{
 pub use ambidex_runtime::{
     Array, Buffer, Capabilities, CompileError, CopyDestination, CopySource, Device, DeviceInfo, DeviceKind,
     DeviceMemory, Error, Event, Extent, Grid, Launch, Limits, Local, Memory, Module, Pinned, PinnedMemory, PinnedSlice,
-    RawArgument, RawArguments, RawKernel, ReadGuard, Result, Slice, Source, Stream, View, ViewMut, WriteGuard, backend,
-    devices,
+    RawArgument, RawArguments, RawKernel, ReadGuard, Result, Slice, Source, Stream, Table, View, ViewMut, WriteGuard,
+    backend, devices,
 };
 pub use ambidex_runtime::{BackendDiagnosis, Diagnosis, LoadedLibrary, diagnose};
 pub use ambidex_runtime::{Completion, Graph, Stats, Trace, interop};

@@ -13,8 +13,10 @@ mod check;
 mod compact;
 mod conv;
 mod copy_array;
+mod divisor;
 mod extremes;
 mod fallback;
+mod fft;
 mod gemm;
 mod histogram;
 mod inputs;
@@ -31,12 +33,14 @@ mod sort;
 mod sparse;
 mod sums;
 
-/// Ready kernels: maps, reductions, scans, sorts and searches, random numbers, matrix products and convolutions.
+/// Ready kernels: maps, reductions, scans, sorts and searches, random numbers, matrix products, convolutions and
+/// Fourier transforms.
 pub mod ops {
     pub use crate::compact::{Predicate, compact, compact_into};
     pub use crate::conv::{Conv2d, ConvInput, Layout, convert_layout};
     pub use crate::copy_array::copy_array;
     pub use crate::extremes::{arg_max, arg_max_into, arg_min, arg_min_into, max, max_into, min, min_into};
+    pub use crate::fft::Fft;
     pub use crate::gemm::BiasFor;
     pub use crate::histogram::histogram;
     pub use crate::inputs::Inputs;

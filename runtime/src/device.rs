@@ -4,6 +4,7 @@ use crate::{
     Buffer, DeviceInfo, Pinned, Result, Stream,
     backend::{self, Backend},
     engine::Engine,
+    launch::Settings,
     selector,
 };
 use ambidex_language::{Element, Kernel};
@@ -99,7 +100,7 @@ impl Device {
     ///
     /// Each Rust kernel is compiled anew when it is next used. A [`Module`](crate::Module) keeps the flags it had.
     pub fn set_options(&self, flags: &str) {
-        self.engine.lock().kernels.change_settings(|settings| flags.clone_into(&mut settings.options));
+        self.change_settings(|settings| flags.clone_into(&mut settings.options));
     }
 
     /// Compiles every Rust kernel as if it said `#[kernel(fast_math)]`, the ready kernels included. Nothing is emulated
@@ -107,7 +108,7 @@ impl Device {
     ///
     /// Each kernel is compiled anew when it is next used. A [`Graph`](crate::Graph) keeps the kernels that it recorded.
     pub fn set_fast_math(&self, is_on: bool) {
-        self.engine.lock().kernels.change_settings(|settings| settings.fast_math = is_on);
+        self.change_settings(|settings| settings.fast_math = is_on);
     }
 
     /// Whether [`set_fast_math`](Self::set_fast_math) is on.
@@ -127,6 +128,13 @@ impl Device {
     /// Memory written since the fault holds valid but unspecified values.
     pub fn clear_fault(&self) -> Result<()> {
         self.engine.clear_fault()
+    }
+
+    fn change_settings(&self, change: impl FnOnce(&mut Settings)) {
+        let mut state = self.engine.lock();
+        if state.kernels.change_settings(change) {
+            self.engine.forget_tables(&mut state);
+        }
     }
 }
 

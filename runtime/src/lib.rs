@@ -36,7 +36,7 @@ pub use future::Completion;
 pub use graph::Graph;
 pub use launch::{Array, Extent, Grid, Launch};
 pub use memory::{
-    AsSlice, Buffer, DeviceMemory, Memory, Pinned, PinnedMemory, PinnedSlice, ReadGuard, Slice, View, ViewMut,
+    AsSlice, Buffer, DeviceMemory, Memory, Pinned, PinnedMemory, PinnedSlice, ReadGuard, Slice, Table, View, ViewMut,
     WriteGuard,
 };
 pub use observe::{Stats, Trace};

@@ -3,9 +3,9 @@
 //! Each thread sums a *block* of filters for several pixels, straight from the input and in the order of K. A first launch
 //! packs the filter so that a block's weights are one load, and lists where each step of K falls on the input.
 
-use super::divisor::Divisor;
 use super::patches::Patches;
 use super::tensor::{ANY_LANES, Image, Tensor};
+use crate::divisor::Divisor;
 use crate::gemm::cost::{self, LAUNCH, Machine};
 use crate::gemm::epilogue::bias_of;
 use crate::gemm::vectors::{VECTOR_BYTES, least, store_vector};

@@ -3,7 +3,6 @@
 mod activation;
 mod direct;
 mod dispatch;
-mod divisor;
 mod operand;
 mod patches;
 mod relay;

@@ -4,8 +4,8 @@
 //! of each sum.
 
 use super::Conv2d;
-use super::divisor::Divisor;
 use super::tensor::{Planes, Tensor};
+use crate::divisor::Divisor;
 use crate::gemm::{Coordinate, MatrixLayout};
 use crate::prelude::*;
 

@@ -1,7 +1,7 @@
 //! Four-dimensional tensors, and how they look as matrices of pixels and channels.
 
-use super::divisor::Divisor;
 use crate::check;
+use crate::divisor::Divisor;
 use crate::gemm::{Coordinate, LONGEST_SIDE, MatrixLayout};
 use crate::prelude::*;
 

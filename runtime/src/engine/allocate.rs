@@ -65,7 +65,10 @@ impl Engine {
 
     /// Gives up one hold. It never blocks: after the last, the block goes to the pool with its unfinished work.
     pub(crate) fn release(&self, id: AllocationId) {
-        let mut state = self.lock();
+        self.release_locked(&mut self.lock(), id);
+    }
+
+    pub(super) fn release_locked(&self, state: &mut Locked<'_>, id: AllocationId) {
         state.allocations[id].holders -= 1;
         if state.allocations[id].holders > 0 {
             return;
@@ -78,7 +81,7 @@ impl Engine {
                 *state.stats.in_use(block.space()) -= bytes;
                 state.pool(block.space()).put(block);
             }
-            Origin::Adopted(stream) => self.give_back(&mut state, stream, &block.pending),
+            Origin::Adopted(stream) => self.give_back(state, stream, &block.pending),
         }
     }
 
@@ -100,6 +103,7 @@ impl Engine {
         loop {
             match self.grow(state, space, size) {
                 Err(Error::OutOfMemory(_)) if self.evict(state, space, true)? => {}
+                Err(Error::OutOfMemory(_)) if space == Space::Device && self.forget_tables(state) => {}
                 // The pool is empty. The last bytes may still be enough without the rounding.
                 Err(Error::OutOfMemory(_)) => return self.grow(state, space, bytes),
                 result => return result,

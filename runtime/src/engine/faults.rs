@@ -102,6 +102,8 @@ impl Engine {
             state.faults.poison = Locked::unlocked(state, || self.read_fault())?.inspect(|fault| self.log(fault));
         }
         if state.faults.poison.is_some() {
+            // What was written since the fault is unspecified.
+            self.forget_tables(state);
             match &self.monitor {
                 Monitor::Native(cell) => cell.clear(),
                 Monitor::Compiled(mailbox) => Locked::unlocked(state, || mailbox.reset())?,

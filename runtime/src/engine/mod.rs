@@ -18,6 +18,7 @@ mod segments;
 mod steps;
 mod streams;
 mod submit;
+mod tables;
 mod timeline;
 mod uses;
 mod wait;
@@ -84,6 +85,7 @@ pub(crate) struct State {
     faults: FaultState,
     captures: Vec<capture::Capture>,
     steps: steps::Steps,
+    tables: tables::Tables,
     /// How many allocations have been made.
     births: u64,
 }
@@ -105,6 +107,7 @@ impl Engine {
             faults: FaultState::default(),
             captures: Vec::new(),
             steps: steps::Steps::default(),
+            tables: tables::Tables::default(),
             births: 0,
         };
         let (monitor, state) = (Monitor::new(&backend)?, Mutex::new(state));
@@ -154,6 +157,7 @@ impl Engine {
 
 impl Drop for Engine {
     fn drop(&mut self) {
+        self.forget_tables(&mut self.lock());
         let timelines = &mut self.state.get_mut().timelines;
         let (is_foreign_work_over, streams) = (timelines.finish_given_back(), timelines.take_handles());
         // SAFETY: the streams are live, and the engine was their only owner.

@@ -98,13 +98,15 @@ impl Kernels {
     }
 
     /// What was prepared with other settings stays, as it may be running and may yet report a fault.
-    pub(crate) fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
+    /// Returns whether they changed.
+    pub(crate) fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) -> bool {
         let before = self.settings.clone();
         change(&mut self.settings);
         if self.settings != before {
             self.numbers.clear();
             self.refused.clear();
         }
+        self.settings != before
     }
 
     /// How an earlier attempt to prepare the kernel ended, if another would end the same.

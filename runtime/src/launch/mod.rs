@@ -12,7 +12,7 @@ mod prepare;
 pub use arguments::Launch;
 pub use array::Array;
 pub use grid::{Extent, Grid};
-pub(crate) use kernels::Kernels;
+pub(crate) use kernels::{Kernels, Settings};
 
 use crate::{
     Result, Stream,

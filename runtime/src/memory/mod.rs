@@ -3,6 +3,7 @@
 mod guard;
 mod owned;
 mod slice;
+mod table;
 mod view;
 
 pub(crate) use guard::Loan;
@@ -11,6 +12,7 @@ pub(crate) use owned::Lease;
 pub use owned::{Buffer, Pinned};
 pub(crate) use slice::Region;
 pub use slice::{AsSlice, PinnedSlice, Slice};
+pub use table::Table;
 pub use view::{View, ViewMut};
 
 use crate::engine::Space;

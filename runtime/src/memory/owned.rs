@@ -11,7 +11,7 @@ use std::{any::type_name, marker::PhantomData};
 
 /// Untyped memory from a pool, to which it returns when dropped.
 pub(crate) struct Lease {
-    region: Region,
+    pub(super) region: Region,
     device: Device,
 }
 
@@ -27,7 +27,7 @@ impl Lease {
     }
 
     /// It takes over the engine's hold on the allocation.
-    fn holding(device: &Device, span: Span) -> Self {
+    pub(super) fn holding(device: &Device, span: Span) -> Self {
         // SAFETY: the lease keeps the engine alive, and copies of the region borrow the lease.
         Self { region: unsafe { Region::new(&device.engine, span) }, device: device.clone() }
     }
@@ -81,6 +81,10 @@ pub struct Buffer<T> {
 impl<T: Element> Buffer<T> {
     pub(crate) fn zeroed(device: &Device, len: usize) -> Result<Self> {
         Ok(Self { lease: Lease::of::<T>(device, Space::Device, len, true)?, marker: PhantomData })
+    }
+
+    pub(super) fn into_lease(self) -> Lease {
+        self.lease
     }
 
     /// # Safety

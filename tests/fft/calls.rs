@@ -1,0 +1,115 @@
+//! Known values, graphs, kept tables and long batches.
+
+use crate::support::checks::ensure_same;
+use crate::support::ops::{fractions, is_fast};
+use crate::support::skip_unless;
+use ambidex::Complex;
+use ambidex::prelude::*;
+use anyhow::{Context, Result, ensure};
+
+cases![
+    numpys_signs_and_layout,
+    nothing_to_do,
+    inside_a_graph,
+    a_table_is_made_once,
+    a_nan_stays_in_its_array,
+    a_batch_of_several_parts,
+];
+
+fn complex<const N: usize>(pairs: [(f32, f32); N]) -> [Complex<f32>; N] {
+    pairs.map(|(re, im)| Complex::new(re, im))
+}
+
+fn signal(len: usize, seed: u64) -> Vec<Complex<f32>> {
+    bytemuck::cast_slice(&fractions::<f32>(2 * len, seed)).to_vec()
+}
+
+fn numpys_signs_and_layout(device: &Device) -> Result<()> {
+    let stream = device.stream()?;
+    let ramp = complex([(1.0, 0.0), (2.0, 0.0), (3.0, 0.0), (4.0, 0.0)]);
+    let mut x = stream.upload(&ramp)?;
+    ops::Fft::new([4]).forward(&stream, &mut x)?;
+    ensure_same(&stream.download(&x)?, &complex([(10.0, 0.0), (-2.0, 2.0), (-2.0, 0.0), (-2.0, -2.0)]))?;
+    ops::Fft::new([4]).inverse(&stream, &mut x)?;
+    ensure_same(&stream.download(&x)?, &ramp)?;
+
+    let (image, fft) = ([1.0, 2.0, 3.0, 4.0, 0.0, 1.0, 0.0, 0.0], ops::Fft::new([2, 4]));
+    let (mut y, mut back) = (device.zeros(6)?, device.zeros(8)?);
+    fft.forward_real(&stream, &stream.upload(&image)?, &mut y)?;
+    let spectrum = [(11.0, 0.0), (-2.0, 1.0), (-3.0, 0.0), (9.0, 0.0), (-2.0, 3.0), (-1.0, 0.0)];
+    ensure_same(&stream.download(&y)?, &complex(spectrum))?;
+    fft.inverse_real(&stream, &y, &mut back)?;
+    ensure_same(&stream.download(&back)?, &image)
+}
+
+fn nothing_to_do(device: &Device) -> Result<()> {
+    let (stream, values) = (device.stream()?, signal(3, 1));
+    let (mut x, none) = (stream.upload(&values)?, ops::Fft::new([5, 8]).batch(0));
+    ops::Fft::new([1]).batch(3).forward(&stream, &mut x)?;
+    ops::Fft::new([1, 1, 1]).batch(3).inverse(&stream, &mut x)?;
+    none.forward(&stream, &mut *x.slice_mut(..0)?)?;
+    none.forward_real::<f32>(&stream, &device.zeros(0)?, &mut device.zeros(0)?)?;
+    none.inverse_real::<f32>(&stream, &device.zeros(0)?, &mut device.zeros(0)?)?;
+    ensure_same(&stream.download(&x)?, &values)
+}
+
+/// The first capture makes its tables, and the second finds them. Neither may leave the plain call an unfilled one.
+fn inside_a_graph(device: &Device) -> Result<()> {
+    let stream = device.stream()?;
+    for shape in [[1, 1009], [3, 4099], [67, 10], [1, 8192]] {
+        let (fft, len) = (ops::Fft::new(shape), shape[0] * shape[1]);
+        let (mut x, mut y) = (device.zeros::<f32>(len)?, device.zeros(shape[0] * (shape[1] / 2 + 1))?);
+        let mut back = device.zeros(len)?;
+        for seed in 0..2 {
+            let mut there_and_back = |stream: &Stream, x: &Slice<f32>, back: &mut Slice<f32>| {
+                fft.forward_real(stream, x, &mut y).and_then(|()| fft.inverse_real(stream, &y, back))
+            };
+            let graph = stream.capture(|stream| there_and_back(stream, &x, &mut back))?;
+            for replay in 0..2 {
+                stream.copy(&fractions::<f32>(len, 2 * seed + replay), &mut x)?;
+                let mut expected = device.zeros(len)?;
+                there_and_back(&stream, &x, &mut expected)?;
+                stream.replay(&graph)?;
+                ensure_same(&stream.download(&back)?, &stream.download(&expected)?).context(len)?;
+                let error = ops::map_sum(&stream, (&x, &back), device_fn!(|x: f32, back: f32| (x - back).abs()))?;
+                ensure!(error < 1e-6 * len as f32, "{shape:?}: the errors add up to {error}");
+            }
+        }
+    }
+    Ok(())
+}
+
+fn a_table_is_made_once(device: &Device) -> Result<()> {
+    let (mut x, fft) = (device.zeros::<Complex<f32>>(1009)?, ops::Fft::new([1009]));
+    fft.forward(&device.stream()?, &mut x)?;
+    let before = device.stats().launches;
+    fft.inverse(&device.stream()?, &mut x)?;
+    ensure_same(&[device.stats().launches - before], &[1])
+}
+
+fn a_nan_stays_in_its_array(device: &Device) -> Result<()> {
+    let stream = device.stream()?;
+    for len in [12, 64, 67] {
+        let mut values = signal(3 * len, 1);
+        values[len].re = f32::NAN;
+        let mut x = stream.upload(&values)?;
+        ops::Fft::new([len]).batch(3).forward(&stream, &mut x)?;
+        let spoilt: Vec<_> = stream.download(&x)?.iter().map(|z| z.is_nan()).collect();
+        ensure_same(&spoilt, &[false, true, false].map(|is_nan| vec![is_nan; len]).concat()).context(len)?;
+    }
+    Ok(())
+}
+
+fn a_batch_of_several_parts(device: &Device) -> Result<()> {
+    skip_unless(is_fast() && device.info().limits().buffer_bytes >= 1 << 30, "it takes 2^26 elements")?;
+    let (stream, batch) = (device.stream()?, (1 << 23) + 3);
+    let (mut x, mut y, mut back) = (device.zeros(8 * batch)?, device.zeros(6 * batch)?, device.zeros(8 * batch)?);
+    // Small integers go there and back exactly.
+    ops::map(&stream, 0..x.len(), &mut x, device_fn!(|at: usize| (at % 1001) as f32))?;
+    let fft = ops::Fft::new([2, 4]).batch(batch);
+    fft.forward_real(&stream, &x, &mut y)?;
+    fft.inverse_real(&stream, &y, &mut back)?;
+    ops::Fft::new([4]).batch(batch).forward::<f32>(&stream, &mut *back.cast_mut()?)?;
+    ops::Fft::new([4]).batch(batch).inverse::<f32>(&stream, &mut *back.cast_mut()?)?;
+    ensure_same(&[ops::map_sum(&stream, (&x, &back), device_fn!(|x: f32, back: f32| u32::from(x != back)))?], &[0])
+}
