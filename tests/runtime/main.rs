@@ -47,6 +47,7 @@ mod raw;
 mod rows;
 mod selectors;
 mod steps;
+mod tables;
 mod trace_files;
 mod traces;
 mod views;
@@ -86,6 +87,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         futures::CASES,
         graphs::CASES,
         steps::CASES,
+        tables::CASES,
         #[cfg(any(feature = "cuda", feature = "opencl"))]
         interop::CASES,
         model::CASES,

@@ -1,7 +1,7 @@
 //! What a raw kernel can be given.
 
 use super::types::Number;
-use crate::{Buffer, Slice, View, ViewMut, engine::AccessMode, memory::Region};
+use crate::{Buffer, Slice, Table, View, ViewMut, engine::AccessMode, memory::Region};
 use ambidex_language::Element;
 use smallvec::{SmallVec, smallvec};
 use std::{any::type_name, fmt, marker::PhantomData};
@@ -102,7 +102,7 @@ macro_rules! memory {
     )*};
 }
 
-memory!(Read: &Slice<T>, &Buffer<T>, &View<'_, T>, &ViewMut<'_, T>, View<'_, T>);
+memory!(Read: &Slice<T>, &Buffer<T>, &Table<T>, &View<'_, T>, &ViewMut<'_, T>, View<'_, T>);
 memory!(Update: &mut Slice<T>, &mut Buffer<T>, &mut ViewMut<'_, T>, ViewMut<'_, T>);
 
 macro_rules! tuples {

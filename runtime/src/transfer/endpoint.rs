@@ -1,7 +1,8 @@
 //! The things that a copy can read and write.
 
 use crate::{
-    Buffer, Memory, Pinned, ReadGuard, Result, Slice, Stream, View, ViewMut, WriteGuard, engine::Space, memory::Region,
+    Buffer, Memory, Pinned, ReadGuard, Result, Slice, Stream, Table, View, ViewMut, WriteGuard, engine::Space,
+    memory::Region,
 };
 use ambidex_language::Element;
 use sealed::{Destination, Source};
@@ -135,6 +136,7 @@ macro_rules! destinations_by_deref {
 sources_by_deref! {
     [] Buffer<T>;
     [] Pinned<T>;
+    [] Table<T>;
     [M: Memory] View<'_, T, M>;
     [M: Memory] ViewMut<'_, T, M>;
     [] ReadGuard<'_, T>;
