@@ -5,17 +5,19 @@
 //! It runs on `AMBIDEX_DEVICE`, or else on the best device of each GPU API that has one. A row is the figure,
 //! backend, device name, our microseconds and the baseline's, separated by tabs; other lines start with `#`.
 //! `--quick`, which a debug build implies, shrinks the work to a check of the benchmark itself and prints no rows.
-//! The studies `growth` and `cudnn_agreement` run only when they are named. NVIDIA's kernels need the library
-//! from `scripts/build-baselines`.
+//! The studies `growth`, `cudnn_agreement` and `other_crates` run only when they are named. NVIDIA's kernels need the
+//! library from `scripts/build-baselines`.
 
 mod applications;
 mod conv;
 mod diagnostics;
+mod fft;
 mod host;
 mod language;
 mod library;
 mod natural;
 mod ops;
+mod other_crates;
 mod portable;
 mod raw;
 mod runtime;
@@ -41,6 +43,7 @@ const GROUPS: &[(&str, &[Figure])] = &[
     ("conv", conv::FIGURES),
     ("shapes", ops::shapes::FIGURES),
     ("library", library::FIGURES),
+    ("fft", fft::FIGURES),
     ("applications", applications::FIGURES),
     ("portable", portable::FIGURES),
     ("cpu", ops::clblast::FIGURES),
@@ -51,8 +54,12 @@ const ON_THE_HOST: &[(&str, &[host::Figure])] = &[("host", host::FIGURES)];
 /// Prints its own comment lines and no row. It runs only when it or its group is named.
 type Study = (&'static str, fn(&Bench) -> Result<()>);
 
-const STUDIES: &[(&str, &[Study])] =
-    &[("growth", ops::growth::STUDIES), ("growth", library::STUDIES), ("cudnn_agreement", conv::STUDIES)];
+const STUDIES: &[(&str, &[Study])] = &[
+    ("growth", ops::growth::STUDIES),
+    ("growth", library::STUDIES),
+    ("cudnn_agreement", conv::STUDIES),
+    ("other_crates", other_crates::STUDIES),
+];
 
 /// An element made of this byte is NaN or huge in every type wider than a byte, and so no right result.
 const POISON: u8 = 0x7f;

@@ -16,7 +16,7 @@ use cub::{Scan, Sort, Sum};
 pub use cub::{check_sum, with_scratch};
 use product::Product;
 pub use product::Shape;
-use sides::Calls;
+pub use sides::Calls;
 
 pub const FIGURES: &[crate::Figure] = &[
     ("sum_f32", compare::<Sum>),
@@ -73,7 +73,7 @@ pub fn matmul_f32_on_two(bench: &Bench, [ours, baseline]: [&Device; 2]) -> Resul
 }
 
 /// A CPU would take many minutes at the full size.
-fn is_full(bench: &Bench) -> bool {
+pub fn is_full(bench: &Bench) -> bool {
     !bench.quick && bench.device.info().kind().is_gpu()
 }
 
@@ -88,7 +88,7 @@ pub fn compare<P: Problem>(bench: &Bench) -> Result<Times> {
 }
 
 /// Where there is no baseline, our side still runs and is checked.
-fn compare_on(bench: &Bench, problem: &impl Problem, calls: Calls) -> Result<Times> {
+pub fn compare_on(bench: &Bench, problem: &impl Problem, calls: Calls) -> Result<Times> {
     let (ours, full) = (sides::ours(problem, &bench.device, calls)?, is_full(bench));
     let alone = |ours, missing: &Skipped| {
         let time = timing::alone(if full { 15 } else { 1 }, ours)?;

@@ -1,7 +1,8 @@
 //! Figures that are all overhead: the kernel writes one byte.
 
+use crate::Bench;
 use crate::raw::{self, Lane::Main};
-use crate::{Bench, timing::Times};
+use crate::timing::{Times, Turn};
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 
@@ -39,72 +40,74 @@ fn ensure_three_then_zeros(bytes: impl IntoIterator<Item = u8>) -> Result<()> {
     Ok(())
 }
 
+pub fn our_launches(bench: &Bench, count: usize) -> Result<impl FnMut(&mut Turn) -> Result<()>> {
+    let stream = bench.device.stream()?;
+    Ok(move |turn: &mut Turn| {
+        let mut buffer = stream.upload(&[Foo { bar: 1 }])?;
+        stream.synchronize()?;
+        turn.time(count, || {
+            for _ in 0..count {
+                stream.launch(1, simulation(&mut buffer))?;
+            }
+            Ok(stream.synchronize()?)
+        })?;
+        ensure_three_then_zeros(stream.download(&buffer)?.iter().map(|f| f.bar))
+    })
+}
+
 pub fn launch(bench: &Bench) -> Result<Times> {
     let count = bench.scaled(10_000);
-    let stream = bench.device.stream()?;
     let kernel = bench.raw.kernel(&SIMULATION)?;
-    bench.alternate(
-        |turn| {
-            let mut buffer = stream.upload(&[Foo { bar: 1 }])?;
-            stream.synchronize()?;
-            turn.time(count, || {
-                for _ in 0..count {
-                    stream.launch(1, simulation(&mut buffer))?;
-                }
-                Ok(stream.synchronize()?)
-            })?;
-            ensure_three_then_zeros(stream.download(&buffer)?.iter().map(|f| f.bar))
-        },
-        |turn| {
-            let buffer = bench.raw.buffer_from(&[1_u8])?;
-            turn.time(count, || {
-                for _ in 0..count {
-                    launch_raw(bench, kernel, &buffer)?;
-                }
-                bench.raw.synchronize(Main)
-            })?;
-            ensure_three_then_zeros(buffer.to_vec()?)
-        },
-    )
+    bench.alternate(our_launches(bench, count)?, |turn| {
+        let buffer = bench.raw.buffer_from(&[1_u8])?;
+        turn.time(count, || {
+            for _ in 0..count {
+                launch_raw(bench, kernel, &buffer)?;
+            }
+            bench.raw.synchronize(Main)
+        })?;
+        ensure_three_then_zeros(buffer.to_vec()?)
+    })
+}
+
+pub fn our_foo_bars(bench: &Bench, count: usize) -> Result<impl FnMut(&mut Turn) -> Result<()>> {
+    let stream = bench.device.stream()?;
+    let (mut pinned, mut buffer) = (bench.device.pinned::<Foo>(1)?, bench.device.zeros::<Foo>(1)?);
+    Ok(move |turn: &mut Turn| {
+        turn.time(count, || {
+            for _ in 0..count {
+                pinned.write()?[0].bar = 1;
+                stream.copy(&pinned, &mut buffer)?;
+                stream.launch(1, simulation(&mut buffer))?;
+                stream.copy(&buffer, &mut pinned)?;
+                stream.synchronize()?;
+                ensure!(pinned.read()?[0].bar == 3, "a stale read");
+            }
+            Ok(())
+        })
+    })
 }
 
 pub fn foo_bar(bench: &Bench) -> Result<Times> {
     let count = bench.scaled(2_000);
-    let stream = bench.device.stream()?;
-    let (mut pinned, mut buffer) = (bench.device.pinned::<Foo>(1)?, bench.device.zeros::<Foo>(1)?);
     let kernel = bench.raw.kernel(&SIMULATION)?;
     let (mut raw_pinned, raw_buffer) = (bench.raw.pinned::<u8>(1)?, bench.raw.zeros::<u8>(1)?);
-    bench.alternate(
-        |turn| {
-            turn.time(count, || {
-                for _ in 0..count {
-                    pinned.write()?[0].bar = 1;
-                    stream.copy(&pinned, &mut buffer)?;
-                    stream.launch(1, simulation(&mut buffer))?;
-                    stream.copy(&buffer, &mut pinned)?;
-                    stream.synchronize()?;
-                    ensure!(pinned.read()?[0].bar == 3, "a stale read");
+    bench.alternate(our_foo_bars(bench, count)?, |turn| {
+        turn.time(count, || {
+            for _ in 0..count {
+                raw_pinned[0] = 1;
+                // SAFETY: the host leaves the pinned byte alone until the wait below.
+                unsafe {
+                    raw_pinned.start_upload(Main, &raw_buffer)?;
+                    launch_raw(bench, kernel, &raw_buffer)?;
+                    raw_pinned.start_download(Main, &raw_buffer)?;
                 }
-                Ok(())
-            })
-        },
-        |turn| {
-            turn.time(count, || {
-                for _ in 0..count {
-                    raw_pinned[0] = 1;
-                    // SAFETY: the host leaves the pinned byte alone until the wait below.
-                    unsafe {
-                        raw_pinned.start_upload(Main, &raw_buffer)?;
-                        launch_raw(bench, kernel, &raw_buffer)?;
-                        raw_pinned.start_download(Main, &raw_buffer)?;
-                    }
-                    bench.raw.synchronize(Main)?;
-                    ensure!(raw_pinned[0] == 3, "a stale read");
-                }
-                Ok(())
-            })
-        },
-    )
+                bench.raw.synchronize(Main)?;
+                ensure!(raw_pinned[0] == 3, "a stale read");
+            }
+            Ok(())
+        })
+    })
 }
 
 pub fn alloc_launch_drop(bench: &Bench) -> Result<Times> {

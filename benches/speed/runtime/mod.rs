@@ -1,6 +1,6 @@
 //! What the runtime costs over the driver.
 
-mod launches;
+pub mod launches;
 mod transfers;
 
 pub const FIGURES: &[crate::Figure] = &[
