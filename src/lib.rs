@@ -46,6 +46,7 @@ mod manual {
     pages! {
         Architecture: "architecture.md",
         Devices: "devices.md",
+        Fft: "fft.md",
         Guide: "guide.md",
         Interop: "interop.md",
         KernelReference: "kernel-reference.md",

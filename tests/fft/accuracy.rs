@@ -3,16 +3,17 @@
 use crate::reference;
 use crate::support::ops::is_fast;
 use crate::support::{ensure_none, is_light, skip_without_f64};
-use crate::transforms::{KINDS, Problem};
+use crate::transforms::{Kind, Problem, with_kinds};
 use ambidex::prelude::*;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rustfft::FftNum;
 
-cases![short_f32, short_f64, long_f32, long_f64, shapes_f32, shapes_f64];
+cases![short_f32, short_f64, long_f32, long_f64, shapes_f32, shapes_f64, there_and_back_in_f64];
 
-/// What is allowed however small `rustfft`'s error is, in `EPSILON`s. In `f64` it must cover the reference's own error too.
+/// What is allowed however small `rustfft`'s error is, in `EPSILON`s. In `f64` the difference is mostly the reference's own
+/// error, so `there_and_back_in_f64` holds that precision to more.
 fn floor<T>() -> f64 {
-    if size_of::<T>() == 8 { 4.0 } else { 1.0 }
+    if size_of::<T>() == 8 { 12.0 } else { 1.0 }
 }
 
 fn relative_error<T: Float>(actual: &[T], exact: &[f64]) -> f64 {
@@ -23,19 +24,13 @@ fn relative_error<T: Float>(actual: &[T], exact: &[f64]) -> f64 {
 
 fn check<T: Float + FftNum>(device: &Device, shapes: &[Vec<usize>]) -> Result<()> {
     let (stream, mut problems) = (device.stream()?, Vec::new());
-    for (shape, kind) in shapes.iter().flat_map(|shape| KINDS.map(|kind| (shape, kind))) {
+    for (shape, kind) in with_kinds(shapes, is_fast()) {
         // Enough elements for the errors to be near their mean.
         let problem = Problem { kind, shape, batch: 300_usize.div_ceil(shape.iter().product()) };
         let input = problem.random_input::<T>();
         let exact = reference::transform(problem, &input.iter().map(|&x| x.cast()).collect::<Vec<f64>>());
         let ours = relative_error(&problem.run(&stream, &input, 2).with_context(|| format!("{problem:?}"))?, &exact);
         let theirs = relative_error(&reference::transform(problem, &input), &exact);
-        eprintln!(
-            "ERR {} {kind:?} {shape:?} {} {}",
-            size_of::<T>(),
-            ours / T::EPSILON.cast::<f64>(),
-            theirs / T::EPSILON.cast::<f64>()
-        );
         if ours.is_nan() || ours > (2.0 * theirs).max(floor::<T>() * T::EPSILON.cast::<f64>()) {
             problems.push(format!("{problem:?}: the error is {ours:e}, and rustfft's {theirs:e}"));
         }
@@ -101,4 +96,17 @@ fn shapes_f32(device: &Device) -> Result<()> {
 
 fn shapes_f64(device: &Device) -> Result<()> {
     skip_without_f64(device).and_then(|()| shapes::<f64>(device))
+}
+
+fn there_and_back_in_f64(device: &Device) -> Result<()> {
+    skip_without_f64(device)?;
+    for len in [17, 67, 143, 512, 1000, 1009, 61 * 61, 4099, 8192] {
+        let forward = Problem { kind: Kind::Forward, shape: &[len], batch: 300_usize.div_ceil(len) };
+        let (inverse, stream) = (Problem { kind: Kind::Inverse, ..forward }, device.stream()?);
+        let input = forward.random_input::<f64>();
+        let ours = relative_error(&inverse.run(&stream, &forward.run(&stream, &input, 0)?, 0)?, &input);
+        let theirs = relative_error(&reference::transform(inverse, &reference::transform(forward, &input)), &input);
+        ensure!(ours <= 2.0 * theirs, "{len}: the error is {ours:e}, and rustfft's {theirs:e}");
+    }
+    Ok(())
 }

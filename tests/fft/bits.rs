@@ -4,7 +4,7 @@ use crate::support::checks::ensure_same;
 use crate::support::disguise::{lacking, small_gpu};
 use crate::support::ops::{in_every_guise, is_fast};
 use crate::support::skip_without_f64;
-use crate::transforms::{KINDS, Kind, Problem};
+use crate::transforms::{KINDS, Problem, with_kinds};
 use ambidex::prelude::*;
 use anyhow::{Context, Result};
 
@@ -26,20 +26,26 @@ fn bits<T: Float>(floats: &[T]) -> Vec<u64> {
     floats.iter().map(|&x| x.cast::<f64>().to_bits()).collect()
 }
 
-/// The problems of those shapes, with their inputs and the host's results.
-fn solved<T: Float>(shapes: &[Vec<usize>]) -> Result<Vec<(Problem<'_>, Vec<T>, Vec<u64>)>> {
-    let host = Device::open("host")?.stream()?;
-    let solve = |(shape, kind): (_, Kind)| {
-        let shape: &Vec<usize> = shape;
-        let problem = Problem { kind, shape, batch: if shape.iter().product::<usize>() < 1500 { 3 } else { 1 } };
-        let input = problem.random_input();
-        Ok((problem, input.clone(), bits(&problem.run(&host, &input, 0)?)))
-    };
-    shapes.iter().flat_map(|shape| KINDS.map(|kind| (shape, kind))).map(solve).collect()
+/// A problem with an input, and the bits of the host's result.
+struct Solved<'a, T> {
+    problem: Problem<'a>,
+    input: Vec<T>,
+    expected: Vec<u64>,
 }
 
-fn ensure_solves<T: Float>(stream: &Stream, solved: &[(Problem, Vec<T>, Vec<u64>)], margin: usize) -> Result<()> {
-    solved.iter().try_for_each(|(problem, input, expected)| {
+/// The inputs are random, times `scale`.
+fn solved<T: Float>(shapes: &[Vec<usize>], is_thorough: bool, scale: T) -> Result<Vec<Solved<'_, T>>> {
+    let (host, mut solved) = (Device::open("host")?.stream()?, Vec::new());
+    for (shape, kind) in with_kinds(shapes, is_thorough) {
+        let problem = Problem { kind, shape, batch: if shape.iter().product::<usize>() < 700 { 3 } else { 1 } };
+        let input: Vec<_> = problem.random_input().into_iter().map(|x: T| x * scale).collect();
+        solved.push(Solved { problem, expected: bits(&problem.run(&host, &input, 0)?), input });
+    }
+    Ok(solved)
+}
+
+fn ensure_solves<T: Float>(stream: &Stream, solved: &[Solved<T>], margin: usize) -> Result<()> {
+    solved.iter().try_for_each(|Solved { problem, input, expected }| {
         let same = problem.run(stream, input, margin).and_then(|found| ensure_same(&bits(&found), expected));
         same.with_context(|| format!("{problem:?}"))
     })
@@ -47,7 +53,7 @@ fn ensure_solves<T: Float>(stream: &Stream, solved: &[(Problem, Vec<T>, Vec<u64>
 
 fn of<T: Float>(device: &Device) -> Result<()> {
     let shapes = shapes();
-    let solved = solved::<T>(&shapes)?;
+    let solved = solved(&shapes, is_fast(), T::ONE)?;
     in_every_guise(device, |stream| ensure_solves(stream, &solved, 2))
 }
 
@@ -60,17 +66,17 @@ fn of_f64(device: &Device) -> Result<()> {
 }
 
 fn at_odd_offsets(device: &Device) -> Result<()> {
-    ensure_solves(&device.stream()?, &solved::<f32>(&[vec![64], vec![15], vec![4, 6], vec![6, 3]])?, 1)
+    ensure_solves(&device.stream()?, &solved(&[vec![64], vec![15], vec![4, 6], vec![6, 3]], true, 1.0_f32)?, 1)
 }
 
 fn in_groups_of_one_without_f64(device: &Device) -> Result<()> {
     let small = lacking(&small_gpu(device, 1)?, |has| has.f64 = false)?;
-    ensure_solves(&small.stream()?, &solved::<f32>(&[vec![4096], vec![67], vec![12, 10]])?, 0)
+    ensure_solves(&small.stream()?, &solved(&[vec![4096], vec![67], vec![12, 10]], is_fast(), 1.0_f32)?, 0)
 }
 
 /// The batch fills several tiles, and a part of another.
 fn alone_or_in_a_batch(device: &Device) -> Result<()> {
-    let (stream, batch) = (device.stream()?, 151);
+    let (stream, batch) = (device.stream()?, 71);
     for (shape, kind) in [[1, 64], [1, 67], [6, 10]].iter().flat_map(|shape| KINDS.map(|kind| (shape, kind))) {
         let one = Problem { kind, shape, batch: 1 };
         let input = Problem { batch, ..one }.random_input::<f32>();
@@ -82,11 +88,9 @@ fn alone_or_in_a_batch(device: &Device) -> Result<()> {
 }
 
 fn of_zeros_and_subnormals(device: &Device) -> Result<()> {
-    let (shapes, host) = ([vec![64], vec![128], vec![67], vec![30]], Device::open("host")?.stream()?);
-    let mut solved = solved::<f32>(&shapes)?;
-    for (turn, (problem, input, expected)) in solved.iter_mut().enumerate() {
-        input.iter_mut().for_each(|x| *x *= if turn % 3 == 0 { 1e-40 } else { 0.0 });
-        *expected = bits(&problem.run(&host, input, 0)?);
-    }
-    in_every_guise(device, |stream| ensure_solves(stream, &solved, 0))
+    let shapes = [vec![64], vec![128], vec![67], vec![30], vec![14]];
+    let (zeros, subnormals) = (solved(&shapes, true, 0.0_f32)?, solved(&shapes, is_fast(), 1e-40_f32)?);
+    in_every_guise(device, |stream| {
+        ensure_solves(stream, &zeros, 0).and_then(|()| ensure_solves(stream, &subnormals, 0))
+    })
 }

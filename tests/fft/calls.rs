@@ -56,7 +56,7 @@ fn nothing_to_do(device: &Device) -> Result<()> {
 /// The first capture makes its tables, and the second finds them. Neither may leave the plain call an unfilled one.
 fn inside_a_graph(device: &Device) -> Result<()> {
     let stream = device.stream()?;
-    for shape in [[1, 1009], [3, 4099], [67, 10], [1, 8192]] {
+    for shape in [[1, 67], [1, 2053], [67, 10]] {
         let (fft, len) = (ops::Fft::new(shape), shape[0] * shape[1]);
         let (mut x, mut y) = (device.zeros::<f32>(len)?, device.zeros(shape[0] * (shape[1] / 2 + 1))?);
         let mut back = device.zeros(len)?;

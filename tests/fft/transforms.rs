@@ -15,6 +15,14 @@ pub enum Kind {
 
 pub const KINDS: [Kind; 4] = [Kind::Forward, Kind::Inverse, Kind::ForwardReal, Kind::InverseReal];
 
+/// Each shape with every kind, or where time is short with one. Five take turns, so that even and odd lengths meet each.
+pub fn with_kinds(shapes: &[Vec<usize>], is_thorough: bool) -> impl Iterator<Item = (&[usize], Kind)> {
+    shapes.iter().enumerate().flat_map(move |(turn, shape)| {
+        let kinds = if is_thorough { &KINDS[..] } else { std::slice::from_ref(&KINDS[turn % 5 % 4]) };
+        kinds.iter().map(|&kind| (&shape[..], kind))
+    })
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Problem<'a> {
     pub kind: Kind,

@@ -3,9 +3,10 @@
 use super::pass::{Factor, Pass, Side};
 use super::plan::{PassPlan, Plan};
 use super::precision::Precision;
-use super::roots::Roots;
+use super::roots::{Roots, whole};
 use super::workspace::Workspace;
 use crate::divisor::Divisor;
+use crate::math::DoubleWord;
 use crate::prelude::*;
 use ambidex_runtime::Table;
 
@@ -74,10 +75,14 @@ impl<T: Precision> Axis<T> {
         passes[last].output =
             side(&plan, &plan.passes[last % plan.passes.len()], layout.output_len, layout.stride, is_swapped);
         if is_inverse {
-            passes[last].scale = (layout.len as f64).recip().cast();
+            passes[last].scale = reciprocal(layout.len);
         }
         Ok(Self { layout, steps: route(passes, plan.passes.len(), layout.has_input), plan, table })
     }
+}
+
+fn reciprocal<T: Precision>(len: usize) -> DoubleWord<T> {
+    whole::<T>(1).over(whole(len as i64))
 }
 
 fn side(plan: &Plan, pass: &PassPlan, positions: usize, stride: usize, is_swapped: bool) -> Side {
@@ -103,7 +108,7 @@ fn passes_of<T: Precision>(plan: &Plan, stride: usize) -> Vec<Pass<T>> {
             before: pass.twiddles,
             spectrum: Factor::default(),
             after: Factor::default(),
-            scale: T::ONE,
+            scale: reciprocal(1),
         }
     };
     plan.passes.iter().map(pass).collect()
@@ -157,7 +162,7 @@ fn fill<T: Precision>(stream: &Stream, plan: &Plan, table: &mut Slice<T>) -> Res
     Roots::chirp(plan.len, plan.padded_len, plan.padded_len).fill(stream, &mut spectrum)?;
     let mut passes = passes_of::<T>(plan, 1);
     // It takes the inverse transform's division, which is exact.
-    passes[0].scale = (plan.padded_len as f64).recip().cast();
+    passes[0].scale = reciprocal(plan.padded_len);
     let steps = route(passes, plan.passes.len(), false);
     Workspace::new(stream, [(&*steps, 1)])?.run_steps(stream, (plan, &steps, &roots), None, &mut spectrum)
 }

@@ -1,6 +1,7 @@
 //! Forward transforms of up to 16 elements, in registers. Both tile kernels use these, and so give the same bits.
 
-use super::precision::{Complex, Precision, times, upper_roots};
+use super::complex::Complex;
+use super::precision::{Precision, upper_roots};
 use crate::prelude::*;
 
 /// `exp(-2πik / ORDER)`.
@@ -9,13 +10,7 @@ use crate::prelude::*;
 fn root<T: Precision, const ORDER: usize>(k: usize) -> Complex<T> {
     let (roots, k) = (const { upper_roots::<T, ORDER>() }, k % ORDER);
     let [cos, sin] = roots[k.min(ORDER - k)];
-    Complex::new(cos, if k <= ORDER / 2 { -sin } else { sin })
-}
-
-#[device]
-#[inline(always)]
-fn times_minus_i<T: Precision>(z: Complex<T>) -> Complex<T> {
-    Complex::new(z.im, -z.re)
+    Complex { re: cos, im: if k <= ORDER / 2 { -sin } else { sin } }
 }
 
 #[device]
@@ -27,7 +22,7 @@ pub fn radix_2<T: Precision>([a, b]: [Complex<T>; 2]) -> [Complex<T>; 2] {
 #[device]
 #[inline(always)]
 pub fn radix_4<T: Precision>([a, b, c, d]: [Complex<T>; 4]) -> [Complex<T>; 4] {
-    let (even, odd) = ([a + c, a - c], [b + d, times_minus_i(b - d)]);
+    let (even, odd) = ([a + c, a - c], [b + d, (b - d).times_minus_i()]);
     [even[0] + odd[0], even[1] + odd[1], even[0] - odd[0], even[1] - odd[1]]
 }
 
@@ -60,19 +55,19 @@ pub struct MirroredOutputs<T> {
 impl<T: Precision> MirroredOutputs<T> {
     #[inline(always)]
     pub fn new(first: Complex<T>) -> Self {
-        Self { cosines: first, sines: Complex::new(T::ZERO, T::ZERO) }
+        Self { cosines: first, sines: Complex::<T>::ZERO }
     }
 
     #[inline(always)]
     pub fn add(&mut self, sum: Complex<T>, difference: Complex<T>, root: Complex<T>) {
         let (c, s) = (self.cosines, self.sines);
-        self.cosines = Complex::new(sum.re.mul_add(root.re, c.re), sum.im.mul_add(root.re, c.im));
-        self.sines = Complex::new(difference.re.mul_add(root.im, s.re), difference.im.mul_add(root.im, s.im));
+        self.cosines = Complex { re: sum.re.mul_add(root.re, c.re), im: sum.im.mul_add(root.re, c.im) };
+        self.sines = Complex { re: difference.re.mul_add(root.im, s.re), im: difference.im.mul_add(root.im, s.im) };
     }
 
     #[inline(always)]
     pub fn finish(self) -> [Complex<T>; 2] {
-        [self.cosines - times_minus_i(self.sines), self.cosines + times_minus_i(self.sines)]
+        [self.cosines - self.sines.times_minus_i(), self.cosines + self.sines.times_minus_i()]
     }
 }
 
@@ -83,7 +78,7 @@ pub fn odd_radix<T: Precision, const R: usize>(x: [Complex<T>; R]) -> [Complex<T
     #[unroll]
     for r in 1..R / 2 + 1 {
         [pairs[r], pairs[R - r]] = radix_2([x[r], x[R - r]]);
-        y[0] += pairs[r];
+        y[0] = y[0] + pairs[r];
     }
     #[unroll]
     for k in 1..R / 2 + 1 {
@@ -112,9 +107,9 @@ fn cooley_tukey<T: Precision, const ROWS: usize, const COLUMNS: usize, const R: 
         rows[row][column] = if row * column == 0 {
             y[at]
         } else if 4 * row * column == R {
-            times_minus_i(y[at])
+            y[at].times_minus_i()
         } else {
-            times(y[at], root::<T, ORDER>(row * column * (ORDER / R)))
+            y[at].times(root::<T, ORDER>(row * column * (ORDER / R)))
         };
     }
     #[unroll]

@@ -3,9 +3,10 @@
 //! The radices are parameters, so a new length compiles nothing. The tile is in shared memory on a GPU with room for it.
 //! Elsewhere each group has one in a buffer, and goes through many lines with it, so that it stays in the cache.
 
+use super::complex::{nth, read, write};
 use super::pass::{Pass, Picks};
 use super::plan::{MOST_STAGES, StagePlan};
-use super::precision::{Precision, nth, read, swapped, times, write};
+use super::precision::Precision;
 use super::stages::{Share, Stage};
 use crate::divisor::Divisor;
 use crate::prelude::*;
@@ -59,7 +60,7 @@ impl Tiling {
 /// # Safety
 ///
 /// As for [`Pass::load`], of both buffers. With no `input`, `output` is read.
-pub unsafe fn launch_in_shared<T: Precision>(
+pub unsafe fn launch_in_shared<T: Precision, const IS_SMOOTH: bool>(
     stream: &Stream,
     (pass, stages): (Pass<T>, &[StagePlan]),
     input: Option<&Slice<T>>,
@@ -69,9 +70,15 @@ pub unsafe fn launch_in_shared<T: Precision>(
     let tiling = Tiling::new(pass, stages, TILE_BYTES / (2 * size_of::<T>()));
     let (grid, is_in_place, input) = (tiling.tiles(&pass) * GROUP, input.is_none(), input.unwrap_or(table));
     if const { size_of::<T>() == 8 } {
-        stream.launch(grid, fft_in_shared::<T, { TILE_BYTES / 4 }>(pass, tiling, is_in_place, input, output, table))
+        stream.launch(
+            grid,
+            fft_in_shared::<T, IS_SMOOTH, { TILE_BYTES / 4 }>(pass, tiling, is_in_place, input, output, table),
+        )
     } else {
-        stream.launch(grid, fft_in_shared::<T, { TILE_BYTES / 2 }>(pass, tiling, is_in_place, input, output, table))
+        stream.launch(
+            grid,
+            fft_in_shared::<T, IS_SMOOTH, { TILE_BYTES / 2 }>(pass, tiling, is_in_place, input, output, table),
+        )
     }
 }
 
@@ -80,7 +87,7 @@ pub unsafe fn launch_in_shared<T: Precision>(
 /// # Safety
 ///
 /// As for [`launch_in_shared`], and the halves of a tile are no shorter than a line.
-pub unsafe fn launch_in_buffer<T: Precision>(
+pub unsafe fn launch_in_buffer<T: Precision, const IS_SMOOTH: bool>(
     stream: &Stream,
     (pass, stages): (Pass<T>, &[StagePlan]),
     input: Option<&Slice<T>>,
@@ -91,12 +98,23 @@ pub unsafe fn launch_in_buffer<T: Precision>(
     let capacity = tiles.len() / (4 * groups);
     let tiling = Tiling::new(pass, stages, capacity);
     let (grid, is_in_place) = (Grid::groups(groups.min(tiling.tiles(&pass)), group), input.is_none());
-    stream
-        .launch(grid, fft_in_buffer(pass, tiling, is_in_place, input.unwrap_or(table), output, table, tiles, capacity))
+    stream.launch(
+        grid,
+        fft_in_buffer::<T, IS_SMOOTH>(
+            pass,
+            tiling,
+            is_in_place,
+            input.unwrap_or(table),
+            output,
+            table,
+            tiles,
+            capacity,
+        ),
+    )
 }
 
 #[kernel(group = GROUP)]
-fn fft_in_shared<T: Precision, const FLOATS: usize>(
+fn fft_in_shared<T: Precision, const IS_SMOOTH: bool, const FLOATS: usize>(
     thread: Thread,
     pass: Pass<T>,
     tiling: Tiling,
@@ -109,12 +127,21 @@ fn fft_in_shared<T: Precision, const FLOATS: usize>(
     unsafe {
         let mut tile = thread.shared_uninit::<T, FLOATS>();
         let first_line = nth(0, thread.group_index() as u32, tiling.width.get());
-        transform_tile(thread, &pass, &tiling, first_line, (is_in_place, input), output, table, &mut tile);
+        transform_tile::<T, IS_SMOOTH>(
+            thread,
+            &pass,
+            &tiling,
+            first_line,
+            (is_in_place, input),
+            output,
+            table,
+            &mut tile,
+        );
     }
 }
 
 #[kernel]
-fn fft_in_buffer<T: Precision>(
+fn fft_in_buffer<T: Precision, const IS_SMOOTH: bool>(
     thread: Thread,
     pass: Pass<T>,
     tiling: Tiling,
@@ -126,19 +153,29 @@ fn fft_in_buffer<T: Precision>(
     capacity: usize,
 ) {
     let tile = &mut tiles[thread.group_index() * 4 * capacity..][..4 * capacity];
-    let (first, leap) = (thread.group_index() as u32, thread.group_count() as u32);
-    let mut first_line = nth(0, first, tiling.width.get());
-    while first_line < pass.lines {
+    let width = tiling.width.get() as usize;
+    for first_line in (thread.group_index() * width..pass.lines as usize).step_by(thread.group_count() * width) {
+        let first_line = first_line as u32;
         // SAFETY: by the contract of `launch_in_buffer`.
-        unsafe { transform_tile(thread, &pass, &tiling, first_line, (is_in_place, input), output, table, tile) };
+        unsafe {
+            transform_tile::<T, IS_SMOOTH>(
+                thread,
+                &pass,
+                &tiling,
+                first_line,
+                (is_in_place, input),
+                output,
+                table,
+                tile,
+            )
+        };
         thread.barrier();
-        first_line = nth(first_line, leap, tiling.width.get());
     }
 }
 
 #[device]
 #[inline(always)]
-unsafe fn transform_tile<T: Precision>(
+unsafe fn transform_tile<T: Precision, const IS_SMOOTH: bool>(
     thread: Thread,
     pass: &Pass<T>,
     tiling: &Tiling,
@@ -183,9 +220,16 @@ unsafe fn transform_tile<T: Precision>(
         if rounds == 2 {
             thread.barrier();
         }
-        let stage = if turn < tiling.stage_count { turn } else { turn.wrapping_sub(tiling.stage_count) };
+        // An index that is not a constant would make each thread copy all the stages to its stack.
+        let mut stage = tiling.stages[0];
+        #[unroll]
+        for at in 1..MOST_STAGES {
+            if at as u32 == if turn < tiling.stage_count { turn } else { turn.wrapping_sub(tiling.stage_count) } {
+                stage = tiling.stages[at];
+            }
+        }
         // SAFETY: the tiling is of this tile and this table.
-        unsafe { tiling.stages.get_unchecked(stage as usize).run(tile, share) };
+        unsafe { stage.run::<T, IS_SMOOTH>(tile, share) };
         (share.from, share.to) = (share.to, share.from);
     }
     thread.barrier();
@@ -210,7 +254,7 @@ unsafe fn multiply_by_spectrum<T: Precision>(pass: &Pass<T>, tile: &mut [T], sha
         unsafe {
             let factor = read(share.table, pass.spectrum.start.wrapping_add(share.width.split(at).0));
             let at = share.from.wrapping_add(at);
-            write(tile, at, swapped(times(read(tile, at), factor.conj())));
+            write(tile, at, read(tile, at).times(factor.conjugate()).swapped());
         }
     }
 }

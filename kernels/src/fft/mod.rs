@@ -9,6 +9,7 @@
 
 mod axis;
 mod butterflies;
+mod complex;
 mod dispatch;
 mod mixed_radix;
 mod pass;

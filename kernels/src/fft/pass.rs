@@ -4,8 +4,10 @@
 //! neighbours, a pass reads a slab as `[len, rest, done, stride]`, transforms the *lines* along `len`, and writes
 //! `[rest, len, done, stride]`. That is Stockham's step with a large radix, so the last pass leaves all in order.
 
-use super::precision::{Complex, Precision, nth, read, swapped, times, write};
+use super::complex::{Complex, nth, read, write};
+use super::precision::Precision;
 use crate::divisor::Divisor;
+use crate::math::DoubleWord;
 use crate::prelude::*;
 
 #[derive(Clone, Copy, Element)]
@@ -27,7 +29,8 @@ pub struct Pass<T> {
     pub spectrum: Factor,
     /// The result is multiplied by its conjugate.
     pub after: Factor,
-    pub scale: T,
+    /// The reciprocal of the length, in two words, so that the product is rounded as a quotient would be.
+    pub scale: DoubleWord<T>,
 }
 
 /// How slabs lie in a buffer, which may have fewer positions along the axis than are transformed. The others read as zero.
@@ -63,19 +66,24 @@ pub struct Picks {
 
 #[device]
 impl Picks {
+    #[inline(always)]
+    fn has(self, i: usize) -> bool {
+        nth(self.first, i as u32, self.step) < self.end
+    }
+
+    /// Those past the end repeat the last element, which costs less than to skip them.
+    ///
     /// # Safety
     ///
-    /// The slice has each element `start + r * pitch` for `r` below `end`, and is aligned as [`read`] needs.
+    /// `end` is positive. The slice has each element `start + r * pitch` for `r` below it, and is aligned as [`read`] needs.
     #[inline(always)]
     pub unsafe fn gather<T: Precision, const N: usize>(self, from: &[T], start: u32, pitch: u32) -> [Complex<T>; N] {
-        let (start, leap) = (nth(start, self.first, pitch), self.step.wrapping_mul(pitch));
-        let mut values = [Complex::new(T::ZERO, T::ZERO); N];
+        let mut values = [Complex::<T>::ZERO; N];
         #[unroll]
         for i in 0..N {
-            if nth(self.first, i as u32, self.step) < self.end {
-                // SAFETY: by this function's contract.
-                values[i] = unsafe { read(from, nth(start, i as u32, leap)) };
-            }
+            let r = nth(self.first, i as u32, self.step).min(self.end.wrapping_sub(1));
+            // SAFETY: by this function's contract.
+            values[i] = unsafe { read(from, nth(start, r, pitch)) };
         }
         values
     }
@@ -104,7 +112,7 @@ impl Factor {
         let factors = unsafe { picks.gather::<T, N>(table, start, self.width) };
         #[unroll]
         for i in 0..N {
-            values[i] = times(values[i], if is_conjugated { factors[i].conj() } else { factors[i] });
+            values[i] = values[i].times(if is_conjugated { factors[i].conjugate() } else { factors[i] });
         }
     }
 }
@@ -121,7 +129,7 @@ impl Side {
         if self.is_swapped {
             #[unroll]
             for i in 0..N {
-                values[i] = swapped(values[i]);
+                values[i] = values[i].swapped();
             }
         }
     }
@@ -140,7 +148,7 @@ impl<T: Precision> Pass<T> {
         self.stride.get() == 1 && self.done.get() == 1
     }
 
-    /// A line past the last is all zeros.
+    /// A line past the last is all zeros. Elements past a line's length are unspecified.
     ///
     /// # Safety
     ///
@@ -152,19 +160,31 @@ impl<T: Precision> Pass<T> {
         table: &[T],
         [line, first, step]: [u32; 3],
     ) -> [Complex<T>; N] {
+        if line >= self.lines {
+            return [Complex::<T>::ZERO; N];
+        }
         let (slab, column) = self.lines_per_slab.split(line);
         let position = self.stride.split(column).0;
-        let picks = Picks { first, step, end: if line < self.lines { self.input.line_end(position) } else { 0 } };
-        // SAFETY: the picks end where the slab does.
-        let mut values =
-            unsafe { picks.gather(from, nth(column, slab, self.input.slab_pitch), self.lines_per_slab.get()) };
+        let (picks, start) =
+            (Picks { first, step, end: self.input.line_end(position) }, nth(column, slab, self.input.slab_pitch));
+        // SAFETY: the picks end where the slab does, and padding is never a whole line.
+        let mut values = unsafe { picks.gather(from, start, self.lines_per_slab.get()) };
         self.input.swap(&mut values);
+        if !self.before[0].is_present() {
+            return values;
+        }
         let position = if self.done.get() == 1 { position } else { self.done.split(position).1 };
-        #[unroll]
-        for factor in self.before {
-            if factor.is_present() {
-                // SAFETY: a factor has an entry for each element that is read.
-                unsafe { factor.apply(&mut values, table, (position, picks), false) };
+        // SAFETY: a factor has an entry for each element that is read.
+        unsafe {
+            self.before[0].apply(&mut values, table, (position, picks), false);
+            if self.before[1].is_present() {
+                self.before[1].apply(&mut values, table, (position, picks), false);
+            } else {
+                // Padding comes with the chirp.
+                #[unroll]
+                for i in 0..N {
+                    values[i] = if picks.has(i) { values[i] } else { Complex::<T>::ZERO };
+                }
             }
         }
         values
@@ -183,20 +203,43 @@ impl<T: Precision> Pass<T> {
     ) {
         let (slab, column) = self.lines_per_slab.split(line);
         let position = self.stride.split(column).0;
-        let picks = Picks { first, step, end: if line < self.lines { self.output.line_end(position) } else { 0 } };
+        let picks = Picks { first, step, end: self.output.line_end(position) };
+        if line >= self.lines || !picks.has(0) {
+            return;
+        }
         if self.after.is_present() {
             // SAFETY: it has an entry for each element that is written.
             unsafe { self.after.apply(&mut values, table, (position, picks), true) };
         }
-        self.output.swap(&mut values);
+        if self.output.is_swapped || self.scale.high != T::ONE {
+            self.output.swap(&mut values);
+            let scaled = |x: T| x.mul_add(self.scale.high, x * self.scale.low);
+            #[unroll]
+            for i in 0..N {
+                values[i] = Complex { re: scaled(values[i].re), im: scaled(values[i].im) };
+            }
+        }
         let (pitch, rest) = (self.done.get().wrapping_mul(self.stride.get()), self.done.split(position).0);
         let skipped = nth(first, rest, self.len.wrapping_sub(1));
         let (start, leap) = (nth(nth(column, slab, self.output.slab_pitch), skipped, pitch), step.wrapping_mul(pitch));
-        #[unroll]
-        for i in 0..N {
-            if nth(first, i as u32, step) < picks.end {
-                // SAFETY: the picks end where the slab does.
-                unsafe { write(to, nth(start, i as u32, leap), values[i].scale(self.scale)) };
+        // A test would put each store in a branch of its own, and most threads need none but for their last.
+        // SAFETY: the picks end where the slab does.
+        unsafe {
+            if picks.has(const { N - 2 }) {
+                #[unroll]
+                for i in 0..const { N - 1 } {
+                    write(to, nth(start, i as u32, leap), values[i]);
+                }
+                if picks.has(const { N - 1 }) {
+                    write(to, nth(start, const { N as u32 - 1 }, leap), values[const { N - 1 }]);
+                }
+            } else {
+                #[unroll]
+                for i in 0..const { N - 2 } {
+                    if picks.has(i) {
+                        write(to, nth(start, i as u32, leap), values[i]);
+                    }
+                }
             }
         }
     }

@@ -4,10 +4,10 @@
 
 use super::pass::Factor;
 use super::roots::Roots;
-use super::stages::GREATEST_UNROLLED_RADIX;
+use super::stages::{GREATEST_SMOOTH_PRIME, GREATEST_UNROLLED_RADIX};
 use super::{mixed_radix, power_of_two};
 
-pub const MOST_STAGES: usize = 5;
+pub const MOST_STAGES: usize = 6;
 /// A length with a greater prime factor goes by Bluestein's method, which then takes fewer operations.
 const GREATEST_RADIX: usize = 61;
 /// A pass over columns moves at least this much at a time.
@@ -27,6 +27,7 @@ pub struct Plan {
 pub struct PassPlan {
     pub len: usize,
     pub done: usize,
+    pub is_smooth: bool,
     pub stages: Vec<StagePlan>,
     pub twiddles: [Factor; 2],
 }
@@ -51,7 +52,7 @@ impl Plan {
         for primes in split_into_passes(&primes, (stride * element_bytes).min(SECTOR_BYTES)) {
             let (len, stages) = (primes.iter().product(), plan.add_stages(&primes));
             let twiddles = plan.add_twiddles(len, done);
-            plan.passes.push(PassPlan { len, done, stages, twiddles });
+            plan.passes.push(PassPlan { len, done, is_smooth: is_smooth(&primes), stages, twiddles });
             done *= len;
         }
         if plan.is_bluestein() {
@@ -138,7 +139,12 @@ fn radices(primes: &[usize]) -> impl Iterator<Item = usize> {
         let count = primes.iter().filter(|&&found| found == prime).count();
         (0..count).step_by(most).map(move |at| prime.pow(most.min(count - at) as u32))
     };
-    primes.iter().copied().filter(|&prime| prime > 3).chain(in_groups(3, 2)).chain(in_groups(2, 4))
+    let [threes, twos] = if is_smooth(primes) { [2, 4] } else { [1, 2] };
+    primes.iter().copied().filter(|&prime| prime > 3).chain(in_groups(3, threes)).chain(in_groups(2, twos))
+}
+
+fn is_smooth(primes: &[usize]) -> bool {
+    primes.iter().all(|&prime| prime <= GREATEST_SMOOTH_PRIME)
 }
 
 #[test]

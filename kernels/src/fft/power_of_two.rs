@@ -4,8 +4,9 @@
 //! leaves. So shared memory serves only between stages, where a thread can also change its line, and so transpose the tile.
 
 use super::butterflies::{interleaved, radix_2, radix_4, radix_8, radix_16};
+use super::complex::{nth, read, write};
 use super::pass::{Pass, Picks};
-use super::precision::{Precision, nth, read, swapped, times, write};
+use super::precision::Precision;
 use crate::prelude::*;
 
 pub const TILE_BYTES: usize = 32 << 10;
@@ -37,12 +38,21 @@ pub unsafe fn launch<T: Precision>(
     }
 }
 
-/// Sixteen threads differ in four bits of a position, no two of which are a multiple of four apart. So they get sixteen banks.
-/// The swizzle of two positions with no bits in common is the xor of theirs.
+/// Where a tile keeps the positions `start + i * step`. The step is a power of two, whose multiples share no bits with `start`.
+///
+/// Sixteen threads differ in four bits of a position, no two of which are a multiple of four apart. So folding the higher bits
+/// onto the lowest four gives them sixteen banks.
 #[device]
 #[inline(always)]
-fn swizzle(position: u32) -> u32 {
-    position ^ (position >> 4 ^ position >> 8) & 15
+fn swizzled(start: u32, step: u32) -> [u32; 16] {
+    let swizzle = |position: u32| position ^ (position >> 4 ^ position >> 8) & 15;
+    let (mut places, bits) =
+        ([swizzle(start); 16], [swizzle(step), swizzle(step << 1), swizzle(step << 2), swizzle(step << 3)]);
+    #[unroll]
+    for i in 1..16_usize {
+        places[i] = places[i & (i - 1)] ^ bits[i.trailing_zeros() as usize & 3];
+    }
+    places
 }
 
 #[kernel(group = GROUP)]
@@ -71,7 +81,8 @@ fn fft_power_of_two<T: Precision, const GROUP: usize, const FLOATS: usize>(
     let mut values = unsafe { pass.load::<16>(from, table, [first_line | line, first, per_line]) };
 
     let (mut done, mut twiddles, mut convolves) = (1_u32, pass.twiddles, pass.spectrum.is_present());
-    loop {
+    #[unroll(1)]
+    for _ in 0..pass.len.trailing_zeros().div_ceil(4).wrapping_shl(u32::from(convolves)) {
         let left = pass.len.wrapping_shr(done.trailing_zeros());
         if done > 1 {
             let (step, first_legs) = (done.min(per_line), HELD.wrapping_shr(left.trailing_zeros()));
@@ -80,7 +91,7 @@ fn fft_power_of_two<T: Precision, const GROUP: usize, const FLOATS: usize>(
             for i in 1..HELD {
                 if i >= first_legs {
                     // SAFETY: the stage has `done` twiddles for each leg.
-                    values[i as usize] = times(values[i as usize], unsafe { read(table, nth(start, i, step)) });
+                    values[i as usize] = values[i as usize].times(unsafe { read(table, nth(start, i, step)) });
                 }
             }
             twiddles = nth(twiddles, done, HELD);
@@ -93,20 +104,21 @@ fn fft_power_of_two<T: Precision, const GROUP: usize, const FLOATS: usize>(
         };
         if left > HELD {
             let within = first & done.wrapping_sub(1);
-            let start = swizzle(nth(within, line, pass.len) | (first ^ within) << 4);
+            let places = swizzled(nth(within, line, pass.len) | (first ^ within) << 4, done);
             thread.barrier();
             #[unroll]
-            for i in 0..HELD {
+            for i in 0..16 {
                 // SAFETY: the tile has all its lines, and is aligned.
-                unsafe { write(&mut tile, start ^ swizzle(i.wrapping_mul(done)), values[i as usize]) };
+                unsafe { write(&mut tile, places[i], values[i]) };
             }
             thread.barrier();
             (line, first) = place(pass.writes_rows());
-            let start = swizzle(nth(first, line, pass.len));
+            // The step is `per_line`. Seeing that, a compiler would keep the sixteen places in registers all through the loop.
+            let places = swizzled(nth(first, line, pass.len), nth(0, left, done) / HELD);
             #[unroll]
-            for i in 0..HELD {
+            for i in 0..16 {
                 // SAFETY: likewise.
-                values[i as usize] = unsafe { read(&tile, start ^ swizzle(i.wrapping_mul(per_line))) };
+                values[i] = unsafe { read(&tile, places[i]) };
             }
             done <<= 4;
         } else if convolves {
@@ -116,11 +128,9 @@ fn fft_power_of_two<T: Precision, const GROUP: usize, const FLOATS: usize>(
             };
             #[unroll]
             for i in 0..16 {
-                values[i] = swapped(values[i]);
+                values[i] = values[i].swapped();
             }
             (done, twiddles, convolves) = (1, pass.twiddles, false);
-        } else {
-            break;
         }
     }
     // SAFETY: by the contract of `launch`.

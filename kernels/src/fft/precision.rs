@@ -1,10 +1,6 @@
-//! The two floats that a transform computes in, and complex numbers in slices of them.
-//!
-//! Kernels take plain floats, as a `Complex` is aligned only as its parts are, and would be moved in two halves.
+//! The two floats that a transform computes in, and the butterflies' roots of unity in each.
 
 use crate::math::Real;
-use crate::prelude::*;
-pub use num_complex::Complex;
 use std::f64::consts::FRAC_1_SQRT_2;
 
 /// The cosine and the sine of `2πk / radix` for `k` in `1..=radix / 2`, of each of [`RADICES_WITH_ROOTS`] in turn.
@@ -41,7 +37,7 @@ const ROOTS: [[f64; 2]; 29] = [
 ];
 const RADICES_WITH_ROOTS: [usize; 7] = [3, 5, 7, 9, 11, 13, 16];
 
-pub trait Precision: Real + num_traits::NumAssign {
+pub trait Precision: Real {
     const ROOTS: [[Self; 2]; ROOTS.len()];
 }
 
@@ -72,45 +68,4 @@ pub const fn upper_roots<T: Precision, const ORDER: usize>() -> [[T; 2]; 9] {
         k += 1;
     }
     roots
-}
-
-#[device]
-#[inline(always)]
-pub fn times<T: Precision>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
-    Complex::new(a.re.mul_add(b.re, -(a.im * b.im)), a.re.mul_add(b.im, a.im * b.re))
-}
-
-/// A forward transform between two of these is an inverse one. Unlike a conjugate, it makes no negative zeros.
-#[device]
-#[inline(always)]
-pub fn swapped<T: Precision>(z: Complex<T>) -> Complex<T> {
-    Complex::new(z.im, z.re)
-}
-
-/// # Safety
-///
-/// The slice has complex number `at`, and starts at a multiple of that size.
-#[device]
-#[inline(always)]
-pub unsafe fn read<T: Precision>(floats: &[T], at: u32) -> Complex<T> {
-    // SAFETY: by this function's contract.
-    let [re, im] = unsafe { floats.load_wide_unchecked::<2>((at as usize).wrapping_mul(2)) };
-    Complex::new(re, im)
-}
-
-/// # Safety
-///
-/// As for [`read`].
-#[device]
-#[inline(always)]
-pub unsafe fn write<T: Precision>(floats: &mut [T], at: u32, value: Complex<T>) {
-    // SAFETY: by this function's contract.
-    unsafe { floats.store_wide_unchecked((at as usize).wrapping_mul(2), [value.re, value.im]) };
-}
-
-/// `start + index * step`. Plans keep every position that is used below 2^32, so a debug build need not check each.
-#[device]
-#[inline(always)]
-pub fn nth(start: u32, index: u32, step: u32) -> u32 {
-    start.wrapping_add(index.wrapping_mul(step))
 }

@@ -3,7 +3,8 @@
 //! A row of an even length is transformed as half as many complex numbers, and its even and odd parts are then told apart by
 //! their symmetry. A row of an odd length is widened to complex numbers.
 
-use super::precision::{Complex, Precision, times};
+use super::complex::Complex;
+use super::precision::Precision;
 use super::roots::Roots;
 use crate::divisor::Divisor;
 use crate::prelude::*;
@@ -42,7 +43,7 @@ impl<T: Precision> Halves<T> {
 #[inline(always)]
 fn get<T: Precision>(floats: &[T], at: usize) -> Complex<T> {
     let [re, im] = floats.load_wide::<2>(2 * at);
-    Complex::new(re, im)
+    Complex { re, im }
 }
 
 #[device]
@@ -55,9 +56,10 @@ fn set<T: Precision>(floats: &mut [T], at: usize, value: Complex<T>) {
 #[device]
 #[inline(always)]
 fn combine<T: Precision>(low: Complex<T>, high: Complex<T>, twiddle: Complex<T>) -> [Complex<T>; 2] {
-    let (low, high) = (low.scale(T::HALF), high.conj().scale(T::HALF));
-    let (even, odd) = (low + high, times(low - high, twiddle));
-    [even + odd, Complex::new(even.re - odd.re, odd.im - even.im)]
+    let low = Complex { re: T::HALF * low.re, im: T::HALF * low.im };
+    let high = Complex { re: T::HALF * high.re, im: -T::HALF * high.im };
+    let (even, odd) = (low + high, (low - high).times(twiddle));
+    [even + odd, Complex { re: even.re - odd.re, im: odd.im - even.im }]
 }
 
 #[kernel]
@@ -66,9 +68,9 @@ fn fft_unpack<T: Precision>(thread: Thread, half: usize, pairs: Divisor, roots: 
     let (start, k) = (row as usize * (half + 1), k as usize);
     let (low, root) = (get(y, start + k), get(roots, k));
     let [low, high] = if k == 0 {
-        [Complex::new(low.re + low.im, T::ZERO), Complex::new(low.re - low.im, T::ZERO)]
+        [Complex { re: low.re + low.im, im: T::ZERO }, Complex { re: low.re - low.im, im: T::ZERO }]
     } else {
-        combine(low, get(y, start + half - k), Complex::new(root.im, -root.re))
+        combine(low, get(y, start + half - k), Complex { re: root.im, im: -root.re })
     };
     set(y, start + half - k, high);
     set(y, start + k, low);
@@ -81,9 +83,9 @@ fn fft_pack<T: Precision>(thread: Thread, half: usize, pairs: Divisor, roots: &[
     let (low, high, root) = (get(y, row * (half + 1) + k), get(y, row * (half + 1) + half - k), get(roots, k));
     if k == 0 {
         let (first, last) = (T::HALF * low.re, T::HALF * high.re);
-        set(x, row * half, Complex::new(first + last, first - last));
+        set(x, row * half, Complex { re: first + last, im: first - last });
     } else {
-        let [low, high] = combine(low, high, Complex::new(root.im, root.re));
+        let [low, high] = combine(low, high, Complex { re: root.im, im: root.re });
         set(x, row * half + half - k, high);
         set(x, row * half + k, low);
     }
@@ -91,7 +93,7 @@ fn fft_pack<T: Precision>(thread: Thread, half: usize, pairs: Divisor, roots: &[
 
 #[kernel]
 pub fn fft_widen<T: Precision>(thread: Thread, x: &[T], complex: &mut [T]) {
-    set(complex, thread.index(), Complex::new(x[thread.index()], T::ZERO));
+    set(complex, thread.index(), Complex { re: x[thread.index()], im: T::ZERO });
 }
 
 #[kernel]
@@ -105,5 +107,5 @@ pub fn fft_mirror<T: Precision>(thread: Thread, width: Divisor, y: &[T], complex
     let (row, k) = width.split(thread.index() as u32);
     let kept = get(y, row as usize * (width.get() as usize / 2 + 1) + k.min(width.get() - k) as usize);
     let im = if k > width.get() / 2 { -kept.im } else { kept.im };
-    set(complex, thread.index(), Complex::new(kept.re, if k == 0 { T::ZERO } else { im }));
+    set(complex, thread.index(), Complex { re: kept.re, im: if k == 0 { T::ZERO } else { im } });
 }

@@ -3,7 +3,8 @@
 //! The quarter turns come off in integers, and the rest of the angle has twice the precision. So each part is within about
 //! half a unit in its last place, and `f32` needs no `f64`.
 
-use super::precision::{Complex, Precision};
+use super::complex::Complex;
+use super::precision::Precision;
 use crate::math::{DoubleWord, turned};
 use crate::prelude::*;
 
@@ -43,7 +44,7 @@ impl Roots {
 
 /// Exact below 2^48.
 #[device]
-fn whole<T: Precision>(number: i64) -> DoubleWord<T> {
+pub fn whole<T: Precision>(number: i64) -> DoubleWord<T> {
     let high = number.cast::<T>();
     DoubleWord { high, low: (number - high.cast::<i64>()).cast() }
 }
@@ -56,7 +57,7 @@ fn root<T: Precision>(exponent: usize, order: usize) -> Complex<T> {
     let angle = rest.times(T::HALF_PI);
     let (sin, cos) = turned(quarter_turns as u32, DoubleWord::ordered_sum(angle.high, angle.low));
     // Adding zero leaves no negative one.
-    Complex::new(cos + T::ZERO, T::ZERO - sin)
+    Complex { re: cos + T::ZERO, im: T::ZERO - sin }
 }
 
 #[kernel]

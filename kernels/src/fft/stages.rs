@@ -3,10 +3,14 @@
 //! A tile's lines are interleaved, so that neighbouring threads read neighbouring elements whatever the length.
 
 use super::butterflies::{MirroredOutputs, odd_radix, radix_2, radix_4, radix_8, radix_9, radix_16};
-use super::precision::{Complex, Precision, nth, read, times, write};
+use super::complex::{Complex, nth, read, write};
+use super::precision::Precision;
 use crate::divisor::Divisor;
 use crate::prelude::*;
 
+/// A *smooth* length has no greater prime factor. Only such a one has the radices 8, 9 and 16, so that no kernel has all of
+/// them, which would take too long to compile.
+pub const GREATEST_SMOOTH_PRIME: usize = 5;
 /// A greater radix is a prime, whose outputs are summed in a loop. The table has its roots after its twiddles.
 pub const GREATEST_UNROLLED_RADIX: usize = 16;
 
@@ -42,7 +46,7 @@ impl Stage {
     ///
     /// The stage is of this tile and this table, which are aligned as [`read`] needs.
     #[inline(always)]
-    pub unsafe fn run<T: Precision>(self, tile: &mut [T], share: Share<'_, T>) {
+    pub unsafe fn run<T: Precision, const IS_SMOOTH: bool>(self, tile: &mut [T], share: Share<'_, T>) {
         // SAFETY: by this function's contract.
         unsafe {
             match self.radix {
@@ -50,13 +54,22 @@ impl Stage {
                 3 => self.in_registers::<T, 3>(tile, share, |legs| odd_radix(legs)),
                 4 => self.in_registers(tile, share, |legs| radix_4(legs)),
                 5 => self.in_registers::<T, 5>(tile, share, |legs| odd_radix(legs)),
-                7 => self.in_registers::<T, 7>(tile, share, |legs| odd_radix(legs)),
-                8 => self.in_registers(tile, share, |legs| radix_8(legs)),
-                9 => self.in_registers(tile, share, |legs| radix_9(legs)),
-                11 => self.in_registers::<T, 11>(tile, share, |legs| odd_radix(legs)),
-                13 => self.in_registers::<T, 13>(tile, share, |legs| odd_radix(legs)),
-                16 => self.in_registers(tile, share, |legs| radix_16(legs)),
-                _ => self.by_sums(tile, share),
+                radix => {
+                    if const { IS_SMOOTH } {
+                        match radix {
+                            8 => self.in_registers(tile, share, |legs| radix_8(legs)),
+                            9 => self.in_registers(tile, share, |legs| radix_9(legs)),
+                            _ => self.in_registers(tile, share, |legs| radix_16(legs)),
+                        }
+                    } else {
+                        match radix {
+                            7 => self.in_registers::<T, 7>(tile, share, |legs| odd_radix(legs)),
+                            11 => self.in_registers::<T, 11>(tile, share, |legs| odd_radix(legs)),
+                            13 => self.in_registers::<T, 13>(tile, share, |legs| odd_radix(legs)),
+                            _ => self.by_sums(tile, share),
+                        }
+                    }
+                }
             }
         }
     }
@@ -76,11 +89,9 @@ impl Stage {
         share: Share<'_, T>,
         transform: impl Fn([Complex<T>; R]) -> [Complex<T>; R],
     ) {
-        let mut butterfly = share.thread;
         #[unroll(1)]
-        while butterfly < self.butterflies.get() {
-            let ([input, twiddle, output], mut legs) =
-                (self.starts(share, butterfly), [Complex::new(T::ZERO, T::ZERO); R]);
+        for butterfly in (share.thread..self.butterflies.get()).step_by(share.threads as usize) {
+            let ([input, twiddle, output], mut legs) = (self.starts(share, butterfly), [Complex::<T>::ZERO; R]);
             #[unroll]
             for r in 0..R {
                 // SAFETY: the butterflies' inputs are one half of the tile.
@@ -90,7 +101,7 @@ impl Stage {
                 #[unroll]
                 for r in 1..R {
                     // SAFETY: each leg has a row.
-                    legs[r] = times(legs[r], unsafe { read(share.table, nth(twiddle, r as u32, self.done)) });
+                    legs[r] = legs[r].times(unsafe { read(share.table, nth(twiddle, r as u32, self.done)) });
                 }
             }
             legs = transform(legs);
@@ -99,7 +110,6 @@ impl Stage {
                 // SAFETY: their outputs are the other half.
                 unsafe { write(tile, nth(output, r as u32, self.span.get()), legs[r]) };
             }
-            butterfly = butterfly.wrapping_add(share.threads);
         }
     }
 
@@ -119,8 +129,8 @@ impl Stage {
                     let mut low = read(tile, nth(input, r, self.butterflies.get()));
                     let mut high = read(tile, nth(input, radix - r, self.butterflies.get()));
                     if self.done > 1 {
-                        low = times(low, read(share.table, nth(twiddle, r, self.done)));
-                        high = times(high, read(share.table, nth(twiddle, radix - r, self.done)));
+                        low = low.times(read(share.table, nth(twiddle, r, self.done)));
+                        high = high.times(read(share.table, nth(twiddle, radix - r, self.done)));
                     }
                     exponent = if exponent + k < radix { exponent + k } else { exponent + k - radix };
                     outputs.add(low + high, low - high, read(share.table, roots + exponent));

@@ -98,8 +98,10 @@ impl<T: Precision> Workspace<T> {
             let pass = Pass { lines: slabs as u32 * step.pass.lines_per_slab.get(), ..step.pass };
             assert!(holds(from.unwrap_or(to), pass.input.slab_pitch) && holds(to, pass.output.slab_pitch));
             let tiles = (&mut self.tiles, self.tile_count);
+            let planned = &plan.passes[step.planned];
+            let launch = if planned.is_smooth { launch::<T, true> } else { launch::<T, false> };
             // SAFETY: the buffers have just been checked, and the table is the plan's.
-            unsafe { launch(stream, (pass, &plan.passes[step.planned].stages), from, to, table, tiles) }?;
+            unsafe { launch(stream, (pass, &planned.stages), from, to, table, tiles) }?;
         }
         Ok(())
     }
@@ -112,7 +114,7 @@ fn tiles<T: Precision>(stream: &Stream, count: usize) -> Result<Buffer<T>> {
 /// # Safety
 ///
 /// As for [`mixed_radix::launch_in_shared`].
-unsafe fn launch<T: Precision>(
+unsafe fn launch<T: Precision, const IS_SMOOTH: bool>(
     stream: &Stream,
     planned @ (pass, _): (Pass<T>, &[StagePlan]),
     input: Option<&Slice<T>>,
@@ -128,8 +130,9 @@ unsafe fn launch<T: Precision>(
             return result;
         }
         if pass.len as usize * 2 * size_of::<T>() <= mixed_radix::TILE_BYTES
-            && let Some(result) =
-                on_a_gpu(stream, || mixed_radix::launch_in_shared(stream, planned, input, output, table))
+            && let Some(result) = on_a_gpu(stream, || {
+                mixed_radix::launch_in_shared::<T, IS_SMOOTH>(stream, planned, input, output, table)
+            })
         {
             return result;
         }
@@ -139,6 +142,13 @@ unsafe fn launch<T: Precision>(
         };
         let info = stream.device().info();
         let group = if info.kind().is_gpu() { SMALL_GROUP.min(info.limits().group_threads) } else { 1 };
-        mixed_radix::launch_in_buffer(stream, planned, input, output, table, (kept_tiles, [tile_count, group]))
+        mixed_radix::launch_in_buffer::<T, IS_SMOOTH>(
+            stream,
+            planned,
+            input,
+            output,
+            table,
+            (kept_tiles, [tile_count, group]),
+        )
     }
 }
