@@ -65,8 +65,10 @@ pub fn expand(definition: &mut ItemTrait, kind: Owner) -> syn::Result<TokenStrea
             .map(|tree| if tree.to_string() == "__Self" { quote!(Self) } else { quote!(#tree) })
             .collect();
         let entry = twin.entry(&twin_method(&method.sig.ident), &quote!(<Self as #this_trait>::#body_name), &slot);
+        // The entry only forwards, and must not stand in the way of an impl's `#[inline(always)]`.
+        let forwarding = hidden(&[&method.attrs[..], &[parse_quote!(#[inline(always)])]].concat());
         let hidden = hidden(&method.attrs);
-        twins.extend([quote!(#hidden #body), quote!(#hidden #entry)]);
+        twins.extend([quote!(#hidden #body), quote!(#forwarding #entry)]);
         let conditions = conditions(&method.attrs);
         markers.extend(marker.map(|item| quote!(#conditions #item)));
         mark_in_trait(&mut method.sig)?;
