@@ -14,34 +14,49 @@ fn root<T: Precision, const ORDER: usize>(k: usize) -> Complex<T> {
 }
 
 #[device]
-#[inline(always)]
-pub fn radix_2<T: Precision>([a, b]: [Complex<T>; 2]) -> [Complex<T>; 2] {
-    [a + b, a - b]
+pub trait Butterfly {
+    fn transformed(self) -> Self;
 }
 
 #[device]
-#[inline(always)]
-pub fn radix_4<T: Precision>([a, b, c, d]: [Complex<T>; 4]) -> [Complex<T>; 4] {
-    let (even, odd) = ([a + c, a - c], [b + d, (b - d).times_minus_i()]);
-    [even[0] + odd[0], even[1] + odd[1], even[0] - odd[0], even[1] - odd[1]]
+impl<T: Precision> Butterfly for [Complex<T>; 2] {
+    #[inline(always)]
+    fn transformed(self) -> Self {
+        [self[0] + self[1], self[0] - self[1]]
+    }
 }
 
 #[device]
-#[inline(always)]
-pub fn radix_8<T: Precision>(x: [Complex<T>; 8]) -> [Complex<T>; 8] {
-    cooley_tukey::<T, 4, 2, 8, 16>(x, |column| radix_4(column), |row| radix_2(row))
+impl<T: Precision> Butterfly for [Complex<T>; 4] {
+    #[inline(always)]
+    fn transformed(self) -> Self {
+        let [a, b, c, d] = self;
+        let (even, odd) = ([a + c, a - c], [b + d, (b - d).times_minus_i()]);
+        [even[0] + odd[0], even[1] + odd[1], even[0] - odd[0], even[1] - odd[1]]
+    }
 }
 
-#[device]
-#[inline(always)]
-pub fn radix_9<T: Precision>(x: [Complex<T>; 9]) -> [Complex<T>; 9] {
-    cooley_tukey::<T, 3, 3, 9, 9>(x, |column| odd_radix(column), |row| odd_radix(row))
+macro_rules! butterflies {
+    ($($radix:literal: $function:ident<$($parameter:literal),*>,)*) => {$(
+        #[device]
+        impl<T: Precision> Butterfly for [Complex<T>; $radix] {
+            #[inline(always)]
+            fn transformed(self) -> Self {
+                $function::<T, $radix, $($parameter),*>(self)
+            }
+        }
+    )*};
 }
 
-#[device]
-#[inline(always)]
-pub fn radix_16<T: Precision>(x: [Complex<T>; 16]) -> [Complex<T>; 16] {
-    cooley_tukey::<T, 4, 4, 16, 16>(x, |column| radix_4(column), |row| radix_4(row))
+butterflies! {
+    3: odd_butterfly<>,
+    5: odd_butterfly<>,
+    7: odd_butterfly<>,
+    11: odd_butterfly<>,
+    13: odd_butterfly<>,
+    8: cooley_tukey<4, 2, 16>,
+    9: cooley_tukey<3, 3, 9>,
+    16: cooley_tukey<4, 4, 16>,
 }
 
 /// The sums that make outputs `k` and `radix - k` of an odd radix, from the pairs of inputs `r` and `radix - r`.
@@ -73,11 +88,11 @@ impl<T: Precision> MirroredOutputs<T> {
 
 #[device]
 #[inline(always)]
-pub fn odd_radix<T: Precision, const R: usize>(x: [Complex<T>; R]) -> [Complex<T>; R] {
+fn odd_butterfly<T: Precision, const R: usize>(x: [Complex<T>; R]) -> [Complex<T>; R] {
     let (mut pairs, mut y) = (x, x);
     #[unroll]
     for r in 1..R / 2 + 1 {
-        [pairs[r], pairs[R - r]] = radix_2([x[r], x[R - r]]);
+        (pairs[r], pairs[R - r]) = (x[r] + x[R - r], x[r] - x[R - r]);
         y[0] = y[0] + pairs[r];
     }
     #[unroll]
@@ -95,26 +110,31 @@ pub fn odd_radix<T: Precision, const R: usize>(x: [Complex<T>; R]) -> [Complex<T
 /// Takes `x` for a matrix of `ROWS` by `COLUMNS`. `ORDER` is a multiple of `R` that has roots.
 #[device]
 #[inline(always)]
-fn cooley_tukey<T: Precision, const ROWS: usize, const COLUMNS: usize, const R: usize, const ORDER: usize>(
+fn cooley_tukey<T: Precision, const R: usize, const ROWS: usize, const COLUMNS: usize, const ORDER: usize>(
     x: [Complex<T>; R],
-    of_column: impl Fn([Complex<T>; ROWS]) -> [Complex<T>; ROWS],
-    of_row: impl Fn([Complex<T>; COLUMNS]) -> [Complex<T>; COLUMNS],
-) -> [Complex<T>; R] {
-    let (mut rows, mut y) = ([[x[0]; COLUMNS]; ROWS], interleaved(x, of_column));
+) -> [Complex<T>; R]
+where
+    [Complex<T>; ROWS]: Butterfly,
+    [Complex<T>; COLUMNS]: Butterfly,
+{
+    let (mut rows, mut y) = ([[x[0]; COLUMNS]; ROWS], x);
     #[unroll]
-    for at in 0..R {
-        let (row, column) = (at / COLUMNS, at % COLUMNS);
-        rows[row][column] = if row * column == 0 {
-            y[at]
-        } else if 4 * row * column == R {
-            y[at].times_minus_i()
-        } else {
-            y[at].times(root::<T, ORDER>(row * column * (ORDER / R)))
-        };
+    for column in 0..COLUMNS {
+        let transformed = every::<T, ROWS, R>(&x, column).transformed();
+        #[unroll]
+        for row in 0..ROWS {
+            rows[row][column] = if row * column == 0 {
+                transformed[row]
+            } else if 4 * row * column == R {
+                transformed[row].times_minus_i()
+            } else {
+                transformed[row].times(root::<T, ORDER>(row * column * (ORDER / R)))
+            };
+        }
     }
     #[unroll]
     for row in 0..ROWS {
-        let transformed = of_row(rows[row]);
+        let transformed = rows[row].transformed();
         #[unroll]
         for k in 0..COLUMNS {
             y[row + k * ROWS] = transformed[k];
@@ -123,21 +143,28 @@ fn cooley_tukey<T: Precision, const ROWS: usize, const COLUMNS: usize, const R: 
     y
 }
 
+/// The `R` evenly spaced elements from `first` on.
+#[device]
+#[inline(always)]
+fn every<T: Precision, const R: usize, const N: usize>(x: &[Complex<T>; N], first: usize) -> [Complex<T>; R] {
+    let mut legs = [x[0]; R];
+    #[unroll]
+    for r in 0..R {
+        legs[r] = x[first + r * (N / R)];
+    }
+    legs
+}
+
 /// Transforms each of the `N / R` sequences that take turns in `x`.
 #[device]
 #[inline(always)]
-pub fn interleaved<T: Precision, const R: usize, const N: usize>(
-    mut x: [Complex<T>; N],
-    butterfly: impl Fn([Complex<T>; R]) -> [Complex<T>; R],
-) -> [Complex<T>; N] {
+pub fn interleaved<T: Precision, const R: usize, const N: usize>(mut x: [Complex<T>; N]) -> [Complex<T>; N]
+where
+    [Complex<T>; R]: Butterfly,
+{
     #[unroll]
     for first in 0..N / R {
-        let mut legs = [x[0]; R];
-        #[unroll]
-        for r in 0..R {
-            legs[r] = x[first + r * (N / R)];
-        }
-        legs = butterfly(legs);
+        let legs = every::<T, R, N>(&x, first).transformed();
         #[unroll]
         for r in 0..R {
             x[first + r * (N / R)] = legs[r];

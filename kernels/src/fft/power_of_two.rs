@@ -3,7 +3,7 @@
 //! A thread keeps 16 evenly spaced elements of a line in registers, which is both what a stage reads and what the last one
 //! leaves. So shared memory serves only between stages, where a thread can also change its line, and so transpose the tile.
 
-use super::butterflies::{interleaved, radix_2, radix_4, radix_8, radix_16};
+use super::butterflies::{Butterfly, interleaved};
 use super::complex::{nth, read, write};
 use super::pass::{Pass, Picks};
 use super::precision::Precision;
@@ -97,10 +97,10 @@ fn fft_power_of_two<T: Precision, const GROUP: usize, const FLOATS: usize>(
             twiddles = nth(twiddles, done, HELD);
         }
         values = match left {
-            2 => interleaved(values, |legs| radix_2(legs)),
-            4 => interleaved(values, |legs| radix_4(legs)),
-            8 => interleaved(values, |legs| radix_8(legs)),
-            _ => radix_16(values),
+            2 => interleaved::<T, 2, 16>(values),
+            4 => interleaved::<T, 4, 16>(values),
+            8 => interleaved::<T, 8, 16>(values),
+            _ => values.transformed(),
         };
         if left > HELD {
             let within = first & done.wrapping_sub(1);

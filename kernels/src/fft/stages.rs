@@ -2,7 +2,7 @@
 //!
 //! A tile's lines are interleaved, so that neighbouring threads read neighbouring elements whatever the length.
 
-use super::butterflies::{MirroredOutputs, odd_radix, radix_2, radix_4, radix_8, radix_9, radix_16};
+use super::butterflies::{Butterfly, MirroredOutputs};
 use super::complex::{Complex, nth, read, write};
 use super::precision::Precision;
 use crate::divisor::Divisor;
@@ -50,22 +50,22 @@ impl Stage {
         // SAFETY: by this function's contract.
         unsafe {
             match self.radix {
-                2 => self.in_registers(tile, share, |legs| radix_2(legs)),
-                3 => self.in_registers::<T, 3>(tile, share, |legs| odd_radix(legs)),
-                4 => self.in_registers(tile, share, |legs| radix_4(legs)),
-                5 => self.in_registers::<T, 5>(tile, share, |legs| odd_radix(legs)),
+                2 => self.in_registers::<T, 2>(tile, share),
+                3 => self.in_registers::<T, 3>(tile, share),
+                4 => self.in_registers::<T, 4>(tile, share),
+                5 => self.in_registers::<T, 5>(tile, share),
                 radix => {
                     if const { IS_SMOOTH } {
                         match radix {
-                            8 => self.in_registers(tile, share, |legs| radix_8(legs)),
-                            9 => self.in_registers(tile, share, |legs| radix_9(legs)),
-                            _ => self.in_registers(tile, share, |legs| radix_16(legs)),
+                            8 => self.in_registers::<T, 8>(tile, share),
+                            9 => self.in_registers::<T, 9>(tile, share),
+                            _ => self.in_registers::<T, 16>(tile, share),
                         }
                     } else {
                         match radix {
-                            7 => self.in_registers::<T, 7>(tile, share, |legs| odd_radix(legs)),
-                            11 => self.in_registers::<T, 11>(tile, share, |legs| odd_radix(legs)),
-                            13 => self.in_registers::<T, 13>(tile, share, |legs| odd_radix(legs)),
+                            7 => self.in_registers::<T, 7>(tile, share),
+                            11 => self.in_registers::<T, 11>(tile, share),
+                            13 => self.in_registers::<T, 13>(tile, share),
                             _ => self.by_sums(tile, share),
                         }
                     }
@@ -83,12 +83,10 @@ impl Stage {
     }
 
     #[inline(always)]
-    unsafe fn in_registers<T: Precision, const R: usize>(
-        self,
-        tile: &mut [T],
-        share: Share<'_, T>,
-        transform: impl Fn([Complex<T>; R]) -> [Complex<T>; R],
-    ) {
+    unsafe fn in_registers<T: Precision, const R: usize>(self, tile: &mut [T], share: Share<'_, T>)
+    where
+        [Complex<T>; R]: Butterfly,
+    {
         #[unroll(1)]
         for butterfly in (share.thread..self.butterflies.get()).step_by(share.threads as usize) {
             let ([input, twiddle, output], mut legs) = (self.starts(share, butterfly), [Complex::<T>::ZERO; R]);
@@ -104,7 +102,7 @@ impl Stage {
                     legs[r] = legs[r].times(unsafe { read(share.table, nth(twiddle, r as u32, self.done)) });
                 }
             }
-            legs = transform(legs);
+            legs = legs.transformed();
             #[unroll]
             for r in 0..R {
                 // SAFETY: their outputs are the other half.
