@@ -3,10 +3,9 @@
 use crate::picture::Picture;
 use ambidex::prelude::*;
 use ambidex::{Complex, math};
-use std::f32::consts::PI;
+use std::iter::successors;
 
-#[derive(Clone, Copy, Element)]
-#[repr(C)]
+#[derive(Clone, Copy)]
 pub struct Filter {
     pub radius: f32,
     /// How many times to add what the blur would take away. So -1 blurs.
@@ -18,16 +17,20 @@ impl Filter {
     pub fn apply(self, stream: &Stream, mut picture: Picture) -> ambidex::Result<(Picture, Picture)> {
         // A transform wraps round, so each edge goes on until the other is out of the Gaussian's reach.
         let (shape @ [height, width, channels], margin) = (picture.shape(), (5.0 * self.radius).ceil() as usize);
-        let [rows, columns] = [height + 2 * margin, width + 2 * margin];
+        let [rows, columns] = [height, width].map(|side| fast_length(side + 2 * margin));
         let (planes_shape, spectra_shape) = ([channels, rows, columns], [channels, rows, columns / 2 + 1]);
         let (device, fft) = (stream.device(), ops::Fft::new([rows, columns]).batch(channels));
         let (mut pixels, mut magnitudes) = (stream.upload(&picture.samples)?, device.zeros(height * width)?);
         let mut planes = device.zeros(planes_shape.iter().product())?;
+        let (down, across) = (self.gains(stream, rows, margin)?, self.gains(stream, columns, margin)?);
         let mut spectra = device.zeros(spectra_shape.iter().product())?;
 
         stream.launch([columns, rows, channels], pad(pixels.array(shape)?, margin, planes.array_mut(planes_shape)?))?;
         fft.forward_real(stream, &planes, &mut spectra)?;
-        stream.launch([columns / 2 + 1, rows, channels], weigh(self, columns, spectra.array_mut(spectra_shape)?))?;
+        stream.launch(
+            [columns / 2 + 1, rows, channels],
+            weigh(self.sharpness, &down, &across, spectra.array_mut(spectra_shape)?),
+        )?;
         fft.inverse_real(stream, &spectra, &mut planes)?;
         stream
             .launch([width, height, channels], crop(planes.array(planes_shape)?, margin, pixels.array_mut(shape)?))?;
@@ -39,6 +42,28 @@ impl Filter {
         picture.samples = stream.download(&pixels)?;
         Ok((picture, Picture::new([height, width], png::ColorType::Grayscale, stream.download(&magnitudes)?)))
     }
+
+    /// The spectrum of the Gaussian's samples along one axis. That of the curve itself would make a narrow blur ring.
+    fn gains(self, stream: &Stream, len: usize, margin: usize) -> ambidex::Result<Buffer<Complex<f32>>> {
+        let tap = |at: usize| match at.min(len - at) {
+            0 => 1.0,
+            distance if distance <= margin => {
+                math::exp(-0.5 * (distance as f32 / self.radius) * (distance as f32 / self.radius))
+            }
+            _ => 0.0,
+        };
+        let total: f32 = (0..len).map(tap).sum();
+        let mut gains = stream.upload(&(0..len).map(|at| Complex::from(tap(at) / total)).collect::<Vec<_>>())?;
+        ops::Fft::new([len]).forward(stream, &mut gains).map(|()| gains)
+    }
+}
+
+/// The next even product of 2, 3 and 5.
+fn fast_length(least: usize) -> usize {
+    let without =
+        |len: usize, prime: usize| successors(Some(len), |len| len.is_multiple_of(prime).then(|| len / prime)).last();
+    let is_fast = |&len: &usize| [2, 3, 5].into_iter().try_fold(len, without) == Some(1);
+    (least.next_multiple_of(2)..).step_by(2).find(is_fast).expect("a power of two is one")
 }
 
 /// Opacity is the last of two channels or of four.
@@ -66,11 +91,15 @@ fn crop(thread: Thread, planes: ArrayView<f32, 3>, margin: usize, mut pixels: Ar
 }
 
 #[kernel]
-fn weigh(thread: Thread, filter: Filter, columns: usize, mut spectra: ArrayViewMut<Complex<f32>, 3>) {
-    let rows = spectra.shape()[1];
-    let (down, across) = (thread.y().min(rows - thread.y()) as f32 / rows as f32, thread.x() as f32 / columns as f32);
-    let blur = math::exp(-2.0 * PI * PI * filter.radius * filter.radius * (down * down + across * across));
-    spectra[[thread.z(), thread.y(), thread.x()]] *= 1.0 + filter.sharpness * (1.0 - blur);
+fn weigh(
+    thread: Thread,
+    sharpness: f32,
+    down: &[Complex<f32>],
+    across: &[Complex<f32>],
+    mut spectra: ArrayViewMut<Complex<f32>, 3>,
+) {
+    let blur = down[thread.y()].re * across[thread.x()].re;
+    spectra[[thread.z(), thread.y(), thread.x()]] *= 1.0 + sharpness * (1.0 - blur);
 }
 
 /// The logarithm of the colours' power, with the lowest frequencies in the middle.
@@ -93,6 +122,7 @@ fn draw(thread: Thread, spectra: ArrayView<Complex<f32>, 3>, columns: usize, mut
 mod tests {
     use super::*;
     use png::ColorType;
+    use std::f32::consts::PI;
 
     fn filtered(filter: Filter, picture: Picture) -> Vec<f32> {
         let stream = Device::open("host").and_then(|device| device.stream()).unwrap();
@@ -108,6 +138,14 @@ mod tests {
             let square = ((at / 12).abs_diff(4).pow(2) + (at % 12).abs_diff(1).pow(2)) as f32;
             assert!((found - (-square / 8.0).exp() / (8.0 * PI)).abs() < 1e-6, "{found} at {at}");
         }
+    }
+
+    #[test]
+    fn a_narrow_blur_does_not_ring() {
+        let step = Picture::new([1, 6], ColorType::Grayscale, vec![0.25, 0.25, 0.25, 0.75, 0.75, 0.75]);
+        let blurred = filtered(Filter { radius: 0.5, sharpness: -1.0 }, step);
+        let expected = [0.25, 0.250_13, 0.303_36, 0.696_64, 0.749_87, 0.75];
+        assert!(blurred.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-5), "{blurred:?}");
     }
 
     #[test]

@@ -11,12 +11,12 @@ use clap::Parser;
 use filter::Filter;
 use picture::Picture;
 use std::io::{self, Write};
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 /// Blurs or sharpens a picture, and draws the result's spectrum.
 #[derive(Parser)]
 struct Options {
-    /// A PNG of any kind
+    /// A still PNG
     input: PathBuf,
     /// The standard deviation of the Gaussian, in pixels
     #[arg(long, default_value_t = 3.0, allow_negative_numbers = true)]
@@ -35,33 +35,38 @@ struct Options {
     spectrum: Option<PathBuf>,
 }
 
-fn same_file(a: &Path, b: &Path) -> io::Result<bool> {
-    let [a, b] = [a, b].map(|path| path.canonicalize().or_else(|_| path::absolute(path)));
-    Ok(a? == b?)
+fn ensure_apart(kept: &Path, written: &Path) -> Result<()> {
+    let is_same = written.exists() && same_file::is_same_file(kept, written)?;
+    ensure!(!is_same, "writing {} would overwrite {}", written.display(), kept.display());
+    Ok(())
 }
 
 fn main() -> Result<()> {
     let Options { input, radius, sharpen, device, output, spectrum } = Options::parse();
-    ensure!((0.0..=500.0).contains(&radius), "the radius is {radius}, but must be from 0 to 500");
+    ensure!((0.0..=100.0).contains(&radius), "the radius is {radius}, but must be from 0 to 100");
     if let Some(amount) = sharpen {
         ensure!((0.0..=100.0).contains(&amount), "the amount is {amount}, but must be from 0 to 100");
     }
     let named = |suffix| PathBuf::from(format!("{}-{suffix}.png", input.file_stem().unwrap_or_default().display()));
     let (output, spectrum) =
         (output.unwrap_or_else(|| named("filtered")), spectrum.unwrap_or_else(|| named("spectrum")));
-    for (a, b) in [(&input, &output), (&input, &spectrum), (&output, &spectrum)] {
-        ensure!(!same_file(a, b)?, "{} is named twice: the input and the two outputs must differ", b.display());
-    }
-
     let picture = Picture::read(&input).with_context(|| format!("cannot read {}", input.display()))?;
+    for path in [&output, &spectrum] {
+        let is_png = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png"));
+        ensure!(is_png, "{} would hold a PNG, so its name should end in .png", path.display());
+        ensure_apart(&input, path)?;
+    }
     let device = device.map_or_else(Device::open_default, |selector| Device::open(&selector))?;
     writeln!(io::stdout(), "{}", device.info())?;
     let (filtered, magnitudes) =
         Filter { radius, sharpness: sharpen.unwrap_or(-1.0) }.apply(&device.stream()?, picture)?;
-    for (picture, path) in [(&filtered, output), (&magnitudes, spectrum)] {
-        picture.write(&path).with_context(|| format!("cannot write {}", path.display()))?;
-        writeln!(io::stdout(), "wrote {}", path.display())?;
-    }
+    let write = |picture: &Picture, path: &Path| {
+        picture.write(path).with_context(|| format!("cannot write {}", path.display()))?;
+        anyhow::Ok(writeln!(io::stdout(), "wrote {}", path.display())?)
+    };
+    write(&filtered, &output)?;
+    ensure_apart(&output, &spectrum)?;
+    write(&magnitudes, &spectrum)?;
     let samples = filtered.samples.iter().chain(&magnitudes.samples);
     Ok(writeln!(io::stdout(), "{}", support::checksum(samples.map(|sample| sample.to_bits())))?)
 }

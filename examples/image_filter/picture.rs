@@ -1,6 +1,6 @@
-//! A PNG's samples as floats from 0 to 1. It is written with the depth, the channels and the colour space that it had.
+//! A PNG's samples as floats from 0 to 1. It is written with the depth, channels, colour space and text that it had.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use png::{BitDepth, ColorType, Info, Transformations};
 use std::io::{BufReader, BufWriter};
 use std::{fs::File, path::Path};
@@ -33,14 +33,15 @@ impl Picture {
         let [height, width] = [found.height, found.width].map(|side| side as usize);
         ensure!(height * width <= MOST_PIXELS, "it has {width} by {height} pixels, but can have at most {MOST_PIXELS}");
         ensure!(!found.is_animated(), "it is an animation");
-        let mut info = Info::with_size(found.width, found.height);
-        (info.color_type, info.bit_depth) = reader.output_color_type();
-        (info.icc_profile, info.srgb, info.pixel_dims) = (found.icc_profile.clone(), found.srgb, found.pixel_dims);
-        (info.source_gamma, info.source_chromaticities) = (found.gama_chunk, found.chrm_chunk);
-        info.exif_metadata = found.exif_metadata.clone();
-
-        let mut bytes = vec![0; height * info.raw_row_length().saturating_sub(1)];
+        let mut bytes = vec![0; reader.output_buffer_size().context("it is too large")?];
         reader.next_frame(&mut bytes)?;
+        reader.finish()?;
+        let mut info = reader.info().clone();
+        (info.color_type, info.bit_depth) = reader.output_color_type();
+        (info.palette, info.trns, info.interlaced) = (None, None, false);
+        (info.source_gamma, info.source_chromaticities) = (info.gama_chunk, info.chrm_chunk);
+        // A profile takes precedence, but the encoder would drop it.
+        info.srgb = info.srgb.filter(|_| info.icc_profile.is_none());
         let samples = match info.bit_depth {
             BitDepth::Sixteen => {
                 bytes.as_chunks().0.iter().map(|&two| f32::from(u16::from_be_bytes(two)) / 65535.0).collect()
@@ -58,6 +59,13 @@ impl Picture {
         };
         let mut writer =
             png::Encoder::with_info(BufWriter::new(File::create(path)?), self.info.clone())?.write_header()?;
+        if let Some(code) = self.info.coding_independent_code_points {
+            let range = code.is_video_full_range_image.into();
+            writer.write_chunk(
+                png::chunk::cICP,
+                &[code.color_primaries, code.transfer_function, code.matrix_coefficients, range],
+            )?;
+        }
         writer.write_image_data(&bytes)?;
         Ok(writer.finish()?)
     }

@@ -44,7 +44,7 @@ fn short<T: Float + FftNum>(device: &Device) -> Result<()> {
 }
 
 fn long<T: Float + FftNum>(device: &Device) -> Result<()> {
-    let mut lengths = vec![1000, 1009, 1024, 1536, 2048, 2053, 2187, 3072, 3125, 61 * 61, 4096, 4099, 8192, 2 * 4099];
+    let mut lengths = vec![1000, 1009, 1024, 1521, 2048, 2053, 2187, 3050, 3125, 61 * 61, 4096, 4099, 8192, 2 * 4099];
     if is_fast() {
         lengths.extend([
             65_537,

@@ -1,8 +1,9 @@
 //! Known values, graphs, kept tables and long batches.
 
 use crate::support::checks::ensure_same;
+use crate::support::disguise::described_as;
 use crate::support::ops::{fractions, is_fast};
-use crate::support::skip_unless;
+use crate::transforms::{Problem, with_kinds};
 use ambidex::Complex;
 use ambidex::prelude::*;
 use anyhow::{Context, Result, ensure};
@@ -100,16 +101,15 @@ fn a_nan_stays_in_its_array(device: &Device) -> Result<()> {
     Ok(())
 }
 
+/// The padded batch is more than a buffer can hold.
 fn a_batch_of_several_parts(device: &Device) -> Result<()> {
-    skip_unless(is_fast() && device.info().limits().buffer_bytes >= 1 << 30, "it takes 2^26 elements")?;
-    let (stream, batch) = (device.stream()?, (1 << 23) + 3);
-    let (mut x, mut y, mut back) = (device.zeros(8 * batch)?, device.zeros(6 * batch)?, device.zeros(8 * batch)?);
-    // Small integers go there and back exactly.
-    ops::map(&stream, 0..x.len(), &mut x, device_fn!(|at: usize| (at % 1001) as f32))?;
-    let fft = ops::Fft::new([2, 4]).batch(batch);
-    fft.forward_real(&stream, &x, &mut y)?;
-    fft.inverse_real(&stream, &y, &mut back)?;
-    ops::Fft::new([4]).batch(batch).forward::<f32>(&stream, &mut *back.cast_mut()?)?;
-    ops::Fft::new([4]).batch(batch).inverse::<f32>(&stream, &mut *back.cast_mut()?)?;
-    ensure_same(&[ops::map_sum(&stream, (&x, &back), device_fn!(|x: f32, back: f32| u32::from(x != back)))?], &[0])
+    let mut limits = device.info().limits().clone();
+    limits.buffer_bytes = 300 << 10;
+    let small = described_as(device.info().clone().with_limits(limits))?.stream()?;
+    for (shape, kind) in with_kinds(&[vec![2053], vec![521, 4], vec![3, 700], vec![5, 407]], is_fast()) {
+        let problem = Problem { kind, shape, batch: 9 };
+        let input = problem.random_input::<f32>();
+        ensure_same(&problem.run(&small, &input, 0)?, &problem.run(&device.stream()?, &input, 0)?)?;
+    }
+    Ok(())
 }

@@ -1,13 +1,14 @@
 //! The tables that a device keeps between calls.
 
 use crate::support::checks::{ensure_all, ensure_refused, ensure_same, expect_fault};
+use ambidex::Table;
 use ambidex::prelude::*;
 use ambidex_test_support::disguise::described_as;
 use anyhow::{Result, ensure};
 
 cases![
     one_is_filled_once_for_all_streams,
-    the_type_and_the_length_are_part_of_the_key,
+    the_closure_and_the_length_are_part_of_the_key,
     the_least_recently_used_go,
     they_take_a_share_of_the_memory_and_give_it_back,
     a_failed_fill_keeps_nothing,
@@ -16,35 +17,36 @@ cases![
     a_fault_or_new_options_drop_them,
 ];
 
-#[derive(Clone, Copy, PartialEq)]
-struct Filled(u32);
-
-/// Whether the table had to be filled. It must hold its key either way.
-fn fills(stream: &Stream, key: u32, len: usize) -> Result<bool> {
+/// The table that holds its key, and whether it had to be filled.
+fn table(stream: &Stream, key: u32, len: usize) -> ambidex::Result<(Table<u32>, bool)> {
     let mut was_filled = false;
-    let table = stream.table(Filled(key), len, |stream, table| {
+    let table = stream.table(key, len, |stream, table| {
         was_filled = true;
         stream.fill(table, key)
     })?;
+    Ok((table, was_filled))
+}
+
+fn fills(stream: &Stream, key: u32, len: usize) -> Result<bool> {
+    let (table, was_filled) = table(stream, key, len)?;
     ensure_all(&stream.download(&table)?, key).map(|()| was_filled)
 }
 
 fn one_is_filled_once_for_all_streams(device: &Device) -> Result<()> {
     let (first, second) = (device.stream()?, device.stream()?);
-    drop(first.table(Filled(7), 1 << 16, |stream, table| stream.fill(table, 7_u32))?);
+    drop(table(&first, 7, 1 << 16)?);
     ensure_same(&[fills(&second, 7, 1 << 16)?, fills(&second, 8, 1 << 16)?], &[false, true])
 }
 
-fn the_type_and_the_length_are_part_of_the_key(device: &Device) -> Result<()> {
+fn the_closure_and_the_length_are_part_of_the_key(device: &Device) -> Result<()> {
     let stream = device.stream()?;
     ensure_all(&[fills(&stream, 1, 4)?, fills(&stream, 1, 5)?], true)?;
-    ensure_all(&stream.download(&stream.table(Filled(1), 4, |stream, table| stream.fill(table, 0.5_f32))?)?, 0.5)?;
-    ensure_all(&stream.download(&stream.table::<u32>(1_u32, 4, |_, _| Ok(()))?)?, 0)
+    ensure_all(&stream.download(&stream.table(1_u32, 4, |stream, table| stream.fill(table, 9_u32))?)?, 9)
 }
 
 fn the_least_recently_used_go(device: &Device) -> Result<()> {
     let stream = device.stream()?;
-    let held = stream.table(Filled(1), 1, |stream, table| stream.fill(table, 1_u32))?;
+    let held = table(&stream, 1, 1)?.0;
     for key in 2..100 {
         ensure_same(&[fills(&stream, 0, 1)?, fills(&stream, key, 1)?], &[key == 2, true])?;
     }
@@ -70,12 +72,13 @@ fn they_take_a_share_of_the_memory_and_give_it_back(device: &Device) -> Result<(
 
 fn a_failed_fill_keeps_nothing(device: &Device) -> Result<()> {
     let stream = device.stream()?;
-    ensure_refused(stream.table(Filled(1), 4, |stream, table| stream.copy(&[1_u32; 3], table)), &[&3, &4])?;
-    ensure_same(&[fills(&stream, 1, 4)?], &[true])
+    let copy_of = |values: &[u32]| stream.table((), 2, |stream, table| stream.copy(values, table));
+    ensure_refused(copy_of(&[1; 3]), &[&3, &2])?;
+    ensure_same(&stream.download(&copy_of(&[5, 6])?)?, &[5, 6])
 }
 
 fn copying_a_table(stream: &Stream, key: u32, to: &mut Slice<u32>) -> ambidex::Result<Graph> {
-    stream.capture(|stream| stream.copy(&stream.table(Filled(key), 4, |stream, table| stream.fill(table, key))?, to))
+    stream.capture(|stream| stream.copy(&table(stream, key, 4)?.0, to))
 }
 
 fn one_filled_in_a_capture_is_the_graphs(device: &Device) -> Result<()> {
@@ -96,16 +99,17 @@ fn a_graph_outlives_its_table(device: &Device) -> Result<()> {
 }
 
 #[kernel]
-fn overrun(x: &mut [u32]) {
-    x[x.len()] = 1;
+fn mark(x: &mut [u32], at: usize) {
+    x[at] = 1;
 }
 
 fn a_fault_or_new_options_drop_them(device: &Device) -> Result<()> {
     let stream = device.stream()?;
-    drop(stream.table(Filled(1), 4, |stream, table| stream.launch(1, overrun(table)))?);
+    let marked = |at| stream.table((), 2, |stream, table| stream.launch(1, mark(table, at)));
+    drop(marked(2)?);
     expect_fault(stream.synchronize())?;
     device.clear_fault()?;
-    ensure_same(&[fills(&stream, 1, 4)?, fills(&stream, 1, 4)?], &[true, false])?;
+    ensure_same(&[stream.download(&marked(0)?)?, stream.download(&marked(1)?)?].concat(), &[1, 0, 1, 0])?;
     device.set_fast_math(!device.fast_math());
-    ensure_same(&[fills(&stream, 1, 4)?], &[true])
+    ensure_same(&stream.download(&marked(1)?)?, &[0, 1])
 }

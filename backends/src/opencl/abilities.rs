@@ -6,6 +6,8 @@ use ocl::ffi;
 
 /// NVIDIA's driver reports 48 KiB of local memory, but gives a kernel nearly all that the hardware has.
 const HOPPER_SHARED_BYTES: usize = 226 << 10;
+/// NVIDIA's compiler adds one unit of the arrays' alignment, and so fails on a kernel that takes all that the driver reports.
+const NVIDIA_SHARED_OVERHEAD: usize = 128;
 /// Past this it crashes. A hundred statements of `if (b[i] == x) return;` in a row are enough to show it.
 const LLVMPIPE_BRANCH_DEPTH: usize = 80;
 const COMPUTE_CAPABILITY_MAJOR_NV: u32 = 0x4000;
@@ -59,7 +61,8 @@ impl ClDevice {
             launch_threads: i32::MAX as usize,
             shared_bytes: match self.compute_capability() {
                 Some(90) => HOPPER_SHARED_BYTES,
-                _ => size(ffi::CL_DEVICE_LOCAL_MEM_SIZE)?,
+                Some(_) => size(ffi::CL_DEVICE_LOCAL_MEM_SIZE)? - NVIDIA_SHARED_OVERHEAD,
+                None => size(ffi::CL_DEVICE_LOCAL_MEM_SIZE)?,
             },
             // A CPU's driver keeps a whole group on the stack of one of its threads, and needs some of that itself.
             private_bytes: if kind == DeviceKind::Cpu { thread_stack_bytes() / 4 * 3 } else { usize::MAX },

@@ -43,13 +43,6 @@ pub struct Step<T> {
     pub to: Place,
 }
 
-/// The key of an axis's table. The first pass's length tells the two ways in which a length can be cut.
-#[derive(Clone, Copy, PartialEq)]
-struct Twiddles {
-    len: usize,
-    first_pass_len: usize,
-}
-
 pub struct Axis<T> {
     pub layout: Layout,
     pub plan: Plan,
@@ -60,7 +53,8 @@ pub struct Axis<T> {
 impl<T: Precision> Axis<T> {
     pub fn new(stream: &Stream, layout: Layout, direction: Direction) -> Result<Self> {
         let plan = Plan::new(layout.len, layout.stride, 2 * size_of::<T>());
-        let key = Twiddles { len: plan.len, first_pass_len: plan.passes[0].len };
+        // The first pass's length tells apart the two ways in which a length can be cut.
+        let key = (plan.len, plan.passes[0].len);
         let spectrum_len = if plan.is_bluestein() { plan.padded_len } else { 0 };
         let table =
             stream.table(key, 2 * (plan.roots_len() + spectrum_len), |stream, table| fill(stream, &plan, table))?;

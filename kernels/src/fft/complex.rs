@@ -62,9 +62,14 @@ impl<T: Precision> Complex<T> {
     }
 }
 
+/// Whether its pairs of floats can each be moved at once.
+pub fn is_aligned<T: Precision>(floats: &Slice<T>) -> bool {
+    floats.offset().is_multiple_of(2)
+}
+
 /// # Safety
 ///
-/// The slice has complex number `at`, and starts at a multiple of that size.
+/// The slice has complex number `at`, and [`is_aligned`].
 #[device]
 #[inline(always)]
 pub unsafe fn read<T: Precision>(floats: &[T], at: u32) -> Complex<T> {

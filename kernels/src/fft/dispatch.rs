@@ -1,6 +1,7 @@
 //! The axes of each kind of transform in their order, over a batch in parts.
 
 use super::axis::{Axis, Direction, Layout};
+use super::complex::is_aligned;
 use super::precision::Precision;
 use super::real::{Halves, fft_mirror, fft_real_parts, fft_widen};
 use super::workspace::{Workspace, scratch};
@@ -8,29 +9,36 @@ use crate::divisor::Divisor;
 use crate::prelude::*;
 use std::ops::Range;
 
-/// A batch goes in parts of about this many elements, which bounds its scratch memory, and keeps positions within 32 bits.
-const PART: usize = 1 << 26;
+/// A batch goes in parts of at most this many elements, which bounds its scratch memory, and keeps positions within 32 bits.
+const LONGEST_PART: usize = 1 << 26;
+/// Bluestein's padding makes a scratch buffer up to this many times as long as its part.
+const MOST_PADDING: usize = 4;
+/// A scratch buffer takes at most one part in this many of the device's memory, unless one array needs more.
+const MEMORY_SHARE: usize = 8;
 
-/// The batch is not empty.
 #[derive(Clone, Copy)]
 pub struct Batch {
-    pub shape: [usize; 3],
-    pub count: usize,
+    shape: [usize; 3],
+    count: usize,
+    per_part: usize,
 }
 
 impl Batch {
+    /// It is not empty.
+    pub fn new(device: &Device, shape: [usize; 3], count: usize, element_bytes: usize) -> Self {
+        let limits = device.info().limits();
+        let room = limits.buffer_bytes.min(limits.memory_bytes / MEMORY_SHARE) / (MOST_PADDING * element_bytes);
+        Self { shape, count, per_part: (LONGEST_PART.min(room) / shape.iter().product::<usize>()).clamp(1, count) }
+    }
+
     fn len(self) -> usize {
         self.shape.iter().product()
     }
 
-    fn per_part(self) -> usize {
-        (PART / self.len()).clamp(1, self.count)
-    }
-
     /// The ranges of each part in two buffers, whose transforms have these many floats.
     fn parts(self, floats: [usize; 2]) -> impl Iterator<Item = [Range<usize>; 2]> {
-        let starts = (0..self.count).step_by(self.per_part());
-        starts.map(move |start| floats.map(|len| start * len..self.count.min(start + self.per_part()) * len))
+        let starts = (0..self.count).step_by(self.per_part);
+        starts.map(move |start| floats.map(|len| start * len..self.count.min(start + self.per_part) * len))
     }
 
     fn spectrum_shape(self) -> [usize; 3] {
@@ -66,7 +74,7 @@ fn axes<T: Precision>(
 
 pub fn complex<T: Precision>(stream: &Stream, batch: Batch, direction: Direction, x: &mut Slice<T>) -> Result<()> {
     let axes = axes(stream, (batch.shape, 3), direction, false)?;
-    let mut workspace = Workspace::of_axes(stream, &axes, batch.per_part())?;
+    let mut workspace = Workspace::of_axes(stream, &axes, batch.per_part)?;
     aligned_mut(stream, x, |x| {
         let mut parts = batch.parts([2 * batch.len(); 2]);
         parts.try_for_each(|[part, _]| workspace.run_in_place(stream, &axes, &mut *x.slice_mut(part)?))
@@ -79,8 +87,8 @@ pub fn forward_real<T: Precision>(stream: &Stream, batch: Batch, x: &Slice<T>, y
     let rows = Axis::new(stream, layout, Direction::Forward)?;
     let columns = axes(stream, (batch.spectrum_shape(), 2), Direction::Forward, false)?;
     let halves = width.is_multiple_of(2).then(|| Halves::new(stream, width)).transpose()?;
-    let mut workspace = Workspace::of_axes(stream, columns.iter().chain([&rows]), batch.per_part())?;
-    let mut complex = scratch(stream, if halves.is_some() { 0 } else { 2 * batch.per_part() * batch.len() })?;
+    let mut workspace = Workspace::of_axes(stream, columns.iter().chain([&rows]), batch.per_part)?;
+    let mut complex = scratch(stream, if halves.is_some() { 0 } else { 2 * batch.per_part * batch.len() })?;
     let copy = (halves.is_some() && !is_aligned(x)).then(|| stream.duplicate(x)).transpose()?;
     let x = copy.as_deref().unwrap_or(x);
     aligned_mut(stream, y, |y| {
@@ -104,9 +112,9 @@ pub fn inverse_real<T: Precision>(stream: &Stream, batch: Batch, y: &Slice<T>, x
     let rows = [Axis::new(stream, batch.real_rows(), Direction::Inverse)?];
     let columns = axes(stream, (batch.spectrum_shape(), 2), Direction::Inverse, true)?;
     let halves = width.is_multiple_of(2).then(|| Halves::new(stream, width)).transpose()?;
-    let mut workspace = Workspace::of_axes(stream, columns.iter().chain(&rows), batch.per_part())?;
-    let mut spectra = scratch(stream, if columns.is_empty() { 0 } else { batch.per_part() * floats[1] })?;
-    let mut complex = scratch(stream, if halves.is_some() { 0 } else { 2 * batch.per_part() * batch.len() })?;
+    let mut workspace = Workspace::of_axes(stream, columns.iter().chain(&rows), batch.per_part)?;
+    let mut spectra = scratch(stream, if columns.is_empty() { 0 } else { batch.per_part * floats[1] })?;
+    let mut complex = scratch(stream, if halves.is_some() { 0 } else { 2 * batch.per_part * batch.len() })?;
     let copy = (!is_aligned(y)).then(|| stream.duplicate(y)).transpose()?;
     let y = copy.as_deref().unwrap_or(y);
     let mut run = |x: &mut Slice<T>| {
@@ -131,11 +139,6 @@ pub fn inverse_real<T: Precision>(stream: &Stream, batch: Batch, y: &Slice<T>, x
         Ok(())
     };
     if halves.is_some() { aligned_mut(stream, x, run) } else { run(x) }
-}
-
-/// Whether its pairs of floats can each be moved at once.
-fn is_aligned<T: Precision>(floats: &Slice<T>) -> bool {
-    floats.offset().is_multiple_of(2)
 }
 
 /// Works on a copy, unless the floats are aligned.

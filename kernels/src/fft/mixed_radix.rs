@@ -11,8 +11,8 @@ use super::stages::{Share, Stage};
 use crate::divisor::Divisor;
 use crate::prelude::*;
 
-/// Of each half of a tile in shared memory.
-pub const TILE_BYTES: usize = 24 << 10;
+/// Of each half of a tile in shared memory. Both fit a device that has 48 KiB, less what its driver takes.
+pub const TILE_BYTES: usize = (24 << 10) - 128;
 pub const GROUP: usize = 256;
 /// A thread moves this many elements of a line at a time, so that their loads overlap.
 const CHUNK: usize = 8;

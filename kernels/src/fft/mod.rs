@@ -83,7 +83,7 @@ impl Fft {
     /// Sets `y` to the spectrum of a real `x`, with the first `width / 2 + 1` of each row. The rest follow by symmetry.
     pub fn forward_real<T: Float>(&self, stream: &Stream, x: &Slice<T>, y: &mut Slice<Complex<T>>) -> Result<()> {
         const OPERATION: &str = "Fft::forward_real";
-        self.run(OPERATION, stream, x.len(), Some(y.len()), |stream, batch| {
+        self.run::<T>(OPERATION, stream, x.len(), Some(y.len()), |stream, batch| {
             in_precision!(T, OPERATION, forward_real(stream, batch, &*x.cast()?, &mut *y.cast_mut()?))
         })
     }
@@ -91,7 +91,7 @@ impl Fft {
     /// Undoes [`forward_real`](Self::forward_real). The shape is that of `x`.
     pub fn inverse_real<T: Float>(&self, stream: &Stream, y: &Slice<Complex<T>>, x: &mut Slice<T>) -> Result<()> {
         const OPERATION: &str = "Fft::inverse_real";
-        self.run(OPERATION, stream, x.len(), Some(y.len()), |stream, batch| {
+        self.run::<T>(OPERATION, stream, x.len(), Some(y.len()), |stream, batch| {
             in_precision!(T, OPERATION, inverse_real(stream, batch, &*y.cast()?, &mut *x.cast_mut()?))
         })
     }
@@ -103,13 +103,13 @@ impl Fft {
         direction: Direction,
         x: &mut Slice<Complex<T>>,
     ) -> Result<()> {
-        self.run(operation, stream, x.len(), None, |stream, batch| {
+        self.run::<T>(operation, stream, x.len(), None, |stream, batch| {
             in_precision!(T, operation, complex(stream, batch, direction, &mut *x.cast_mut()?))
         })
     }
 
     /// Checks the shape, and the lengths of `x` and of a real transform's `y`.
-    fn run(
+    fn run<T>(
         &self,
         operation: &str,
         stream: &Stream,
@@ -135,6 +135,8 @@ impl Fft {
         if batch == 0 {
             return Ok(());
         }
-        stream.as_one_step(|stream| enqueue(stream, Batch { shape: self.shape, count: batch }))
+        stream.as_one_step(|stream| {
+            enqueue(stream, Batch::new(stream.device(), self.shape, batch, size_of::<Complex<T>>()))
+        })
     }
 }

@@ -3,6 +3,7 @@
 //! The memory is taken before the first pass, so that a call which cannot have it leaves an array in place as it was.
 
 use super::axis::{Axis, Place, Step};
+use super::complex::is_aligned;
 use super::pass::Pass;
 use super::plan::{Plan, StagePlan};
 use super::precision::Precision;
@@ -49,7 +50,8 @@ impl<T: Precision> Workspace<T> {
             }
         }
         let info = stream.device().info();
-        let groups = GROUPS_PER_UNIT * info.compute_units().unwrap_or(16).max(1) as usize;
+        let groups = GROUPS_PER_UNIT * info.compute_units().unwrap_or(16) as usize;
+        let groups = groups.min(info.limits().buffer_bytes / (2 * power_of_two::TILE_BYTES)).max(1);
         let mut workspace = Self {
             scratch: [scratch(stream, floats[0])?, scratch(stream, floats[1])?],
             tiles: None,
@@ -79,9 +81,8 @@ impl<T: Precision> Workspace<T> {
         output: &mut Slice<T>,
     ) -> Result<()> {
         let slabs = output.len() / (2 * steps[steps.len() - 1].pass.output.slab_pitch as usize);
-        let holds = |buffer: &Slice<T>, slab_pitch: u32| {
-            buffer.offset().is_multiple_of(2) && buffer.len() >= 2 * slabs * slab_pitch as usize
-        };
+        let holds =
+            |buffer: &Slice<T>, slab_pitch: u32| is_aligned(buffer) && buffer.len() >= 2 * slabs * slab_pitch as usize;
         for step in steps {
             let [first, second] = &mut self.scratch;
             let (from, to): (Option<&Slice<T>>, &mut Slice<T>) = match (step.from, step.to) {

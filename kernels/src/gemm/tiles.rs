@@ -71,7 +71,7 @@ macro_rules! tiles {
     (@is_persistent $main_loop:ident) => { false };
 }
 
-// Each kind has one that fits the shared memory of every device with its cores.
+// A device with room for none of a kind takes plain cores, and then no tile at all.
 tiles! { GemmTypes on PlainCore by pipelined:
     Plain128x128 { workers: [8, 16], blocks: [16, 1], k: 16, stages: 3, parts: 4, barrier: 0, per_unit: 2, rate: 112 }
     Plain128x64 { workers: [16, 8], blocks: [8, 1], k: 16, stages: 3, parts: 2, barrier: 0, per_unit: 3, rate: 102 }

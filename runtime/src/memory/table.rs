@@ -3,7 +3,7 @@
 use super::{Buffer, DeviceMemory, Lease, Slice, slice::deref_to_slice};
 use crate::{Result, Stream};
 use ambidex_language::Element;
-use std::{any::TypeId, marker::PhantomData};
+use std::marker::PhantomData;
 
 /// Read-only elements from [`Stream::table`]. It dereferences to a [`Slice`].
 pub struct Table<T> {
@@ -12,18 +12,20 @@ pub struct Table<T> {
 }
 
 impl Stream {
-    /// The table that the device has kept for this key and length, or else `len` zeros as `fill` leaves them.
+    /// The table that the device has kept for this closure, key and length, or else `len` zeros as `fill` leaves them.
     ///
-    /// Give the key a type of your own, and all that the contents depend on. A device keeps the 64 tables that were used
-    /// last, up to 256 MiB or a sixteenth of its memory. It lets them go when memory runs out, after a fault, and when its
-    /// options change. One that is first filled inside a capture belongs to the graph, and each replay fills it.
-    pub fn table<T: Element>(
+    /// The key is all that `fill` captures and the contents depend on. Threads that ask at once may each fill one.
+    ///
+    /// A device keeps the 64 tables that were used last, up to 256 MiB or a sixteenth of its memory in all. It lets them go
+    /// when memory runs out, after a fault, and when its options change. One that is filled inside a capture is not kept,
+    /// and each replay fills it.
+    pub fn table<T: Element, Fill: FnOnce(&Stream, &mut Slice<T>) -> Result<()>>(
         &self,
         key: impl Copy + PartialEq + Send + 'static,
         len: usize,
-        fill: impl FnOnce(&Stream, &mut Slice<T>) -> Result<()>,
+        fill: Fill,
     ) -> Result<Table<T>> {
-        let key = (key, len, TypeId::of::<T>());
+        let key = (key, len, typeid::of::<(T, Fill)>());
         let lease = match self.engine().find_table(&key) {
             Ok(span) => Lease::holding(self.device(), span),
             Err(era) => {
