@@ -3,9 +3,10 @@
 use crate::support::checks::ensure_same;
 use crate::support::disguise::described_as;
 use crate::support::ops::{fractions, is_fast};
+use crate::support::skip_unless;
 use crate::transforms::{Problem, with_kinds};
-use ambidex::Complex;
 use ambidex::prelude::*;
+use ambidex::{Complex, math};
 use anyhow::{Context, Result, ensure};
 
 cases![
@@ -15,6 +16,7 @@ cases![
     a_table_is_made_once,
     a_nan_stays_in_its_array,
     a_batch_of_several_parts,
+    the_longest_of_each_method,
 ];
 
 fn complex<const N: usize>(pairs: [(f32, f32); N]) -> [Complex<f32>; N] {
@@ -112,4 +114,31 @@ fn a_batch_of_several_parts(device: &Device) -> Result<()> {
         ensure_same(&problem.run(&small, &input, 0)?, &problem.run(&device.stream()?, &input, 0)?)?;
     }
     Ok(())
+}
+
+/// An impulse at `place` gives the powers of one root of unity.
+fn ensure_impulse_is_right(stream: &Stream, len: usize) -> Result<()> {
+    let (mut x, place) = (stream.device().zeros(len)?, len - len / 3);
+    stream.fill(&mut x.slice_mut(place..=place)?, Complex::new(1.0_f32, 0.0))?;
+    ops::Fft::new([len]).forward(stream, &mut x)?;
+    let mut errors = stream.device().zeros::<f32>(len)?;
+    stream.launch(len, differences(&x, place, &mut errors))?;
+    let wrong = ops::map_sum(stream, &errors, device_fn!(|error: f32| usize::from(error.is_nan() || error > 1e-5)))?;
+    ensure_same(&[wrong], &[0]).context(len)
+}
+
+#[kernel]
+fn differences(thread: Thread, x: &[Complex<f32>], place: usize, errors: &mut [f32]) {
+    let turns = (thread.index() * place % x.len()) as f32 / x.len() as f32;
+    let (sin, cos) = math::sin_cos(-std::f32::consts::TAU * turns);
+    errors[thread.index()] = (x[thread.index()] - Complex::new(cos, sin)).l1_norm();
+}
+
+fn the_longest_of_each_method(device: &Device) -> Result<()> {
+    ensure_impulse_is_right(&device.stream()?, 3 * 67)?;
+    let is_large = device.info().kind().is_gpu() && device.info().limits().buffer_bytes >= 16 << 30;
+    skip_unless(is_large && is_fast(), "it needs a large GPU")?;
+    [1 << 30, 1_000_000_000, (1 << 29) - 3]
+        .into_iter()
+        .try_for_each(|len| ensure_impulse_is_right(&device.stream()?, len))
 }
