@@ -2,12 +2,14 @@
 
 use crate::plans::reaching;
 use crate::support::checks::{ensure_all, ensure_refused, ensure_same};
+use crate::support::is_checked;
 use crate::support::ops::*;
 use ambidex::ops::{Conv2d, ConvInput, Layout};
 use ambidex::prelude::*;
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use rayon::prelude::*;
+use std::any::type_name;
 
 cases![
     of_f16,
@@ -167,36 +169,41 @@ fn problems(stream: &Stream) -> Vec<Problem> {
 /// The entries are whole numbers within `range`, and the scale is a power of two, so that only the output is rounded.
 fn like_a_loop<X: ConvInput<F, Y>, F: Scalar, Y: Scalar>(device: &Device, range: i32, scale: f64) -> Result<()> {
     let mut random = Rng::with_seed(13);
-    reaching(device, &["Panels", "Depthwise", "Direct1", "Direct4", "Direct16"], |stream| {
-        problems(stream).into_iter().try_for_each(|problem @ Problem { layout, margin, input, .. }| {
-            let (conv, output) = (problem.conv().scale(scale), problem.output_shape());
-            let filter = conv.filter_shape()?;
-            ensure_same(&conv.output_shape()?, &output)?;
-            let mut numbers = |len| (0..len).map(|_| random.i32(-range..range)).collect::<Vec<_>>();
-            let x: Vec<X> = numbers(input.iter().product()).into_iter().map(Scalar::cast).collect();
-            let (w, biases) = (numbers(filter.iter().product()), numbers(filter[0]));
+    // The checker takes seconds over a tile, so there each type takes a different share of the problems.
+    let (share, shares) = if is_checked() { (type_name::<(X, F, Y)>().len() % 7, 7) } else { (0, 1) };
+    let plans = ["Panels", "Depthwise", "Direct1", "Direct4", "Direct16"];
+    reaching(device, if is_checked() { &[] } else { &plans }, |stream| {
+        problems(stream).into_iter().skip(share).step_by(shares).try_for_each(
+            |problem @ Problem { layout, margin, input, .. }| {
+                let (conv, output) = (problem.conv().scale(scale), problem.output_shape());
+                let filter = conv.filter_shape()?;
+                ensure_same(&conv.output_shape()?, &output)?;
+                let mut numbers = |len| (0..len).map(|_| random.i32(-range..range)).collect::<Vec<_>>();
+                let x: Vec<X> = numbers(input.iter().product()).into_iter().map(Scalar::cast).collect();
+                let (w, biases) = (numbers(filter.iter().product()), numbers(filter[0]));
 
-            // What is in the inputs' padding must not matter.
-            let mut our_x = Framed::new(stream, &laid_out(&x, input, layout, X::MAX), margin, X::MAX)?;
-            let our_w = laid_out(&w.iter().map(|&w| w.cast()).collect::<Vec<F>>(), filter, layout, F::MAX);
-            let mut our_w = Framed::new(stream, &our_w, margin, F::MAX)?;
-            let mut y = Framed::new(stream, &vec![Y::MAX; layout.len_of(output)], margin, Y::MAX)?;
-            if problem.has_bias_and_relu {
-                let biases = stream.upload(&biases.iter().map(|&bias| bias.cast()).collect::<Vec<X::Bias>>())?;
-                conv.run_with_bias(stream, &our_x.view()?, &our_w.view()?, &biases, &mut y.view()?)?;
-            } else {
-                conv.run(stream, &our_x.view()?, &our_w.view()?, &mut y.view()?)?;
-            }
+                // What is in the inputs' padding must not matter.
+                let mut our_x = Framed::new(stream, &laid_out(&x, input, layout, X::MAX), margin, X::MAX)?;
+                let our_w = laid_out(&w.iter().map(|&w| w.cast()).collect::<Vec<F>>(), filter, layout, F::MAX);
+                let mut our_w = Framed::new(stream, &our_w, margin, F::MAX)?;
+                let mut y = Framed::new(stream, &vec![Y::MAX; layout.len_of(output)], margin, Y::MAX)?;
+                if problem.has_bias_and_relu {
+                    let biases = stream.upload(&biases.iter().map(|&bias| bias.cast()).collect::<Vec<X::Bias>>())?;
+                    conv.run_with_bias(stream, &our_x.view()?, &our_w.view()?, &biases, &mut y.view()?)?;
+                } else {
+                    conv.run(stream, &our_x.view()?, &our_w.view()?, &mut y.view()?)?;
+                }
 
-            let sums = problem.sums(&x.into_iter().map(Scalar::cast).collect::<Vec<_>>(), &w);
-            let finished = sums.into_iter().enumerate().map(|(at, sum)| {
-                let (scaled, bias) = (f64::from(sum) * scale, biases[at / (output[2] * output[3]) % output[1]]);
-                let value = if problem.has_bias_and_relu { (scaled + f64::from(bias)).max(0.0) } else { scaled };
-                if size_of::<Y>() == 1 { value.round_ties_even().cast() } else { value.cast() }
-            });
-            let expected = laid_out(&finished.collect::<Vec<Y>>(), output, layout, Y::ZERO);
-            ensure_same(&y.download(stream)?, &expected).context(format!("{problem:?}"))
-        })
+                let sums = problem.sums(&x.into_iter().map(Scalar::cast).collect::<Vec<_>>(), &w);
+                let finished = sums.into_iter().enumerate().map(|(at, sum)| {
+                    let (scaled, bias) = (f64::from(sum) * scale, biases[at / (output[2] * output[3]) % output[1]]);
+                    let value = if problem.has_bias_and_relu { (scaled + f64::from(bias)).max(0.0) } else { scaled };
+                    if size_of::<Y>() == 1 { value.round_ties_even().cast() } else { value.cast() }
+                });
+                let expected = laid_out(&finished.collect::<Vec<Y>>(), output, layout, Y::ZERO);
+                ensure_same(&y.download(stream)?, &expected).context(format!("{problem:?}"))
+            },
+        )
     })
 }
 

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use parking_lot::Mutex;
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -166,19 +166,21 @@ fn trial(name: String, body: impl FnOnce() -> Result<()> + Send + 'static) -> Tr
     })
 }
 
-static HAS_PROGRESSED: AtomicBool = AtomicBool::new(false);
+/// A count, as several watchdogs must each see it change.
+static PROGRESS: AtomicUsize = AtomicUsize::new(0);
 
 /// Gives a long case its time limit anew.
 pub fn note_progress() {
-    HAS_PROGRESSED.store(true, Ordering::Relaxed);
+    PROGRESS.fetch_add(1, Ordering::Relaxed);
 }
 
 /// Ends the process unless the result is dropped in time, so that a hang is a failure with a name.
 pub fn watchdog(name: String, limit: Duration) -> mpsc::Sender<()> {
     let (finished, wait) = mpsc::channel();
     std::thread::spawn(move || {
+        let mut seen = PROGRESS.load(Ordering::Relaxed);
         while wait.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout) {
-            if !HAS_PROGRESSED.swap(false, Ordering::Relaxed) {
+            if std::mem::replace(&mut seen, PROGRESS.load(Ordering::Relaxed)) == seen {
                 eprintln!("\n{name} FAILED: still running after {limit:?}");
                 std::process::abort();
             }

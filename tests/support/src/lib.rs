@@ -21,6 +21,11 @@ pub fn is_light() -> bool {
     std::env::var_os("AMBIDEX_TEST_LIGHT").is_some()
 }
 
+/// Whether the host interprets each kernel, to look for races.
+pub fn is_checked() -> bool {
+    std::env::var_os("AMBIDEX_CHECK").is_some()
+}
+
 /// A count of repetitions or elements: `full`, or much less in a light run.
 pub fn scaled(full: usize) -> usize {
     if is_light() { full.div_ceil(16) } else { full }
