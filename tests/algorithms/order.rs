@@ -52,10 +52,13 @@ fn finds<K: Scalar>(stream: &Stream, keys: &[K], counts: &[usize], order: fn(&K,
 
 fn the_greatest(device: &Device) -> Result<()> {
     in_every_guise(device, |stream| {
-        let longest = if is_fast() && stream.device().info().compute_capability().is_some() { 3_000_000 } else { 9000 };
+        let longest = if is_fast() && stream.device().info().compute_capability().is_some() { 5_000_001 } else { 9000 };
         finds(stream, &[], &[0], f32::total_cmp)?;
         finds(stream, &odd_floats(700), &[0, 1, 300, 700], f32::total_cmp)?;
-        finds(stream, &fractions::<f32>(longest, 1), &[100], f32::total_cmp)?;
+        finds(stream, &fractions::<f32>(longest, 1), &[1, 8, 100], f32::total_cmp)?;
+        finds(stream, &odd_floats(longest), &[7], f32::total_cmp)?;
+        let few_kinds = random::<u32>(longest).into_iter().map(|bits| bits % (longest as u32 / 5));
+        finds(stream, &few_kinds.collect::<Vec<_>>(), &[3, 8], Ord::cmp)?;
         finds(stream, &vec![i32::MIN; longest], &[5], Ord::cmp)?;
         finds(stream, &(0..longest as u32).collect::<Vec<_>>(), &[9], Ord::cmp)
     })
@@ -63,8 +66,8 @@ fn the_greatest(device: &Device) -> Result<()> {
 
 fn the_greatest_of_other_widths(device: &Device) -> Result<()> {
     let stream = &device.stream()?;
-    finds(stream, &random::<i8>(5000), &[1, 77], Ord::cmp)?;
-    finds(stream, &random::<f64>(5000), &[77, 4000], f64::total_cmp)
+    finds(stream, &random::<i8>(9000), &[1, 77], Ord::cmp)?;
+    finds(stream, &random::<f64>(9000), &[3, 77, 4000], f64::total_cmp)
 }
 
 fn lower_bounds(device: &Device) -> Result<()> {

@@ -47,7 +47,12 @@ __attribute__((unused)) static size_t _ambidex_num_groups(uint axis) {
 #undef get_num_groups
 #define get_num_groups _ambidex_num_groups
 #endif
-#line 1
+";
+
+/// Intel's compiler for CPUs reorders a loop's float arithmetic unasked, unless that may trap.
+const FLOATS_IN_ORDER: &str = "#ifndef __FAST_RELAXED_MATH__
+#pragma clang fp exceptions(maytrap)
+#endif
 ";
 
 const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
@@ -115,10 +120,19 @@ pub(super) fn compiler_identity() -> String {
     format!("{:?}", variables.map(std::env::var_os))
 }
 
-pub(super) fn compile(context: &ClContext, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
+/// What steers a raw source round its driver's defects. The emitter does that for Rust kernels.
+fn raw_preamble(context: &ClContext, source: &str, options: &CompileOptions) -> String {
     let mut texts = options.headers.iter().map(|(_, text)| &**text).chain([source]);
-    let counts_groups = options.raw && texts.any(|text| text.contains("get_num_groups"));
-    let source = &[if counts_groups { GROUP_COUNTS_BY_TABLE } else { "" }, source].concat();
+    let detours = [
+        texts.any(|text| text.contains("get_num_groups")).then_some(GROUP_COUNTS_BY_TABLE),
+        context.device.has("cl_intel_vec_len_hint").then_some(FLOATS_IN_ORDER),
+    ];
+    let preamble: String = detours.into_iter().flatten().collect();
+    if preamble.is_empty() { preamble } else { preamble + "#line 1\n" }
+}
+
+pub(super) fn compile(context: &ClContext, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
+    let source = &(if options.raw { raw_preamble(context, source, options) } else { String::new() } + source);
     if options.wgmma {
         return compile_with_wgmma(context, source, options);
     }

@@ -5,6 +5,7 @@
 mod digit;
 mod one_sweep;
 mod one_tile;
+mod radix_select;
 mod search;
 mod serial;
 mod tile;

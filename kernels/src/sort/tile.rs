@@ -13,6 +13,8 @@ const SUBGROUPS: usize = GROUP / SUBGROUP_SIZE;
 pub const COUNTERS: usize = SUBGROUPS * BINS;
 /// It divides `ITEMS`, where there are values.
 const VALUES_AT_ONCE: usize = 4;
+/// Values of up to so many bytes pass through shared memory, as keys do. Larger ones would not fit, and are gathered.
+const LARGEST_STAGED: usize = 4;
 
 /// One pass's input and output.
 #[derive(Arguments)]
@@ -107,47 +109,84 @@ pub fn scatter<W: Scalar, V: Element, const ITEMS: usize, const TILE: usize, con
     start: impl FnOnce(u32) -> u32,
 ) {
     let counters = thread.shared::<Atomic<u32>, COUNTERS>();
-    // SAFETY: the places are a permutation, so each of the first two is filled. Each thread has one of the third.
-    let (mut sorted, mut origins, mut shifts) = unsafe {
-        (thread.shared_uninit::<W, TILE>(), thread.shared_uninit::<u16, ORIGINS>(), thread.shared_uninit::<u32, BINS>())
-    };
-    let (local, len) = (thread.local_index(), (keys.len() - tile * TILE).min(TILE) as u32);
+    // SAFETY: the places are a permutation, so the first is filled. Each thread has one of the second.
+    let (mut sorted, mut shifts) = unsafe { (thread.shared_uninit::<W, TILE>(), thread.shared_uninit::<u32, BINS>()) };
+    let (local, len, mut places) = (thread.local_index(), (keys.len() - tile * TILE).min(TILE), [0; ITEMS]);
     let own = load_keys::<W, ITEMS>(keys, digit, tile * TILE + origin::<ITEMS>(thread, 0), SUBGROUP_SIZE);
     let [before, count] = rank(thread, &own, digit, &counters, counted, |item, place| {
-        sorted[place] = own[item];
-        if ORIGINS > 1 {
-            origins[place] = origin::<ITEMS>(thread, item) as u16;
-        }
+        (sorted[place], places[item]) = (own[item], place);
     });
-    shifts[local] = start(count).wrapping_sub(before);
-    thread.barrier();
-
-    // The stores may fault, and so would hold back any load that came after them.
-    let mut moves = [(W::ZERO, 0); ITEMS];
-    #[unroll]
-    for item in 0..ITEMS {
-        let key = sorted[item * GROUP + local];
-        moves[item] = (key, shifts[digit.of(key)].wrapping_add((item * GROUP + local) as u32));
+    let value = |at: usize| values[tile * TILE..][..len][at.min(len - 1)];
+    if const { ORIGINS == 1 } {
+        shifts[local] = start(count).wrapping_sub(before);
+        write_keys::<W, ITEMS>(thread, &sorted, &shifts, digit, len, new_keys);
+    } else if const { size_of::<V>() <= LARGEST_STAGED } {
+        // SAFETY: as for the keys.
+        let mut staged = unsafe { thread.shared_uninit::<V, ORIGINS>() };
+        // They arrive while `start` waits.
+        let own: [V; ITEMS] = std::array::from_fn(|item| value(origin::<ITEMS>(thread, item)));
+        shifts[local] = start(count).wrapping_sub(before);
+        #[unroll]
+        for item in 0..ITEMS {
+            staged[places[item]] = own[item];
+        }
+        let destinations = write_keys::<W, ITEMS>(thread, &sorted, &shifts, digit, len, new_keys);
+        write_values(thread, |place| staged[place], destinations, len, new_values);
+    } else {
+        // SAFETY: as for the keys.
+        let mut origins = unsafe { thread.shared_uninit::<u16, ORIGINS>() };
+        #[unroll]
+        for item in 0..ITEMS {
+            origins[places[item]] = origin::<ITEMS>(thread, item) as u16;
+        }
+        shifts[local] = start(count).wrapping_sub(before);
+        let destinations = write_keys::<W, ITEMS>(thread, &sorted, &shifts, digit, len, new_keys);
+        write_values(thread, |place| value(origins[place].into()), destinations, len, new_values);
     }
+}
+
+/// Waits for the group, and gives where the thread's keys went. A digit's shift takes a place in the tile to one in the output.
+#[device]
+fn write_keys<W: Scalar, const ITEMS: usize>(
+    thread: Thread,
+    sorted: &[W],
+    shifts: &[u32],
+    digit: Digit,
+    len: usize,
+    new_keys: &mut [W],
+) -> [u32; ITEMS] {
+    thread.barrier();
+    // The stores may fault, and so would hold back any load that came after them.
+    let place = |item: usize| item * GROUP + thread.local_index();
+    let keys: [W; ITEMS] = std::array::from_fn(|item| sorted[place(item)]);
+    let destinations = std::array::from_fn(|item| shifts[digit.of(keys[item])].wrapping_add(place(item) as u32));
     #[unroll]
     for item in 0..ITEMS {
-        if (item * GROUP + local) as u32 >= len {
+        if place(item) as u32 >= len as u32 {
             break;
         }
-        new_keys[moves[item].1 as usize] = moves[item].0;
+        new_keys[destinations[item] as usize] = keys[item];
     }
-    if ORIGINS > 1 {
-        let values = &values[tile * TILE..][..len as usize];
-        let value = |item: usize| values[usize::from(origins[item * GROUP + local]).min(values.len() - 1)];
+    destinations
+}
+
+#[device]
+fn write_values<V: Element, const ITEMS: usize>(
+    thread: Thread,
+    value_at: impl Fn(usize) -> V,
+    destinations: [u32; ITEMS],
+    len: usize,
+    new_values: &mut [V],
+) {
+    let place = |item: usize| item * GROUP + thread.local_index();
+    #[unroll]
+    for batch in 0..ITEMS / VALUES_AT_ONCE {
+        let loaded: [V; VALUES_AT_ONCE] = std::array::from_fn(|at| value_at(place(batch * VALUES_AT_ONCE + at)));
         #[unroll]
-        for batch in 0..ITEMS / VALUES_AT_ONCE {
-            let loaded: [V; VALUES_AT_ONCE] = std::array::from_fn(|at| value(batch * VALUES_AT_ONCE + at));
-            #[unroll]
-            for at in 0..VALUES_AT_ONCE {
-                let item = batch * VALUES_AT_ONCE + at;
-                if ((item * GROUP + local) as u32) < len {
-                    new_values[moves[item].1 as usize] = loaded[at];
-                }
+        for at in 0..VALUES_AT_ONCE {
+            let item = batch * VALUES_AT_ONCE + at;
+            if (place(item) as u32) < len as u32 {
+                new_values[destinations[item] as usize] = loaded[at];
             }
         }
     }

@@ -1,20 +1,22 @@
-//! The greatest keys, by radix select.
+//! The greatest keys, which are selected and then sorted.
 //!
-//! Histograms find the *threshold*, the rank of the last key that is wanted, a digit at a time from the top. Two compactions
-//! take the keys before it and the first of those at it, and only they are sorted.
+//! A selection reads its keys several times. But the `k` greatest lie in the `k` blocks whose own greatest are greatest. So where
+//! few of many are wanted, one pass finds each block's greatest, and the selections are of far fewer keys.
 
 use super::digit::KeyOrder;
+use super::radix_select::radix_select;
 use super::{ByWords, Sort, by_words};
 use crate::check;
-use crate::compact::{Kept, Predicate, select};
-use crate::histogram::count_bins;
-use crate::inputs::{Source, Zip, Zipped};
+use crate::inputs::{One, Source};
 use crate::map::Map;
-use crate::ops::{WrappingSum, inclusive_scan};
+use crate::ops::{Min, Operator};
 use crate::prelude::*;
+use crate::reduce::segments::{BoundsArgs, FAN_IN, Segmented};
+use crate::reduce::terms::Terms;
 
-const DIGIT_BITS: u32 = 11;
-const BINS: usize = 1 << DIGIT_BITS;
+/// With fewer keys, the launches of a second selection cost more than the passes that it saves.
+const FEWEST_FOR_BLOCKS_ON_A_GPU: usize = 1 << 22;
+const FEWEST_FOR_BLOCKS_ON_A_CPU: usize = 1 << 13;
 
 /// Sets `values` to the `values.len()` greatest keys, greatest first, and `indices` to where they are.
 ///
@@ -37,7 +39,7 @@ pub fn top_k<K: Scalar, I: Integer>(
     })
 }
 
-/// Takes them in the order of their indices, but for those at the threshold, which come last.
+/// Takes them in the order of their indices.
 struct Greatest<'a, K, I> {
     stream: &'a Stream,
     keys: &'a Slice<K>,
@@ -49,118 +51,77 @@ impl<K: Scalar, I: Integer> ByWords for Greatest<'_, K, I> {
     fn run<W: Scalar>(self) -> Result<()> {
         let Self { stream, keys, values, indices } = self;
         let (device, order, wanted) = (stream.device(), KeyOrder::ascending::<K>().reversed(), values.len());
-        let (keys, mut values) = (keys.cast::<W>()?, values.cast_mut::<W>()?);
-        let threshold = find_threshold(stream, &keys, order, wanted)?;
-        let source = Source::<Against<W>>::new(stream, &keys, Some(&threshold), None, None)?;
-        let (mut ties, mut tie_indices, mut count) = (device.zeros(wanted)?, device.zeros(wanted)?, device.zeros(1)?);
-        let kept = Kept { elements: &mut ties, indices: &mut tie_indices, count: &mut count };
-        select(stream, &source, Compare { order, wants_ties: true }, kept)?;
-        let kept = Kept { elements: &mut values, indices, count: &mut count };
-        select(stream, &source, Compare { order, wants_ties: false }, kept)?;
-        stream.launch(wanted, append_ties(&ties, &tie_indices, &count, &mut values, indices))
+        let (keys, values) = (&*keys.cast::<W>()?, &mut *values.cast_mut::<W>()?);
+        // That gives the two selections about as many keys.
+        let block = (keys.len() / wanted).isqrt().next_power_of_two();
+        let fewest =
+            if device.info().kind().is_gpu() { FEWEST_FOR_BLOCKS_ON_A_GPU } else { FEWEST_FOR_BLOCKS_ON_A_CPU };
+        if block < FAN_IN || keys.len() < fewest {
+            return radix_select(stream, keys, order, values, indices);
+        }
+        // SAFETY: each is written whole before it is read.
+        let (mut chosen, mut candidates) =
+            unsafe { (device.uninit(wanted)?, device.uninit(wanted * block + keys.len() % block)?) };
+        let best_ranks = best_rank_of_each_block(stream, keys, order, block)?;
+        radix_select(stream, &best_ranks, KeyOrder::ascending::<W>(), values, &mut chosen)?;
+        let shortlist = || ShortlistArgs::<I> { chosen: &chosen, block_bits: block.ilog2(), blocks: best_ranks.len() };
+        stream.launch(candidates.len(), gather_candidates(shortlist(), keys, &mut candidates))?;
+        radix_select(stream, &candidates, order, values, indices)?;
+        stream.launch(wanted, trace_candidates(shortlist(), indices))
     }
 }
 
-/// The digits that are known so far, and how many keys come before all that have them.
-#[derive(Clone, Copy, Element)]
-#[repr(C)]
-struct Threshold {
-    rank: u64,
-    keys_before: usize,
-}
-
-fn find_threshold<W: Scalar>(
+/// Keys after the last whole block are left out.
+fn best_rank_of_each_block<W: Scalar>(
     stream: &Stream,
     keys: &Slice<W>,
     order: KeyOrder,
-    wanted: usize,
-) -> Result<Buffer<Threshold>> {
-    let device = stream.device();
-    let (mut counts, mut ends) = (device.zeros::<usize>(BINS + 1)?, device.zeros(BINS + 1)?);
-    let (mut threshold, mut next) = (device.zeros(1)?, device.zeros(1)?);
-    for shift in (0..8 * size_of::<W>() as u32).step_by(DIGIT_BITS as usize).rev() {
-        let source = Source::<Against<W>>::new(stream, keys, Some(&threshold), None, None)?;
-        count_bins(stream, &source, &mut counts, NextDigit { order, shift })?;
-        drop(source);
-        inclusive_scan(stream, &counts, &mut ends, WrappingSum)?;
-        stream.launch(BINS, choose_digit(&ends, shift, wanted, &threshold, &mut next))?;
-        std::mem::swap(&mut threshold, &mut next);
-    }
-    Ok(threshold)
-}
-
-/// Each key, with the threshold's rank.
-#[derive(Clone, Copy, Element)]
-#[repr(C)]
-struct Against<W>(W);
-
-#[device]
-impl<W: Scalar> Zip for Against<W> {
-    type A = W;
-    type B = Threshold;
-    type C = u8;
-    type D = u8;
-    type Item = (W, u64);
-
-    const COLUMNS: usize = 1;
-
-    fn item(inputs: Zipped<'_, Self>, at: usize) -> (W, u64) {
-        (inputs.a[at], inputs.b[0].rank)
-    }
-
-    fn items<const N: usize>(inputs: Zipped<'_, Self>, start: usize) -> [(W, u64); N] {
-        inputs.a.load_wide::<N>(start).map(|key| (key, inputs.b[0].rank))
-    }
-}
-
-/// A key whose higher digits are not the threshold's goes to a last, spare bin.
-#[derive(Clone, Copy, Element)]
-#[repr(C)]
-struct NextDigit {
-    order: KeyOrder,
-    shift: u32,
+    block: usize,
+) -> Result<Buffer<W>> {
+    let (device, whole) = (stream.device(), keys.slice(..keys.len() / block * block)?);
+    // SAFETY: the reduction writes each.
+    let (mut ranks, none) = (unsafe { device.uninit(keys.len() / block) }?, device.zeros::<usize>(0)?);
+    let terms = Terms { name: "top_k", stream, source: Source::<One<W>>::of(stream, &whole)?, function: order };
+    let bounds = BoundsArgs { offsets: &none, count: &none, even_len: block };
+    Operator::<W>::enqueue_reduction(Min, Segmented { terms, bounds, y: &mut ranks })?;
+    Ok(ranks)
 }
 
 #[device]
-impl<W: Scalar> Map<(W, u64), u32> for NextDigit {
-    fn apply(self, (key, threshold): (W, u64)) -> u32 {
-        (self.order.rank(key) ^ threshold).wrapping_shr(self.shift).min(BINS as u64) as u32
+impl<W: Scalar> Map<W, W> for KeyOrder {
+    fn apply(self, key: W) -> W {
+        self.rank(key).cast()
+    }
+}
+
+/// The candidates are the keys of the chosen blocks, and then those after the last whole block.
+#[derive(Arguments)]
+struct Shortlist<'a, I: Integer> {
+    chosen: &'a [I],
+    block_bits: u32,
+    blocks: usize,
+}
+
+#[device]
+impl<I: Integer> Shortlist<'_, I> {
+    fn index_of(&self, candidate: usize) -> usize {
+        let listed = candidate >> self.block_bits;
+        let block = if listed < self.chosen.len() { self.chosen[listed].cast() } else { self.blocks };
+        (block << self.block_bits) + (candidate - (listed << self.block_bits))
     }
 }
 
 #[kernel]
-fn choose_digit(thread: Thread, ends: &[usize], shift: u32, wanted: usize, known: &Threshold, next: &mut Threshold) {
-    let digit = thread.index();
-    let keys_before = known.keys_before + if digit == 0 { 0 } else { ends[digit - 1] };
-    if keys_before < wanted && wanted <= known.keys_before + ends[digit] {
-        *next = Threshold { rank: known.rank | (digit as u64) << shift, keys_before };
-    }
-}
-
-#[derive(Clone, Copy, Element)]
-#[repr(C)]
-struct Compare {
-    order: KeyOrder,
-    wants_ties: bool,
-}
-
-#[device]
-impl<W: Scalar> Predicate<(W, u64)> for Compare {
-    fn keeps(self, (key, threshold): (W, u64)) -> bool {
-        if self.wants_ties { self.order.rank(key) == threshold } else { self.order.rank(key) < threshold }
-    }
-}
-
-#[kernel]
-fn append_ties<W: Scalar, I: Integer>(
+fn gather_candidates<W: Scalar, I: Integer>(
     thread: Thread,
-    ties: &[W],
-    tie_indices: &[I],
-    taken: &usize,
-    values: &mut [W],
-    indices: &mut [I],
+    shortlist: Shortlist<'_, I>,
+    keys: &[W],
+    candidates: &mut [W],
 ) {
-    if let Some(tie) = thread.index().checked_sub(*taken) {
-        (values[thread.index()], indices[thread.index()]) = (ties[tie], tie_indices[tie]);
-    }
+    candidates[thread.index()] = keys[shortlist.index_of(thread.index())];
+}
+
+#[kernel]
+fn trace_candidates<I: Integer>(thread: Thread, shortlist: Shortlist<'_, I>, indices: &mut [I]) {
+    indices[thread.index()] = shortlist.index_of(indices[thread.index()].cast()).cast();
 }
