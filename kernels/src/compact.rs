@@ -6,16 +6,18 @@ use crate::fallback::on_a_gpu;
 use crate::inputs::{One, Source, Zip, Zipped};
 use crate::operators::WrappingSum;
 use crate::prelude::*;
-use crate::reduce::group::group_scan;
 use crate::reduce::tree::waited;
 use crate::scan::inclusive_scan;
 use crate::scan::look_back::{Packed, Pass, Post, Stored, may_wait, run_passes};
 use crate::scan::ungrouped::long_run;
 
 const GROUP: usize = 256;
-/// Each thread's elements. With an odd number, neighbours' runs start in different banks.
-const ITEMS: usize = 15;
-const TILE: usize = GROUP * ITEMS;
+/// Each thread has a run of neighbours in each half of a tile. The halves' counts share a word.
+const RUN: usize = 16;
+const HALF: usize = GROUP * RUN;
+const TILE: usize = 2 * HALF;
+/// A run of larger items would not fit in registers.
+const LARGEST_IN_RUNS: usize = 8;
 
 /// A test for [`compact`]: a `device_fn!`, or an element whose fields are its parameters.
 #[device]
@@ -194,43 +196,63 @@ fn compact_tiles<Z: Zip, I: Integer, F: Predicate<Z::Item>, P: Post<usize>>(
     values: &mut [usize],
     words: &[Atomic<u64>],
 ) {
-    // SAFETY: the first loop fills the first, and `group_scan` the second.
-    let (mut ranks, mut scratch) =
-        unsafe { (thread.shared_uninit::<u32, TILE>(), thread.shared_uninit::<usize, GROUP>()) };
+    // SAFETY: the first is read only as far as it is filled, and `look_back` fills the second.
+    let (mut places, mut scratch) =
+        unsafe { (thread.shared_uninit::<u16, TILE>(), thread.shared_uninit::<usize, GROUP>()) };
     let (tile, local) = (pass.tile::<usize, P>(thread, words), thread.local_index());
-    #[unroll(5)]
-    for round in 0..ITEMS {
-        let at = tile * TILE + round * GROUP + local;
-        ranks[round * GROUP + local] = u32::from(at < inputs.count() && predicate.keeps(Z::item(inputs, at)));
+    let (mut kept, mut counts) = (0, 0);
+    #[unroll(1)]
+    for half in 0..2 {
+        let bits = test_run(inputs, predicate, tile * TILE + half * HALF + local * RUN);
+        (kept, counts) = (kept | bits << (16 * half), counts | bits.count_ones() << (16 * half));
     }
-    thread.barrier();
-
-    let mut kept = 0;
-    for item in 0..ITEMS {
-        kept += ranks[local * ITEMS + item];
-    }
-    let (in_tile, total) = group_scan::<usize, WrappingSum, GROUP>(thread, &mut scratch, WrappingSum, kept as usize);
+    let (ranks, totals) = (thread.group_exclusive_sum(counts), thread.group_sum(counts));
+    let total = ((totals & 0xffff) + (totals >> 16)) as usize;
     if !pass.post_total::<usize, P>(thread, values, words, tile, total) {
         return;
     }
-    // From here on a rank counts from 1, and is 0 for an element that is dropped.
-    let mut rank = in_tile as u32;
-    for item in 0..ITEMS {
-        rank += ranks[local * ITEMS + item];
-        ranks[local * ITEMS + item] *= rank;
+    #[unroll]
+    for half in 0..2 {
+        let mut rank = if half == 0 { ranks & 0xffff } else { (totals & 0xffff) + (ranks >> 16) };
+        #[unroll]
+        for item in 0..RUN {
+            if kept >> (16 * half + item) & 1 == 1 {
+                places[rank as usize % TILE] = (half * HALF + local * RUN + item) as u16;
+                rank += 1;
+            }
+        }
     }
     let posts = (values, words);
     let before = pass.look_back::<usize, _, P, GROUP>(thread, &mut scratch, posts, WrappingSum, (tile, total));
 
-    #[unroll(5)]
-    for round in 0..ITEMS {
-        let (rank, at) = (ranks[round * GROUP + local] as usize, tile * TILE + round * GROUP + local);
-        if rank > 0 && before + rank - 1 < output.elements.len() {
-            output.elements[before + rank - 1] = inputs.a[at];
-            output.note(before + rank - 1, at);
-        }
+    let room = total.min(TILE).min(output.elements.len().saturating_sub(before));
+    #[unroll(4)]
+    for rank in (local..room).step_by(GROUP) {
+        let at = tile * TILE + usize::from(places[rank]);
+        // SAFETY: a kept element is in the input, and there is room for it. With no checks between them, the loads overlap.
+        unsafe { *output.elements.get_unchecked_mut(before + rank) = *inputs.a.get_unchecked(at) };
+        output.note(before + rank, at);
     }
     if local == 0 && (tile + 1) * TILE >= inputs.count() {
         output.finish(before + total, inputs.count());
     }
+}
+
+/// A bit for each item of a run that is kept.
+#[device]
+fn test_run<Z: Zip, F: Predicate<Z::Item>>(inputs: Zipped<'_, Z>, predicate: F, start: usize) -> u32 {
+    let mut bits = 0;
+    if const { size_of::<Z::A>() <= LARGEST_IN_RUNS } && start + RUN <= inputs.count() {
+        let items = Z::items::<RUN>(inputs, start);
+        #[unroll]
+        for at in 0..RUN {
+            bits |= u32::from(predicate.keeps(items[at])) << at;
+        }
+    } else {
+        #[unroll(1)]
+        for at in start..inputs.count().min(start + RUN) {
+            bits |= u32::from(predicate.keeps(Z::item(inputs, at))) << (at - start);
+        }
+    }
+    bits
 }

@@ -39,6 +39,12 @@ pub trait Zip: Element {
 
     /// Neighbouring items, in wide loads.
     fn items<const N: usize>(inputs: Zipped<'_, Self>, start: usize) -> [Self::Item; N];
+
+    /// Any items. One that is looked up by another can have its loads overlap the others'.
+    #[inline(always)]
+    fn items_at<const N: usize>(inputs: Zipped<'_, Self>, places: [usize; N]) -> [Self::Item; N] {
+        places.map(|at| Self::item(inputs, at))
+    }
 }
 
 #[device]

@@ -118,7 +118,8 @@ impl<K: Key> Zip for StartsARun<K> {
     }
 
     fn items<const N: usize>(inputs: Zipped<'_, Self>, start: usize) -> [bool; N] {
-        std::array::from_fn(|at| Self::item(inputs, start + at))
+        let (before, keys) = (inputs.a[start.saturating_sub(1)], inputs.a.load_wide::<N>(start));
+        std::array::from_fn(|at| if at == 0 { (start == 0) | (before != keys[0]) } else { keys[at - 1] != keys[at] })
     }
 }
 

@@ -47,10 +47,20 @@ pub fn spmv<T: Scalar, Offset: Integer, Column: Integer>(
 #[repr(C)]
 struct Entry<T, Column>(T, Column);
 
+/// The checks come first, so that the loads overlap.
 #[device]
-fn factors<T: Scalar, Column: Integer>(value: T, column: Column, x: &[T]) -> Factors<T> {
-    assert!(column.cast::<usize>() < x.len(), "a column is {column}, but `x` has {} elements", x.len());
-    Factors(value, x[column.cast::<usize>()])
+#[inline(always)]
+fn factors<T: Scalar, Column: Integer, const N: usize>(
+    values: [T; N],
+    columns: [Column; N],
+    x: &[T],
+) -> [Factors<T>; N] {
+    #[unroll]
+    for column in columns {
+        assert!(column.cast::<usize>() < x.len(), "a column is {column}, but `x` has {} elements", x.len());
+    }
+    // SAFETY: each has just been checked.
+    std::array::from_fn(|at| Factors(values[at], unsafe { *x.get_unchecked(columns[at].cast::<usize>()) }))
 }
 
 #[device]
@@ -64,11 +74,19 @@ impl<T: Scalar, Column: Integer> Zip for Entry<T, Column> {
     const COLUMNS: usize = 2;
 
     fn item(inputs: Zipped<'_, Self>, at: usize) -> Factors<T> {
-        factors(inputs.a[at], inputs.b[at], inputs.c)
+        factors([inputs.a[at]], [inputs.b[at]], inputs.c)[0]
     }
 
     fn items<const N: usize>(inputs: Zipped<'_, Self>, start: usize) -> [Factors<T>; N] {
-        let (values, columns) = (inputs.a.load_wide::<N>(start), inputs.b.load_wide::<N>(start));
-        std::array::from_fn(|at| factors(values[at], columns[at], inputs.c))
+        factors(inputs.a.load_wide::<N>(start), inputs.b.load_wide::<N>(start), inputs.c)
+    }
+
+    fn items_at<const N: usize>(inputs: Zipped<'_, Self>, places: [usize; N]) -> [Factors<T>; N] {
+        let len = inputs.a.len().min(inputs.b.len());
+        assert!(places.iter().all(|&at| at < len));
+        // SAFETY: each has just been checked.
+        let (values, columns) =
+            unsafe { (places.map(|at| *inputs.a.get_unchecked(at)), places.map(|at| *inputs.b.get_unchecked(at))) };
+        factors(values, columns, inputs.c)
     }
 }

@@ -21,7 +21,13 @@ fn layouts() -> Vec<Vec<usize>> {
     let (mut random, many) = (Rng::with_seed(1), if is_fast() { 100_000 } else { 600 });
     let skewed = (0..many).map(|_| (random.f64().powf(-1.0) as usize - 1).min(50 * many)).collect();
     let longest = if is_fast() { 2_200_000 } else { 34_000 };
-    vec![vec![], vec![0], vec![0, 0, 3, 0], lengths_around(&[32, 64, 1024, 1056, 2048]), vec![longest], skewed]
+    let mut all =
+        vec![vec![], vec![0], vec![0, 0, 3, 0], lengths_around(&[32, 64, 1024, 1056, 2048]), vec![longest], skewed];
+    // Among so many elements, the sizes of block that no segment has are passed over.
+    all.extend(
+        [31, 32, 1024].into_iter().filter(|_| is_fast()).map(|longest| [vec![7; 160_000], vec![longest]].concat()),
+    );
+    all
 }
 
 /// They leave elements over at both ends.

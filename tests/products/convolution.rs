@@ -128,7 +128,7 @@ fn problems(stream: &Stream) -> Vec<Problem> {
     let is_large_gpu = is_fast() && stream.device().info().compute_units().is_some_and(|units| units > 100);
     for layout in LAYOUTS {
         for (groups, channels, filters) in
-            [(1, 3, 9), (1, 32, 32), (2, 16, 16), (3, 5, 10), (6, 1, 2), (8, 1, 1), (3, 2, 1)]
+            [(1, 3, 9), (1, 32, 32), (2, 16, 16), (3, 5, 10), (6, 1, 2), (8, 1, 1), (3, 2, 1), (2, 4, 3)]
         {
             problems.extend(
                 (0..if is_large_gpu { 8 } else { 1 })
@@ -154,6 +154,7 @@ fn problems(stream: &Stream) -> Vec<Problem> {
         if is_large_gpu {
             problems.push(Problem { padding: [1, 1], ..Problem::plain([2, 384, 7, 8], [200, 3, 3], layout) });
             problems.push(Problem { stride: [2, 2], ..Problem::plain([4, 3, 90, 70], [32, 5, 5], layout) });
+            problems.push(Problem { padding: [1, 0], ..Problem::plain([4, 64, 84, 84], [120, 3, 1], layout) });
             problems.push(biased([3, 48, 60, 68], 128));
             problems.push(biased([5, 256, 124, 90], 48));
             problems.push(Problem { padding: [1, 0], ..Problem::plain([2, 176, 79, 81], [112, 3, 2], layout) });
@@ -171,7 +172,7 @@ fn like_a_loop<X: ConvInput<F, Y>, F: Scalar, Y: Scalar>(device: &Device, range:
     let mut random = Rng::with_seed(13);
     // The checker takes seconds over a tile, so there each type takes a different share of the problems.
     let (share, shares) = if is_checked() { (type_name::<(X, F, Y)>().len() % 7, 7) } else { (0, 1) };
-    let plans = ["Panels", "Depthwise", "Direct1", "Direct4", "Direct16"];
+    let plans = ["Panels", "Depthwise", "Direct1", "Direct4", "Direct4x4", "Direct16"];
     reaching(device, if is_checked() { &[] } else { &plans }, |stream| {
         problems(stream).into_iter().skip(share).step_by(shares).try_for_each(
             |problem @ Problem { layout, margin, input, .. }| {

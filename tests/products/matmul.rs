@@ -24,6 +24,7 @@ cases![
 
 const HALF_TILES: &[&str] = &[
     "HalfGroup128x256",
+    "HalfGroup128x192",
     "HalfGroup128x128",
     "HalfGroup128x64",
     "HalfGroup64x64",
@@ -105,9 +106,14 @@ fn problems(stream: &Stream) -> Vec<Problem> {
             [1, 4000, 3000],
             [3000, 2000, 1],
             [100, 30_000, 40],
+            [1536, 400, 1528],
+            [1530, 392, 1536],
+            [1500, 520, 1520],
+            [1536, 456, 1480],
         ]);
     } else if info.kind().is_gpu() && info.capabilities().tensor_cores {
         sides.extend([[127, 20, 125], [240, 1, 112], [1100, 1, 16], [255, if is_fast() { 400 } else { 17 }, 120]]);
+        sides.extend([[120, 17, 184], [128, 9, 192], [112, 70, 192]]);
     } else {
         sides.push([127, 20, 125]);
     }

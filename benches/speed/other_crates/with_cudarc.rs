@@ -17,7 +17,9 @@ pub struct Program {
     stream: Arc<CudaStream>,
     simulation: CudaFunction,
     triad: CudaFunction,
-    pinned: PinnedHostSlice<u8>,
+    /// Its pinned memory is write-combined, and a byte that the host had written was seen to hide a later download.
+    sent: PinnedHostSlice<u8>,
+    received: PinnedHostSlice<u8>,
     byte: CudaSlice<u8>,
     arrays: [CudaSlice<f32>; 3],
 }
@@ -30,7 +32,9 @@ impl Program {
             simulation: module.load_function("simulation")?,
             triad: module.load_function("triad")?,
             // SAFETY: it is written before it is read.
-            pinned: unsafe { context.alloc_pinned(1) }?,
+            sent: unsafe { context.alloc_pinned(1) }?,
+            // SAFETY: likewise.
+            received: unsafe { context.alloc_pinned(1) }?,
             byte: stream.alloc_zeros(1)?,
             arrays: [stream.alloc_zeros(b.len())?, stream.clone_htod(b)?, stream.clone_htod(c)?],
             stream,
@@ -45,8 +49,8 @@ impl Program {
     }
 
     fn download(&mut self) -> Result<u8> {
-        self.stream.memcpy_dtoh(&self.byte, &mut self.pinned)?;
-        Ok(self.pinned.as_slice()?[0])
+        self.stream.memcpy_dtoh(&self.byte, &mut self.received)?;
+        Ok(self.received.as_slice()?[0])
     }
 }
 
@@ -56,8 +60,8 @@ impl OtherCrate for Program {
     }
 
     fn foo_bar(&mut self) -> Result<u8> {
-        self.pinned.as_mut_slice()?[0] = 1;
-        self.stream.memcpy_htod(&self.pinned, &mut self.byte)?;
+        self.sent.as_mut_slice()?[0] = 1;
+        self.stream.memcpy_htod(&self.sent, &mut self.byte)?;
         self.launches(1)
     }
 

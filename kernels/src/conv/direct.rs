@@ -15,7 +15,7 @@ use crate::gemm::{
 use crate::prelude::*;
 
 const PIXELS: usize = 4;
-/// In a depthwise convolution, how many neighbouring channels a thread takes.
+/// How many neighbouring channels are one load, where the layout allows. A depthwise convolution has a filter for each.
 const CHANNELS: usize = 4;
 
 pub type Pixels = Image<true, true, ANY_LANES>;
@@ -85,18 +85,22 @@ pub fn run<X: GemmTypes>(
         }
     };
     let is_depthwise = input.channels == 1 && size.n == 1;
-    if is_depthwise && (x.entries.offset() | input.lanes | input.groups).is_multiple_of(CHANNELS) {
+    let starts_with_a_vector = !x.entries.is_empty() && x.entries.offset().is_multiple_of(CHANNELS);
+    if is_depthwise && starts_with_a_vector && (input.lanes | input.groups).is_multiple_of(CHANNELS) {
         let blocks = Blocks { count: size.batches / CHANNELS as u32, filters: CHANNELS as u32, ..blocks(1) };
-        return run_in::<X, CHANNELS, true>(stream, size, blocks, x, filter, y);
+        return run_in::<X, CHANNELS, 1, true>(stream, size, blocks, x, filter, y);
     }
+    let has_channel_vectors = starts_with_a_vector && input.has_channel_vectors(CHANNELS);
     match block_width(size.n) {
-        1 => run_in::<X, 1, false>(stream, size, blocks(1), x, filter, y),
-        4 => run_in::<X, 4, false>(stream, size, blocks(4), x, filter, y),
-        _ => run_in::<X, 16, false>(stream, size, blocks(16), x, filter, y),
+        1 => run_in::<X, 1, 1, false>(stream, size, blocks(1), x, filter, y),
+        4 if has_channel_vectors => run_in::<X, 4, CHANNELS, false>(stream, size, blocks(4), x, filter, y),
+        4 => run_in::<X, 4, 1, false>(stream, size, blocks(4), x, filter, y),
+        _ => run_in::<X, 16, 1, false>(stream, size, blocks(16), x, filter, y),
     }
 }
 
-fn run_in<X: GemmTypes, const WIDTH: usize, const IS_DEPTHWISE: bool>(
+/// `DEPTH` steps of K are one load.
+fn run_in<X: GemmTypes, const WIDTH: usize, const DEPTH: usize, const IS_DEPTHWISE: bool>(
     stream: &Stream,
     size: Size,
     blocks: Blocks,
@@ -104,7 +108,11 @@ fn run_in<X: GemmTypes, const WIDTH: usize, const IS_DEPTHWISE: bool>(
     (w, filter): (&Slice<X::B>, Tensor),
     mut y: OutputArgs<X, Pixels>,
 ) -> Result<()> {
-    let name = if IS_DEPTHWISE { "Depthwise" } else { ["Direct1", "Direct4", "Direct16"][WIDTH.ilog(4) as usize] };
+    let name = match (IS_DEPTHWISE, DEPTH) {
+        (true, _) => "Depthwise",
+        (false, 1) => ["Direct1", "Direct4", "Direct16"][WIDTH.ilog(4) as usize],
+        (false, _) => "Direct4x4",
+    };
     cost::log_plan(name, size, 1);
     let (k, count, slots) = (size.k as usize, blocks.count as usize, (size.m as usize).div_ceil(PIXELS));
     // SAFETY: the first launch writes each element, unless the second has no threads.
@@ -120,7 +128,7 @@ fn run_in<X: GemmTypes, const WIDTH: usize, const IS_DEPTHWISE: bool>(
     let mut y = y.in_vectors_of(len);
     y.has_whole_vectors &= (blocks.filters as usize).is_multiple_of(len);
     let grid = if blocks.is_across_channels { [count, slots] } else { [slots, count] };
-    stream.launch(grid, convolve_directly::<X, WIDTH, IS_DEPTHWISE>(blocks, x, &taps, &weights, y))
+    stream.launch(grid, convolve_directly::<X, WIDTH, DEPTH, IS_DEPTHWISE>(blocks, x, &taps, &weights, y))
 }
 
 /// `shape` is the filter's area and its channels.
@@ -148,7 +156,7 @@ fn pack_filter<T: Scalar, S: Sum>(
 }
 
 #[kernel]
-fn convolve_directly<X: GemmTypes, const WIDTH: usize, const IS_DEPTHWISE: bool>(
+fn convolve_directly<X: GemmTypes, const WIDTH: usize, const DEPTH: usize, const IS_DEPTHWISE: bool>(
     thread: Thread,
     blocks: Blocks,
     x: Operand<'_, X::A, Patches>,
@@ -168,26 +176,32 @@ fn convolve_directly<X: GemmTypes, const WIDTH: usize, const IS_DEPTHWISE: bool>
 
     let mut sums = [[X::Sum::ZERO; WIDTH]; PIXELS];
     #[unroll(3)]
-    for k in 0..taps.len() {
-        let Tap { offset, position } = taps[k];
-        // SAFETY: each step of K has a whole vector for each block.
-        let factors: [X::Sum; WIDTH] =
-            unsafe { weights.load_wide_unchecked((k * blocks.count as usize + block) * WIDTH) };
+    for load in 0..taps.len() / DEPTH {
+        // SAFETY: each step of K has a tap, and a whole vector for each block.
+        let (Tap { offset, position }, factors) = unsafe {
+            let vector = |step: usize| ((load * DEPTH + step) * blocks.count as usize + block) * WIDTH;
+            let factors: [[X::Sum; WIDTH]; DEPTH] =
+                std::array::from_fn(|step| weights.load_wide_unchecked(vector(step)));
+            (*taps.get_unchecked(load * DEPTH), factors)
+        };
+        let places = rows.map(|row| x.layout.place(row, Coordinate { offset, position, is_inside: true }));
+        // SAFETY: the patches keep their entries in the slice. Where channels are loaded together, it is aligned vectors, and has one.
+        let inputs = places.map(|(at, is_inside)| unsafe {
+            if IS_DEPTHWISE || DEPTH > 1 {
+                // Under a condition, the vector would be taken apart there too, before the next load could start.
+                let vector = x.entries.load_wide_unchecked::<CHANNELS>(if is_inside { at } else { 0 });
+                vector.map(|input| if is_inside { input.cast() } else { X::Sum::ZERO })
+            } else {
+                [(if is_inside { *x.entries.get_unchecked(at) } else { X::A::ZERO }).cast(); CHANNELS]
+            }
+        });
         #[unroll]
         for pixel in 0..PIXELS {
-            let (at, is_inside) = x.layout.place(rows[pixel], Coordinate { offset, position, is_inside: true });
-            let mut inputs = [X::A::ZERO; WIDTH];
-            if IS_DEPTHWISE && is_inside {
-                // SAFETY: the patches keep their entries in the slice, and a depthwise block's are an aligned vector.
-                inputs = unsafe { x.entries.load_wide_unchecked(at) };
-            } else if is_inside {
-                // SAFETY: as above.
-                inputs[0] = unsafe { *x.entries.get_unchecked(at) };
-            }
             #[unroll]
-            for filter in 0..WIDTH {
-                let input = inputs[if IS_DEPTHWISE { filter } else { 0 }].cast();
-                sums[pixel][filter] = sums[pixel][filter].plus_product(input, factors[filter]);
+            for at in 0..DEPTH * WIDTH {
+                let (step, filter) = (at / WIDTH, at % WIDTH);
+                let input = inputs[pixel][if IS_DEPTHWISE { filter } else { step }];
+                sums[pixel][filter] = sums[pixel][filter].plus_product(input, factors[step][filter]);
             }
         }
     }

@@ -241,7 +241,7 @@ fn launch_patches<X: TensorTypes, P: TensorMenus>(
     problem: Gemm<X, impl MatrixLayout, impl MatrixLayout, impl MatrixLayout>,
 ) -> Result<()> {
     if const { P::HAS_WGMMA } && suits_wgmma(stream.device(), [problem.a.entries.len(), problem.b.entries.len()]) {
-        <P::Wgmma<X>>::launch(stream, problem)
+        <P::TallWgmma<X>>::launch(stream, problem)
     } else {
         <P::SmallMma<X>>::launch(stream, problem)
     }

@@ -125,7 +125,7 @@ fn convolution<T: Precision>(plan: &Plan, forward: Vec<Pass<T>>) -> Vec<Pass<T>>
     } else {
         (passes[last].after, passes[last].output.is_swapped) = (spectrum, true);
     }
-    passes[2 * last + usize::from(last > 0)].after = unchirp;
+    passes.last_mut().expect("a plan has a pass").after = unchirp;
     passes
 }
 

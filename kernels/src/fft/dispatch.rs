@@ -95,8 +95,7 @@ pub fn forward_real<T: Precision>(stream: &Stream, batch: Batch, x: &Slice<T>, y
         for [of_x, of_y] in batch.parts(floats) {
             let (x, y) = (&*x.slice(of_x)?, &mut *y.slice_mut(of_y)?);
             if let Some(halves) = &halves {
-                workspace.run(stream, &rows, x, y)?;
-                halves.unpack(stream, y)?;
+                halves.forward(stream, &mut workspace, &rows, x, y)?;
             } else {
                 stream.launch(x.len(), fft_widen(x, &mut complex))?;
                 workspace.run(stream, &rows, &complex, y)?;
@@ -127,8 +126,7 @@ pub fn inverse_real<T: Precision>(stream: &Stream, batch: Batch, y: &Slice<T>, x
                 y = spectra.slice(..y.len())?;
             }
             if let Some(halves) = &halves {
-                halves.pack(stream, &y, x)?;
-                workspace.run_in_place(stream, &rows, x)?;
+                halves.inverse(stream, &mut workspace, &rows[0], &y, x)?;
             } else {
                 let complex = &mut *complex.slice_mut(..2 * x.len())?;
                 stream.launch(x.len(), fft_mirror(Divisor::new(width), &y, &mut *complex))?;

@@ -17,6 +17,7 @@ mod plan;
 mod power_of_two;
 mod precision;
 mod real;
+mod real_tiles;
 mod roots;
 mod stages;
 mod workspace;

@@ -3,10 +3,16 @@
 //! A row of an even length is transformed as half as many complex numbers, and its even and odd parts are then told apart by
 //! their symmetry. A row of an odd length is widened to complex numbers.
 
+use super::axis::Axis;
 use super::complex::{Complex, is_aligned, nth, read, write};
+use super::pass::Pass;
+use super::power_of_two;
 use super::precision::Precision;
+use super::real_tiles::{self, RowsArgs};
 use super::roots::Roots;
+use super::workspace::Workspace;
 use crate::divisor::Divisor;
+use crate::fallback::on_a_gpu;
 use crate::prelude::*;
 use ambidex_runtime::Table;
 
@@ -23,17 +29,59 @@ impl<T: Precision> Halves<T> {
         Ok(Self { half: width / 2, table })
     }
 
-    /// Each row has the transform of its pairs, and room for one number more.
-    pub fn unpack(&self, stream: &Stream, y: &mut Slice<T>) -> Result<()> {
-        let (rows, pairs) = (y.len() / (2 * (self.half + 1)), self.half / 2 + 1);
-        assert!(is_aligned(y));
-        stream.launch(rows * pairs, fft_unpack(self.half as u32, Divisor::new(pairs), &self.table, y))
+    /// `rows` transforms the pairs of `x` into rows with room for one number more.
+    pub fn forward(
+        &self,
+        stream: &Stream,
+        workspace: &mut Workspace<T>,
+        rows: &Axis<T>,
+        x: &Slice<T>,
+        y: &mut Slice<T>,
+    ) -> Result<()> {
+        let (count, pairs) = (self.rows_in(x, y), self.half / 2 + 1);
+        self.in_one_trip::<true>(stream, (rows, count), x, y).unwrap_or_else(|| {
+            workspace.run(stream, rows, x, y)?;
+            stream.launch(count * pairs, fft_unpack(self.half as u32, Divisor::new(pairs), &self.table, y))
+        })
     }
 
-    pub fn pack(&self, stream: &Stream, y: &Slice<T>, x: &mut Slice<T>) -> Result<()> {
-        let (rows, pairs) = (x.len() / (2 * self.half), self.half / 2 + 1);
-        assert!(is_aligned(x) && is_aligned(y) && y.len() == 2 * rows * (self.half + 1));
-        stream.launch(rows * pairs, fft_pack(self.half as u32, Divisor::new(pairs), &self.table, y, x))
+    /// `rows` transforms the pairs of `x` in place.
+    pub fn inverse(
+        &self,
+        stream: &Stream,
+        workspace: &mut Workspace<T>,
+        rows: &Axis<T>,
+        y: &Slice<T>,
+        x: &mut Slice<T>,
+    ) -> Result<()> {
+        let (count, pairs) = (self.rows_in(x, y), self.half / 2 + 1);
+        self.in_one_trip::<false>(stream, (rows, count), y, x).unwrap_or_else(|| {
+            stream.launch(count * pairs, fft_pack(self.half as u32, Divisor::new(pairs), &self.table, y, x))?;
+            workspace.run_in_place(stream, std::slice::from_ref(rows), x)
+        })
+    }
+
+    fn rows_in(&self, x: &Slice<T>, y: &Slice<T>) -> usize {
+        let count = x.len() / (2 * self.half);
+        assert!(is_aligned(x) && is_aligned(y) && y.len() == 2 * count * (self.half + 1));
+        count
+    }
+
+    /// `None` unless one kernel can do it all.
+    fn in_one_trip<const IS_FORWARD: bool>(
+        &self,
+        stream: &Stream,
+        (rows, count): (&Axis<T>, usize),
+        input: &Slice<T>,
+        output: &mut Slice<T>,
+    ) -> Option<Result<()>> {
+        let pass = Pass { lines: count as u32, ..rows.steps[0].pass };
+        if pass.len as usize != self.half || !power_of_two::suits(pass) {
+            return None;
+        }
+        let rows = RowsArgs { pass, input, output, table: &rows.table, roots: &self.table };
+        // SAFETY: a pass as long as the rows is their whole transform, and `rows_in` has checked the buffers.
+        on_a_gpu(stream, || unsafe { real_tiles::launch::<T, IS_FORWARD>(stream, rows) })
     }
 }
 
@@ -47,18 +95,37 @@ fn combine<T: Precision>(low: Complex<T>, high: Complex<T>, twiddle: Complex<T>)
     [even + odd, Complex { re: even.re - odd.re, im: odd.im - even.im }]
 }
 
+/// The spectrum at `k` and at `half - k`, of the pairs' transform there. The first needs no `high`.
+#[device]
+#[inline(always)]
+pub fn unpacked<T: Precision>(is_first: bool, low: Complex<T>, high: Complex<T>, root: Complex<T>) -> [Complex<T>; 2] {
+    if is_first {
+        [Complex { re: low.re + low.im, im: T::ZERO }, Complex { re: low.re - low.im, im: T::ZERO }]
+    } else {
+        combine(low, high, root.times_minus_i())
+    }
+}
+
+/// The other way. The first gives no `high`.
+#[device]
+#[inline(always)]
+pub fn packed<T: Precision>(is_first: bool, low: Complex<T>, high: Complex<T>, root: Complex<T>) -> [Complex<T>; 2] {
+    if is_first {
+        let (first, last) = (T::HALF * low.re, T::HALF * high.re);
+        [Complex { re: first + last, im: first - last }; 2]
+    } else {
+        combine(low, high, root.swapped())
+    }
+}
+
 #[kernel]
 fn fft_unpack<T: Precision>(thread: Thread, half: u32, pairs: Divisor, roots: &[T], y: &mut [T]) {
     let (row, k) = pairs.split(thread.index() as u32);
     let (low_at, high_at) = (nth(k, row, half + 1), nth(half - k, row, half + 1));
-    // SAFETY: `unpack` has a thread for each pair of whole rows, and a root for each pair of one.
+    // SAFETY: there is a thread for each pair of whole rows, and a root for each pair of one.
     unsafe {
-        let (low, root) = (read(y, low_at), read(roots, k));
-        let [low, high] = if k == 0 {
-            [Complex { re: low.re + low.im, im: T::ZERO }, Complex { re: low.re - low.im, im: T::ZERO }]
-        } else {
-            combine(low, read(y, high_at), root.times_minus_i())
-        };
+        let mirrored = read(y, if k == 0 { low_at } else { high_at });
+        let [low, high] = unpacked(k == 0, read(y, low_at), mirrored, read(roots, k));
         write(y, high_at, high);
         write(y, low_at, low);
     }
@@ -70,14 +137,11 @@ fn fft_pack<T: Precision>(thread: Thread, half: u32, pairs: Divisor, roots: &[T]
     // SAFETY: as in `fft_unpack`.
     unsafe {
         let (low, high) = (read(y, nth(k, row, half + 1)), read(y, nth(half - k, row, half + 1)));
-        if k == 0 {
-            let (first, last) = (T::HALF * low.re, T::HALF * high.re);
-            write(x, row * half, Complex { re: first + last, im: first - last });
-        } else {
-            let [low, high] = combine(low, high, read(roots, k).swapped());
+        let [low, high] = packed(k == 0, low, high, read(roots, k));
+        if k > 0 {
             write(x, nth(half - k, row, half), high);
-            write(x, nth(k, row, half), low);
         }
+        write(x, nth(k, row, half), low);
     }
 }
 

@@ -3,6 +3,7 @@
 //! A thread's sums are a grid of *slots*. Its columns and rows come in runs of neighbours, so that it can store them wide.
 //! Where a stage is K-major, its rows are put in whatever order makes that so.
 
+use super::vectors::Vector;
 use super::{GemmTypes, Sum, TensorTypes};
 use crate::prelude::*;
 
@@ -120,6 +121,26 @@ impl<X: TensorTypes> Core<X> for TensorCore {
         let (left, right) = (&a_stages[a.part[0]..][..a.part[1]], &b_stages[b.part[0]..][..b.part[1]]);
         let (a_strides, b_strides) = ([a.mn_stride, a.k_stride], [b.k_stride, b.mn_stride]);
         thread.subgroup_matmul_swizzled(sums, k, left, top, a_strides, right, edge, b_strides);
+    }
+}
+
+/// The pairs of columns that four neighbouring threads have on tensor cores.
+pub const TRADED_RUN: usize = 8;
+
+/// Transposes four pairs of sums among four neighbouring threads on tensor cores, which turns their runs of two into one run each.
+#[device]
+pub fn trade_pairs<S: Sum>(thread: Thread, sums: &mut Vector<S>) {
+    #[unroll]
+    for round in 0..2 {
+        let (bit, is_upper) = (1 << round, thread.lane() >> round & 1 == 1);
+        #[unroll]
+        for low in 0..TRADED_RUN {
+            if low / 2 & bit == 0 {
+                let high = low + 2 * bit;
+                let got = thread.subgroup_shuffle_xor(if is_upper { sums[low] } else { sums[high] }, bit);
+                (sums[low], sums[high]) = if is_upper { (got, sums[high]) } else { (sums[low], got) };
+            }
+        }
     }
 }
 

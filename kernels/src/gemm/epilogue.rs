@@ -1,10 +1,10 @@
 //! The epilogue: turns sums into entries of C, and stores them.
 
-use super::cores::Core;
+use super::cores::{Core, trade_pairs};
 use super::scheduler::Work;
-use super::tile::Tile;
-use super::vectors::{VECTOR_BYTES, load_vector, store_vector};
-use super::{GemmTypes, MatrixLayout, Sum};
+use super::tile::{Tile, output_vector, run_of_sums};
+use super::vectors::{VECTOR_BYTES, Vector, load_vector, store_vector};
+use super::{Coordinate, GemmTypes, MatrixLayout, Sum};
 use crate::prelude::*;
 
 /// How many vectors of a row a thread finishes at once.
@@ -13,6 +13,13 @@ const VECTORS_AT_ONCE: usize = 4;
 /// Turns a sum into an entry of the output.
 #[device]
 pub trait Epilogue<S: Sum, O: Scalar, Z: Scalar>: Element {
+    const MAY_BE_BARE: bool = false;
+
+    /// Whether all that it does, with no bias, is to settle the sum and convert it.
+    fn is_bare(self) -> bool {
+        false
+    }
+
     /// If not, `previous` is zero.
     fn needs_previous(self) -> bool;
 
@@ -92,6 +99,24 @@ pub fn bias_of<X: GemmTypes, C: MatrixLayout>(c: &Output<'_, X, C>, channel: usi
     }
 }
 
+/// The biases of `width` channels from the `first`, in each vector. Those of a vector outside the output mean nothing.
+#[device]
+fn load_biases<T: Scalar, Z: Scalar>(
+    all: &[T],
+    firsts: &[Coordinate; VECTORS_AT_ONCE],
+    [vectors, width]: [usize; 2],
+    biases: &mut [Vector<Z>; VECTORS_AT_ONCE],
+) {
+    let last = all.len().wrapping_sub(width);
+    assert!(last < all.len());
+    #[unroll]
+    for at in 0..vectors * width {
+        let first = (firsts[at / width].position[0] as usize).min(last);
+        // SAFETY: `width` are left from the `last`. With no checks between them, the loads overlap.
+        biases[at / width][at % width] = unsafe { *all.get_unchecked(first + at % width) }.cast();
+    }
+}
+
 /// Stores one entry, if the output has one there.
 #[device]
 #[inline(always)]
@@ -148,18 +173,21 @@ pub fn store_entries<X: GemmTypes, T: Tile<X>, C: MatrixLayout, const M: usize, 
     }
 }
 
-/// Stores a thread's sums into an output that has whole vectors of this length.
+/// Stores a thread's sums into an output that has whole vectors. It [`is_bare`](Epilogue::is_bare) only if it has no bias.
 #[device]
-pub fn store_vectors<X: GemmTypes, T: Tile<X>, C: MatrixLayout, const M: usize, const N: usize>(
+pub fn store_vectors<X: GemmTypes, T: Tile<X>, B: MatrixLayout, C: MatrixLayout, const M: usize, const N: usize>(
     thread: Thread,
     work: Work,
     sums: &[[[X::Sum; 8]; N]; M],
     c: &mut Output<'_, X, C>,
-    vector_len: usize,
+    is_bare: bool,
 ) {
+    let vector_len = const { output_vector::<X, T, B, C>() };
     let ([stack, width], layout, epilogue) = (vector_shape::<C>(vector_len), c.layout, c.epilogue);
     let in_a_row = N * <T::Core>::COLUMN_SLOTS / width;
-    let at_once = if in_a_row < VECTORS_AT_ONCE { in_a_row } else { VECTORS_AT_ONCE };
+    // The threads of a larger group have fewer registers.
+    let most = if T::GROUP > 256 { VECTORS_AT_ONCE / 4 } else { VECTORS_AT_ONCE };
+    let at_once = if in_a_row.is_multiple_of(3) { 3 } else { in_a_row.min(most) };
     #[unroll]
     for chunk in 0..in_a_row / at_once {
         let mut columns = [layout.column(work.batch, 0); VECTORS_AT_ONCE];
@@ -169,11 +197,11 @@ pub fn store_vectors<X: GemmTypes, T: Tile<X>, C: MatrixLayout, const M: usize, 
             columns[at] =
                 layout.column(work.batch, column_of::<X, T>(thread, work, (chunk * at_once + at) * width, width));
         }
-        if !(C::ROWS_ARE_CHANNELS || c.biases.is_empty() && c.narrow_biases.is_empty()) {
-            #[unroll]
-            for at in 0..at_once * width {
-                column_biases[at / width][at % width] =
-                    bias_of(c, columns[at / width].position[0] as usize + at % width);
+        if !(C::ROWS_ARE_CHANNELS || is_bare) {
+            if !c.biases.is_empty() {
+                load_biases(c.biases, &columns, [at_once, width], &mut column_biases);
+            } else if const { size_of::<X::Output>() == 2 } && !c.narrow_biases.is_empty() {
+                load_biases(c.narrow_biases, &columns, [at_once, width], &mut column_biases);
             }
         }
         #[unroll]
@@ -181,7 +209,7 @@ pub fn store_vectors<X: GemmTypes, T: Tile<X>, C: MatrixLayout, const M: usize, 
             let row = layout.row(work.batch, row_of::<X, T>(thread, work, band * stack, stack));
             let row_bias = if C::ROWS_ARE_CHANNELS { bias_of(c, row.position[0] as usize) } else { X::Bias::ZERO };
             let mut vectors = [[X::Output::ZERO; VECTOR_BYTES]; VECTORS_AT_ONCE];
-            if epilogue.needs_previous() {
+            if !is_bare && epilogue.needs_previous() {
                 #[unroll]
                 for at in 0..at_once {
                     if let (start, true) = layout.place(row, columns[at]) {
@@ -192,12 +220,22 @@ pub fn store_vectors<X: GemmTypes, T: Tile<X>, C: MatrixLayout, const M: usize, 
             }
             #[unroll]
             for at in 0..at_once {
+                let mut own = [X::Sum::ZERO; VECTOR_BYTES];
+                #[unroll]
+                for item in 0..vector_len {
+                    let column = (chunk * at_once + at) * width + item % width;
+                    own[item] = <T::Core>::sum_in(sums, band * stack + item / width, column);
+                }
+                if const { run_of_sums::<X, T, B, C>() < output_vector::<X, T, B, C>() } {
+                    trade_pairs(thread, &mut own);
+                }
                 #[unroll]
                 for item in 0..vector_len {
                     let bias = if C::ROWS_ARE_CHANNELS { row_bias } else { column_biases[at][item % width] };
-                    let column = (chunk * at_once + at) * width + item % width;
-                    let sum = <T::Core>::sum_in(sums, band * stack + item / width, column);
-                    vectors[at][item] = epilogue.apply_short(sum, vectors[at][item], bias);
+                    vectors[at][item] = match is_bare {
+                        true => own[item].settled().cast(),
+                        false => epilogue.apply_short(own[item], vectors[at][item], bias),
+                    };
                 }
                 if let (start, true) = layout.place(row, columns[at]) {
                     // SAFETY: as above.

@@ -36,13 +36,17 @@ pub fn sources<X: GemmTypes, T: Tile<X>, L: MatrixLayout>(
     is_b: bool,
     run: usize,
 ) -> Sources {
-    let (abreast, _, down) = rounds::<X, T, L>(if is_b { T::N } else { T::M });
-    let (rows, local) = (rows_of::<X, T, L>(thread, layout, [batch, first], is_b, run), thread.local_index());
+    let ((abreast, across, down), local) = (rounds::<X, T, L>(if is_b { T::N } else { T::M }), thread.local_index());
+    let mut rows = rows_of::<X, T, L>(thread, layout, [batch, first], is_b, run);
     let mut found = [Source { offset: 0, end: 0, position: [0; 2] }; MOST_ROWS];
     #[unroll]
-    for round in 0..down {
+    for at in 0..across * down {
+        let (sheet, round) = (at / down, at % down);
+        if sheet > 0 && round == 0 {
+            rows = rows_of::<X, T, L>(thread, layout, [batch, first + (sheet * T::K) as u32], is_b, run);
+        }
         let row = rows[round];
-        found[round] = if L::IS_LINEAR {
+        found[at] = if L::IS_LINEAR {
             let below = if L::IS_ROW_MAJOR { 0 } else { round * (T::GROUP / abreast) };
             let own = if L::IS_ROW_MAJOR { own_column::<X, T, L>(thread, abreast) } else { local / abreast };
             let end = if row.is_inside { layout.column(batch, (own + below) as u32).position[1] } else { 0 };
@@ -84,12 +88,12 @@ pub fn fetch<X: GemmTypes, T: Tile<X>, E: Scalar, L: MatrixLayout>(
     [batch, k_tile, stage]: [u32; 3],
 ) {
     let ((abreast, across, down), layout, first) = (rounds::<X, T, L>(extent), operand.layout, k_tile * T::K as u32);
-    // A round is whole rows, and whole periods of their swizzle.
-    assert!(across == 1 && (T::GROUP / abreast).is_multiple_of(8));
+    // A round is whole rows of the stage or of one sheet, and whole periods of their swizzle.
+    assert!((across == 1 || !L::IS_ROW_MAJOR && abreast == 8) && (T::GROUP / abreast).is_multiple_of(8));
     let own = if L::IS_LINEAR { 0 } else { own_column::<X, T, L>(thread, abreast) as u32 };
     let (column, start_of_stage) = (layout.column(batch, first + own), destination + stage * (extent * T::K) as u32);
     #[unroll]
-    for round in 0..down {
+    for round in 0..across * down {
         let Source { offset, end, position } = sources[round];
         let row = Coordinate { offset: 0, is_inside: true, position };
         let is_inside = if L::IS_LINEAR { first < end } else { layout.place(row, column).1 };

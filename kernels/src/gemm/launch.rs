@@ -73,6 +73,7 @@ pub fn launch_tile<X: GemmTypes, T: Tile<X>, A: MatrixLayout, B: MatrixLayout, C
 ) -> Result<()> {
     let schedule = Schedule::new(problem.size, T::COST.size, split_len);
     let groups = match T::COST.is_persistent {
+        true if !schedule.is_countable() => return Err(Error::Unsupported("there are too many tiles".into())),
         true => [T::COST.at_once(Machine::of::<X>(stream.device())).min(schedule.work_count() as usize), 1, 1],
         false => [schedule.tile_count(), schedule.splits, problem.size.batches].map(|count| count as usize),
     };

@@ -73,7 +73,8 @@ pub fn rounds<X: GemmTypes, T: Tile<X>, L: MatrixLayout>(extent: usize) -> (usiz
     let (rows, vectors) = if L::IS_ROW_MAJOR { (extent, T::K / vector) } else { (T::K, extent / vector) };
     // In blocks or in such small vectors, what is next along K is far away, while the next row's is near.
     let is_small = L::IS_ROW_MAJOR && vector * size_of::<X::A>() <= 4;
-    let abreast = vectors.min(if is_small { 4 } else { vectors }).min((L::BLOCK / vector).max(2));
+    let most_abreast = if vectors.is_multiple_of(3) { vectors / 3 } else { vectors };
+    let abreast = most_abreast.min(if is_small { 4 } else { vectors }).min((L::BLOCK / vector).max(2));
     (abreast, vectors / abreast, rows * abreast / T::GROUP)
 }
 

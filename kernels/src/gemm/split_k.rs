@@ -4,9 +4,9 @@
 use super::cores::Core;
 use super::epilogue::{column_of, row_of, store_entries, store_entry, store_vectors};
 use super::scheduler::{Schedule, Work};
-use super::tile::Tile;
+use super::tile::{Tile, run_of_sums};
 use super::vectors::{VECTOR_BYTES, store_vector};
-use super::{GemmTypes, MatrixLayout, Output, OutputArgs, Size, Sum};
+use super::{Epilogue, GemmTypes, MatrixLayout, Output, OutputArgs, Size, Sum};
 use crate::prelude::*;
 
 /// Rows of partial sums are padded to a multiple of this, and stored in vectors of up to as many.
@@ -34,19 +34,23 @@ pub fn room<S: Sum>(stream: &Stream, Schedule { size, splits, .. }: Schedule) ->
 
 /// Stores a thread's sums, in C or as partial ones.
 #[device]
-pub fn store<X: GemmTypes, T: Tile<X>, C: MatrixLayout, const M: usize, const N: usize>(
+pub fn store<X: GemmTypes, T: Tile<X>, B: MatrixLayout, C: MatrixLayout, const M: usize, const N: usize>(
     thread: Thread,
     (schedule, work): (Schedule, Work),
     sums: &[[[X::Sum; 8]; N]; M],
     (c, partials): (&mut Output<'_, X, C>, &mut [X::Sum]),
-    vector_len: usize,
 ) {
+    let run = const { run_of_sums::<X, T, B, C>() };
+    // Only beside tensor cores is the epilogue worth a second copy.
+    let may_be_bare = const { <X::Epilogue>::MAY_BE_BARE && T::COST.is_on_tensor_cores };
     if schedule.splits > 1 {
-        store_partials::<X, T, M, N>(thread, schedule.size, work, sums, partials, vector_len);
-    } else if c.has_whole_vectors {
-        store_vectors::<X, T, C, M, N>(thread, work, sums, c, vector_len);
+        store_partials::<X, T, M, N>(thread, schedule.size, work, sums, partials, run);
+    } else if !c.has_whole_vectors {
+        store_entries::<X, T, C, M, N>(thread, work, *sums, c, run);
+    } else if may_be_bare && c.epilogue.is_bare() && c.biases.is_empty() && c.narrow_biases.is_empty() {
+        store_vectors::<X, T, B, C, M, N>(thread, work, sums, c, true);
     } else {
-        store_entries::<X, T, C, M, N>(thread, work, *sums, c, vector_len);
+        store_vectors::<X, T, B, C, M, N>(thread, work, sums, c, false);
     }
 }
 

@@ -1,6 +1,6 @@
 //! A tile's shape: how a group shares it out, and how much of K is in shared memory at once.
 
-use super::cores::Core;
+use super::cores::{Core, TRADED_RUN};
 use super::cost::TileCost;
 use super::scheduler::Schedule;
 use super::split_k::Scratch;
@@ -42,12 +42,21 @@ pub const fn operand_vector<X: GemmTypes, K: Core<X>, L: MatrixLayout>() -> usiz
     least(least(VECTOR_BYTES / size_of::<X::A>(), K::LONGEST_VECTOR), least(L::LONGEST_VECTOR, L::BLOCK))
 }
 
-/// The length of the vectors in which a tile stores its sums.
-pub const fn output_vector<X: GemmTypes, T: Tile<X>, B: MatrixLayout, C: MatrixLayout>() -> usize {
+/// How many of a thread's sums are neighbours, as the cores leave them.
+pub const fn run_of_sums<X: GemmTypes, T: Tile<X>, B: MatrixLayout, C: MatrixLayout>() -> usize {
     match <T::Core>::FIXED_COLUMNS {
         // Only where B is K-major can its columns be put in the order that gives a thread more neighbours.
         2 if B::IS_ROW_MAJOR => least(VECTOR_BYTES / size_of::<X::Output>(), C::LONGEST_VECTOR),
         neighbours => neighbours,
+    }
+}
+
+/// The length of the vectors in which a tile stores its sums.
+pub const fn output_vector<X: GemmTypes, T: Tile<X>, B: MatrixLayout, C: MatrixLayout>() -> usize {
+    match run_of_sums::<X, T, B, C>() {
+        // Stores of half a sector take three times as long, so the threads first trade their sums.
+        2 if size_of::<X::Output>() == 2 && C::LONGEST_VECTOR >= TRADED_RUN => TRADED_RUN,
+        run => run,
     }
 }
 

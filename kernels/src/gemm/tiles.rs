@@ -93,6 +93,8 @@ tiles! { TensorTypes on TensorCore by pipelined:
 
 tiles! { TensorTypes on TensorCore by persistent:
     HalfGroup128x256 { workers: [8, 1], blocks: [1, 16], k: 64, stages: 4, parts: 1, barrier: 0, per_unit: 1, rate: 1800 }
+    HalfGroup256x128 { workers: [16, 1], blocks: [1, 8], k: 64, stages: 4, parts: 1, barrier: 0, per_unit: 1, rate: 1700 }
+    HalfGroup128x192 { workers: [8, 1], blocks: [1, 12], k: 64, stages: 5, parts: 1, barrier: 0, per_unit: 1, rate: 1700 }
     HalfGroup128x128 { workers: [8, 1], blocks: [1, 8], k: 64, stages: 6, parts: 1, barrier: 0, per_unit: 1, rate: 1550 }
     HalfGroup128x64 { workers: [8, 1], blocks: [1, 4], k: 64, stages: 4, parts: 1, barrier: 0, per_unit: 2, rate: 1100 }
     HalfGroup64x64 { workers: [4, 1], blocks: [1, 4], k: 64, stages: 6, parts: 1, barrier: 0, per_unit: 2, rate: 1000 }
@@ -121,7 +123,8 @@ menu!(SmallHalves for TensorTypes: Half128x128 Half128x64);
 menu!(SmallBytes for TensorTypes: Byte128x128 Byte128x64);
 menu!(SmallestBytes for TensorTypes: Byte128x64);
 menu!(SmallDoubles for TensorTypes: Double64x64);
-menu!(GroupHalves for TensorTypes: HalfGroup128x256 HalfGroup128x128 HalfGroup128x64 HalfGroup64x64);
+menu!(TallGroupHalves for TensorTypes: HalfGroup128x256 HalfGroup256x128 HalfGroup128x128 HalfGroup128x64 HalfGroup64x64);
+menu!(GroupHalves for TensorTypes: HalfGroup128x256 HalfGroup128x192 HalfGroup128x128 HalfGroup128x64 HalfGroup64x64);
 menu!(GroupBytes for TensorTypes: ByteGroup128x256 ByteGroup128x128 ByteGroup128x64 ByteGroup64x64);
 
 /// The menus for tensor cores with one size of element.
@@ -129,6 +132,8 @@ pub trait TensorMenus {
     const HAS_WGMMA: bool = true;
 
     type Wgmma<X: TensorTypes>: Menu<X>;
+    /// For outputs with far more rows than columns.
+    type TallWgmma<X: TensorTypes>: Menu<X>;
     type Mma<X: TensorTypes>: Menu<X>;
     /// For operands whose addresses take more registers.
     type SmallMma<X: TensorTypes>: Menu<X>;
@@ -140,12 +145,14 @@ pub struct ForDoubles;
 
 impl TensorMenus for ForHalves {
     type Wgmma<X: TensorTypes> = GroupHalves;
+    type TallWgmma<X: TensorTypes> = TallGroupHalves;
     type Mma<X: TensorTypes> = Halves;
     type SmallMma<X: TensorTypes> = SmallHalves;
 }
 
 impl TensorMenus for ForBytes {
     type Wgmma<X: TensorTypes> = GroupBytes;
+    type TallWgmma<X: TensorTypes> = GroupBytes;
     type Mma<X: TensorTypes> = Bytes;
     type SmallMma<X: TensorTypes> = SmallBytes;
 }
@@ -154,6 +161,7 @@ impl TensorMenus for ForDoubles {
     const HAS_WGMMA: bool = false;
 
     type Wgmma<X: TensorTypes> = Doubles;
+    type TallWgmma<X: TensorTypes> = Doubles;
     type Mma<X: TensorTypes> = Doubles;
     type SmallMma<X: TensorTypes> = SmallDoubles;
 }

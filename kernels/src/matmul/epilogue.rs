@@ -20,12 +20,14 @@ pub struct Scaled<S> {
     /// Zero for ReLU, and otherwise below everything.
     floor: S,
     has_gelu: bool,
+    is_bare: bool,
 }
 
 impl<S: Scalar> Scaled<S> {
     pub fn new(alpha: S, beta: S, activation: Activation) -> Self {
         let floor = if activation == Activation::Relu { S::ZERO } else { f64::NEG_INFINITY.cast() };
-        Self { alpha, beta, floor, has_gelu: activation == Activation::Gelu }
+        let is_bare = alpha == S::ONE && beta == S::ZERO && activation == Activation::None;
+        Self { alpha, beta, floor, has_gelu: activation == Activation::Gelu, is_bare }
     }
 }
 
@@ -39,6 +41,12 @@ impl<S: Gelu> Scaled<S> {
 
 #[device]
 impl<S: Gelu, O: Scalar> Epilogue<S, O, S> for Scaled<S> {
+    const MAY_BE_BARE: bool = true;
+
+    fn is_bare(self) -> bool {
+        self.is_bare
+    }
+
     fn needs_previous(self) -> bool {
         self.beta != S::ZERO
     }

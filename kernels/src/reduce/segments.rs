@@ -17,6 +17,9 @@ use std::ops::Range;
 const FAN_IN_BITS: u32 = 5;
 pub const FAN_IN: usize = 1 << FAN_IN_BITS;
 const PIECE: usize = 4;
+/// From so many elements on, it pays to find out first which sizes of block there are.
+const FEWEST_MEASURED: usize = 1 << 20;
+const MEASURING_THREADS: usize = 1 << 18;
 
 /// Sets `y[i]` to the elements `x[offsets[i]..offsets[i + 1]]`, combined with an operator.
 ///
@@ -64,13 +67,17 @@ impl<I: Integer> Bounds<'_, I> {
         }
     }
 
+    /// The number of segments, if they have offsets.
+    fn listed(&self) -> usize {
+        if self.count.is_empty() { self.offsets.len() - 1 } else { self.count[0] }
+    }
+
     /// The only segment that can have this element.
     fn segment_around(&self, at: usize) -> Range<usize> {
         if self.offsets.is_empty() {
             return self.segment(at / self.even_len);
         }
-        let count = if self.count.is_empty() { self.offsets.len() - 1 } else { self.count[0] };
-        self.segment(self.offsets[1..count.max(1)].partition_point(|&offset| offset.cast::<usize>() <= at))
+        self.segment(self.offsets[1..self.listed().max(1)].partition_point(|&offset| offset.cast::<usize>() <= at))
     }
 }
 
@@ -91,12 +98,18 @@ impl<Z: Zip, T: Element, F: Map<Z::Item, T>, I: Integer, U: Element> Reduction<T
         }
         let (len, bounds) = (source.count(), || BoundsArgs { ..bounds });
         let longest = if bounds().offsets.is_empty() { bounds().even_len } else { len };
-        // SAFETY: a launch writes all the places for its size, and reads only those of smaller ones.
+        // SAFETY: a launch writes all the places for its size, unless no segment is as long, and reads only those of smaller ones.
         let mut totals = unsafe { stream.device().uninit(if longest < FAN_IN { 0 } else { 2 * (len / FAN_IN) }) }?;
+        let is_measured = !bounds().offsets.is_empty() && len >= FEWEST_MEASURED;
+        let mut longest_bits = stream.device().zeros(usize::from(is_measured))?;
         stream.as_one_step(|stream| {
+            if is_measured {
+                stream.launch(y.len().min(MEASURING_THREADS), measure_segments(bounds(), &mut longest_bits))?;
+            }
             for bits in (FAN_IN_BITS..=longest.max(1).ilog2()).step_by(FAN_IN_BITS as usize) {
                 let kernel = total_blocks::<Z, T, F, I, S, Op, In, Again>;
-                stream.launch(len >> bits, kernel(source.args(), function, bounds(), op, bits, &mut totals))?;
+                let blocks = BlocksArgs { bits, longest_bits: &longest_bits, totals: &mut *totals };
+                stream.launch(len >> bits, kernel(source.args(), function, bounds(), op, blocks))?;
             }
             let kernel = total_segments::<Z, T, F, I, S, U, Op, In, Again, Out>;
             stream.launch(y.len(), kernel(source.args(), function, bounds(), op, &totals, y))
@@ -108,6 +121,28 @@ impl<Z: Zip, T: Element, F: Map<Z::Item, T>, I: Integer, U: Element> Reduction<T
 #[device]
 fn place(len: usize, bits: u32, start: usize) -> usize {
     (len >> bits) + (start >> bits)
+}
+
+/// Finds the logarithm of the longest segment's length, if that is a block or more.
+#[kernel]
+fn measure_segments<I: Integer>(thread: Thread, bounds: Bounds<'_, I>, longest_bits: &[Atomic<u32>]) {
+    let mut lengths = 0;
+    for number in (thread.index()..bounds.listed()).step_by(thread.grid_size()) {
+        let segment = bounds.segment(number);
+        lengths |= segment.end.wrapping_sub(segment.start);
+    }
+    if lengths >= FAN_IN && lengths.ilog2() > longest_bits[0].load() {
+        longest_bits[0].fetch_max(lengths.ilog2());
+    }
+}
+
+/// The blocks of `1 << bits` elements.
+#[derive(Arguments)]
+struct Blocks<'a, S: Element> {
+    bits: u32,
+    /// Empty unless the segments have been measured.
+    longest_bits: &'a [u32],
+    totals: &'a mut [S],
 }
 
 #[kernel]
@@ -126,9 +161,11 @@ fn total_blocks<
     function: F,
     bounds: Bounds<'_, I>,
     op: Op,
-    bits: u32,
-    totals: &mut [S],
+    Blocks { bits, longest_bits, totals }: Blocks<'_, S>,
 ) {
+    if !longest_bits.is_empty() && longest_bits[0] < bits {
+        return;
+    }
     let (len, size, mut total) = (inputs.count(), 1 << bits, op.identity());
     let covered = thread.index() * size + (size - 1);
     let segment = bounds.segment_around(covered);
@@ -189,8 +226,15 @@ fn total_segments<
         total = op.combine(total, Again::convert(totals[place(len, bits, at)]));
         at += 1 << bits;
     }
-    for at in at..end {
-        total = op.combine(total, In::convert(function.apply(Z::item(inputs, at))));
+    #[unroll(1)]
+    for start in (at..end).step_by(PIECE) {
+        let items = Z::items_at::<PIECE>(inputs, std::array::from_fn(|item| (start + item).min(end - 1)));
+        #[unroll]
+        for item in 0..PIECE {
+            if start + item < end {
+                total = op.combine(total, In::convert(function.apply(items[item])));
+            }
+        }
     }
     y[number] = Out::convert(total);
 }

@@ -82,7 +82,8 @@ impl<W: Scalar> Zip for Against<W> {
     }
 
     fn items<const N: usize>(inputs: Zipped<'_, Self>, start: usize) -> [(W, u64); N] {
-        inputs.a.load_wide::<N>(start).map(|key| (key, inputs.b[0].rank))
+        let rank = inputs.b[0].rank;
+        inputs.a.load_wide::<N>(start).map(|key| (key, rank))
     }
 }
 

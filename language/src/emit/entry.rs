@@ -1,12 +1,12 @@
 //! The kernel function around the body: its arguments, its shared memory and its threads' state.
 
-use super::flat::hoist_deep_variables;
+use super::flat::{hoist_all_variables, hoist_deep_variables};
 use super::relay::branch_depth;
 use super::text::Listing;
 use super::{Emitted, Emitter, Leaving};
 use crate::analysis::{lay_out_shared, reads_written_memory, shared_alignment};
 
-use crate::base::{BANK_ROW_BYTES, Features, Passing, SWIZZLE_PERIOD_BYTES, ScalarKind};
+use crate::base::{BANK_ROW_BYTES, Dialect, Features, Passing, SWIZZLE_PERIOD_BYTES, ScalarKind};
 use crate::ir::{self, Expr, GroupUse, Quantity, Stmt, Tile, Type};
 use std::collections::BTreeSet;
 
@@ -14,8 +14,8 @@ use std::collections::BTreeSet;
 const LARGEST_GROUP: usize = 1024;
 impl Emitter<'_> {
     pub(super) fn kernel(mut self, entry: String) -> Emitted {
-        self.hoist();
         let coarsening = self.coarsening();
+        self.hoist(coarsening);
         let (mut functions, shared_bytes) = self.entry_point(&entry, coarsening);
         // No name of the user's ends in a letter.
         let small_entry = (coarsening > 1).then(|| (format!("{entry}small"), self.likely_small_grid()));
@@ -67,10 +67,15 @@ impl Emitter<'_> {
         self.leaving == Leaving::AtOnce && self.program.needs.can_fault
     }
 
-    /// Finds the variables that are used past the C block that defines them.
-    fn hoist(&mut self) {
+    /// Finds the variables to declare at the top, such as those that are used past the C block that defines them.
+    fn hoist(&mut self, coarsening: usize) {
         let variables = self.program.variables.iter().enumerate();
         self.hoisted = variables.filter(|(_, variable)| variable.outlives_block).map(|(id, _)| id).collect();
+        // NVIDIA's OpenCL compiler takes a jump through a switch for each scope with variables that it leaves, and never
+        // undoes that. A coarsened kernel has its checks out of the way.
+        if self.target.dialect == Dialect::OpenCl && self.target.has(Features::NVIDIA_COMPILER) && coarsening == 1 {
+            hoist_all_variables(&self.program.body, &mut self.hoisted);
+        }
         hoist_deep_variables(&self.program.body, 0, &mut self.hoisted);
         ir::visit(&self.program.body, &mut |statement| {
             if let (Stmt::Segment(body), Leaving::WithTheGroup) = (statement, self.leaving) {

@@ -14,6 +14,10 @@ pub(super) fn hoist_deep_variables(body: &[Stmt], nesting: usize, hoisted: &mut 
         let bodies = body.iter().flat_map(Stmt::bodies);
         return bodies.for_each(|inner| hoist_deep_variables(inner, nesting + 1, hoisted));
     }
+    hoist_all_variables(body, hoisted);
+}
+
+pub(super) fn hoist_all_variables(body: &[Stmt], hoisted: &mut HashSet<VariableId>) {
     ir::visit(body, &mut |statement| match statement {
         Stmt::Let(variable, _)
         | Stmt::Atomic(Operation { result: variable, .. })

@@ -6,7 +6,7 @@
 use crate::gemm::feed::{destination, fetch, sources};
 use crate::gemm::scheduler::Schedule;
 use crate::gemm::split_k::{Scratch, store};
-use crate::gemm::tile::{Tile, output_vector};
+use crate::gemm::tile::{Tile, run_of_sums};
 use crate::gemm::{MatrixLayout, Operand, Output, TensorTypes};
 use crate::prelude::*;
 
@@ -33,18 +33,18 @@ pub fn run<
     scratch: Scratch<'_, X::Sum>,
 ) {
     let (count, groups, stages) = (schedule.work_count(), thread.group_count_x() as u32, T::STAGES as u32);
-    let vector_len = const { output_vector::<X, T, B, C>() };
+    let run = const { run_of_sums::<X, T, B, C>() };
 
     // Where the copies have come to.
     let (mut next_index, mut batch, mut k_tile, mut end, mut fetched) = (thread.group_x() as u32, 0, 0, 0, 0_u32);
     let mut a_sources = sources::<X, T, A>(thread, a.layout, [0, 0], false, 1);
-    let mut b_sources = sources::<X, T, B>(thread, b.layout, [0, 0], true, vector_len);
+    let mut b_sources = sources::<X, T, B>(thread, b.layout, [0, 0], true, run);
     let (a_destination, b_destination) = (destination::<X, T, A>(thread, T::M), destination::<X, T, B>(thread, T::N));
     let mut fetch_next = |a_stages: &mut [X::A], b_stages: &mut [X::B]| {
         if k_tile == end && next_index < count {
             let work = schedule.work_at([T::M, T::N], next_index);
             a_sources = sources::<X, T, A>(thread, a.layout, [work.batch, work.m], false, 1);
-            b_sources = sources::<X, T, B>(thread, b.layout, [work.batch, work.n], true, vector_len);
+            b_sources = sources::<X, T, B>(thread, b.layout, [work.batch, work.n], true, run);
             (batch, k_tile, end) = (work.batch, work.first_k_tile, work.first_k_tile + work.k_tiles);
             next_index = next_index.saturating_add(groups);
         }
@@ -87,6 +87,6 @@ pub fn run<
             multiplied = following(multiplied, stages);
             fetch_next(a_stages, b_stages);
         }
-        store::<X, T, C, M, N>(thread, (schedule, work), &sums, (&mut c, &mut *scratch.partials), vector_len);
+        store::<X, T, B, C, M, N>(thread, (schedule, work), &sums, (&mut c, &mut *scratch.partials));
     }
 }

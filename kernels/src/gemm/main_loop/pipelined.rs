@@ -5,7 +5,7 @@ use crate::gemm::loader::{fetch, pin, rows_of, window};
 use crate::gemm::overflow::{largest_in_stage, report_largest, tiles_measure};
 use crate::gemm::scheduler::Schedule;
 use crate::gemm::split_k::{Scratch, store};
-use crate::gemm::tile::{Tile, output_vector};
+use crate::gemm::tile::{Tile, run_of_sums};
 use crate::gemm::{GemmTypes, MatrixLayout, Operand, Output};
 use crate::prelude::*;
 
@@ -28,9 +28,9 @@ pub fn run<
     scratch: Scratch<'_, X::Sum>,
 ) {
     let place = [thread.group_x() as u32, thread.group_y() as u32, thread.group_z() as u32];
-    let (work, vector_len) = (schedule.work([T::M, T::N], place), const { output_vector::<X, T, B, C>() });
+    let (work, run) = (schedule.work([T::M, T::N], place), const { run_of_sums::<X, T, B, C>() });
     let mut a_rows = rows_of::<X, T, A>(thread, a.layout, [work.batch, work.m], false, 1);
-    let mut b_rows = rows_of::<X, T, B>(thread, b.layout, [work.batch, work.n], true, vector_len);
+    let mut b_rows = rows_of::<X, T, B>(thread, b.layout, [work.batch, work.n], true, run);
     pin::<X, T, A>(thread, T::M, &mut a_rows);
     pin::<X, T, B>(thread, T::N, &mut b_rows);
     let (stages, ahead) = (T::STAGES as u32, T::STAGES as u32 - 1);
@@ -95,5 +95,5 @@ pub fn run<
     if const { tiles_measure::<X::A>() } && !scratch.largest.is_empty() {
         report_largest(scratch.largest, magnitudes);
     }
-    store::<X, T, C, M, N>(thread, (schedule, work), &sums, (&mut c, scratch.partials), vector_len);
+    store::<X, T, B, C, M, N>(thread, (schedule, work), &sums, (&mut c, scratch.partials));
 }

@@ -77,7 +77,7 @@ pub fn run<
             k_tile += 1;
             if k_tile == k_tiles {
                 let work = Work { batch, m, n, split: 0, first_k_tile: 0, k_tiles };
-                store_vectors::<X, T, C, M, N>(thread, work, &sums, &mut c, vector_len);
+                store_vectors::<X, T, B, C, M, N>(thread, work, &sums, &mut c, false);
                 (m, k_tile, sums) = (m + leap, 0, [[[X::Sum::ZERO; 8]; N]; M]);
             }
         }
