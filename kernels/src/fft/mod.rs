@@ -5,7 +5,7 @@
 //! | `dispatch`, `real` | Takes a transform apart into axes, and real rows into complex ones |
 //! | `plan`, `axis`, `roots` | Cuts an axis into passes through memory, and makes its table |
 //! | `workspace` | Gives each pass its buffers and one of the tile kernels |
-//! | `power_of_two`, `mixed_radix` | The tile kernels, which read and write by `pass`, and compute by `stages` and `butterflies` |
+//! | `power_of_two`, `whole_rows`, `mixed_radix` | The tile kernels, which read and write by `pass`, and compute by `stages` and `butterflies` |
 
 mod axis;
 mod butterflies;
@@ -17,9 +17,9 @@ mod plan;
 mod power_of_two;
 mod precision;
 mod real;
-mod real_tiles;
 mod roots;
 mod stages;
+mod whole_rows;
 mod workspace;
 
 use crate::check;

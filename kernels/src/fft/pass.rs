@@ -125,7 +125,7 @@ impl Side {
     }
 
     #[inline(always)]
-    fn swap<T: Precision, const N: usize>(self, values: &mut [Complex<T>; N]) {
+    pub fn swap<T: Precision, const N: usize>(self, values: &mut [Complex<T>; N]) {
         if self.is_swapped {
             #[unroll]
             for i in 0..N {
@@ -190,6 +190,19 @@ impl<T: Precision> Pass<T> {
         values
     }
 
+    /// What an inverse transform does last.
+    #[inline(always)]
+    pub fn finish<const N: usize>(self, values: &mut [Complex<T>; N]) {
+        if self.output.is_swapped || self.scale.high != T::ONE {
+            self.output.swap(values);
+            let scaled = |x: T| x.mul_add(self.scale.high, x * self.scale.low);
+            #[unroll]
+            for i in 0..N {
+                values[i] = Complex { re: scaled(values[i].re), im: scaled(values[i].im) };
+            }
+        }
+    }
+
     /// # Safety
     ///
     /// As for [`load`](Self::load).
@@ -211,14 +224,7 @@ impl<T: Precision> Pass<T> {
             // SAFETY: it has an entry for each element that is written.
             unsafe { self.after.apply(&mut values, table, (position, picks), true) };
         }
-        if self.output.is_swapped || self.scale.high != T::ONE {
-            self.output.swap(&mut values);
-            let scaled = |x: T| x.mul_add(self.scale.high, x * self.scale.low);
-            #[unroll]
-            for i in 0..N {
-                values[i] = Complex { re: scaled(values[i].re), im: scaled(values[i].im) };
-            }
-        }
+        self.finish(&mut values);
         let (pitch, rest) = (self.done.get().wrapping_mul(self.stride.get()), self.done.split(position).0);
         let skipped = nth(first, rest, self.len.wrapping_sub(1));
         let (start, leap) = (nth(nth(column, slab, self.output.slab_pitch), skipped, pitch), step.wrapping_mul(pitch));

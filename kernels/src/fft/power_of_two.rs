@@ -80,7 +80,7 @@ fn fft_power_of_two<T: Precision, const GROUP: usize, const FLOATS: usize>(
     // SAFETY: by the contract of `launch`.
     unsafe {
         let values = pass.load::<16>(from, table, [first_line | line, first, per_line]);
-        let (values, (line, first)) = transform(thread, &pass, table, &mut tile, values, (line, first));
+        let (values, (line, first)) = transform::<T, false>(thread, &pass, table, &mut tile, values, (line, first));
         pass.store(values, output, table, [first_line | line, first, per_line]);
     }
 }
@@ -116,7 +116,7 @@ pub fn place(thread: Thread, len: u32, by_rows: bool) -> (u32, u32) {
 /// The table is the plan's, and the tile has room for the group's elements. Both are aligned as [`read`] needs.
 #[device]
 #[inline(always)]
-pub unsafe fn transform<T: Precision>(
+pub unsafe fn transform<T: Precision, const ARE_WHOLE_ROWS: bool>(
     thread: Thread,
     pass: &Pass<T>,
     table: &[T],
@@ -125,7 +125,7 @@ pub unsafe fn transform<T: Precision>(
     (mut line, mut first): (u32, u32),
 ) -> ([Complex<T>; 16], (u32, u32)) {
     let per_line = pass.len / HELD;
-    let (mut done, mut twiddles, mut convolves) = (1_u32, pass.twiddles, pass.spectrum.is_present());
+    let (mut done, mut twiddles, mut convolves) = (1_u32, pass.twiddles, !ARE_WHOLE_ROWS && pass.spectrum.is_present());
     #[unroll(1)]
     for _ in 0..pass.len.trailing_zeros().div_ceil(4).wrapping_shl(u32::from(convolves)) {
         let left = pass.len.wrapping_shr(done.trailing_zeros());
@@ -157,7 +157,7 @@ pub unsafe fn transform<T: Precision>(
                 unsafe { write(tile, places[i], values[i]) };
             }
             thread.barrier();
-            (line, first) = place(thread, pass.len, pass.writes_rows());
+            (line, first) = place(thread, pass.len, ARE_WHOLE_ROWS || pass.writes_rows());
             // The step is `per_line`. Seeing that, a compiler would keep the sixteen places in registers all through the loop.
             let places = swizzled(nth(first, line, pass.len), nth(0, left, done) / HELD);
             #[unroll]
@@ -166,7 +166,7 @@ pub unsafe fn transform<T: Precision>(
                 values[i] = unsafe { read(tile, places[i]) };
             }
             done <<= 4;
-        } else if convolves {
+        } else if !ARE_WHOLE_ROWS && convolves {
             // SAFETY: the spectrum is as long as a line.
             unsafe {
                 pass.spectrum.apply(&mut values, table, (0, Picks { first, step: per_line, end: pass.len }), true)

@@ -6,10 +6,9 @@
 use super::axis::Axis;
 use super::complex::{Complex, is_aligned, nth, read, write};
 use super::pass::Pass;
-use super::power_of_two;
 use super::precision::Precision;
-use super::real_tiles::{self, RowsArgs};
 use super::roots::Roots;
+use super::whole_rows::{self, RealRowsArgs};
 use super::workspace::Workspace;
 use crate::divisor::Divisor;
 use crate::fallback::on_a_gpu;
@@ -76,12 +75,12 @@ impl<T: Precision> Halves<T> {
         output: &mut Slice<T>,
     ) -> Option<Result<()>> {
         let pass = Pass { lines: count as u32, ..rows.steps[0].pass };
-        if pass.len as usize != self.half || !power_of_two::suits(pass) {
+        if !whole_rows::suits(pass) {
             return None;
         }
-        let rows = RowsArgs { pass, input, output, table: &rows.table, roots: &self.table };
-        // SAFETY: a pass as long as the rows is their whole transform, and `rows_in` has checked the buffers.
-        on_a_gpu(stream, || unsafe { real_tiles::launch::<T, IS_FORWARD>(stream, rows) })
+        let rows = RealRowsArgs { pass, input, output, table: &rows.table, roots: &self.table };
+        // SAFETY: the pass suits, and `rows_in` has checked the buffers.
+        on_a_gpu(stream, || unsafe { whole_rows::launch_real::<T, IS_FORWARD>(stream, rows) })
     }
 }
 

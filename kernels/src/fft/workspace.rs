@@ -7,7 +7,7 @@ use super::complex::is_aligned;
 use super::pass::Pass;
 use super::plan::{Plan, StagePlan};
 use super::precision::Precision;
-use super::{mixed_radix, power_of_two};
+use super::{mixed_radix, power_of_two, whole_rows};
 use crate::fallback::on_a_gpu;
 use crate::prelude::*;
 
@@ -125,6 +125,12 @@ unsafe fn launch<T: Precision, const IS_SMOOTH: bool>(
 ) -> Result<()> {
     // SAFETY: by this function's contract, and a plan's lines fit a tile in a buffer.
     unsafe {
+        if input.is_none()
+            && whole_rows::suits(pass)
+            && let Some(result) = on_a_gpu(stream, || whole_rows::launch(stream, pass, output, table))
+        {
+            return result;
+        }
         if power_of_two::suits(pass)
             && let Some(result) = on_a_gpu(stream, || power_of_two::launch(stream, pass, input, output, table))
         {

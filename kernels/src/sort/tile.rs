@@ -116,7 +116,10 @@ pub fn scatter<W: Scalar, V: Element, const ITEMS: usize, const TILE: usize, con
     let [before, count] = rank(thread, &own, digit, &counters, counted, |item, place| {
         (sorted[place], places[item]) = (own[item], place);
     });
-    let value = |at: usize| values[tile * TILE..][..len][at.min(len - 1)];
+    let values = &values[if const { ORIGINS == 1 } { 0..0 } else { tile * TILE..tile * TILE + len }];
+    assert!(len > 0);
+    // SAFETY: it has `len` values, if any are read.
+    let value = |at: usize| unsafe { *values.get_unchecked(clamped(at as u32, len)) };
     if const { ORIGINS == 1 } {
         shifts[local] = start(count).wrapping_sub(before);
         write_keys::<W, ITEMS>(thread, &sorted, &shifts, digit, len, new_keys);
@@ -145,6 +148,12 @@ pub fn scatter<W: Scalar, V: Element, const ITEMS: usize, const TILE: usize, con
     }
 }
 
+/// The index, if it is below a positive `len`. No index here is greater, but this costs a tenth as much as a check that it is not.
+#[device]
+fn clamped(index: u32, len: usize) -> usize {
+    index.min(len.wrapping_sub(1) as u32) as usize
+}
+
 /// Waits for the group, and gives where the thread's keys went. A digit's shift takes a place in the tile to one in the output.
 #[device]
 fn write_keys<W: Scalar, const ITEMS: usize>(
@@ -156,16 +165,16 @@ fn write_keys<W: Scalar, const ITEMS: usize>(
     new_keys: &mut [W],
 ) -> [u32; ITEMS] {
     thread.barrier();
-    // The stores may fault, and so would hold back any load that came after them.
+    assert!(!new_keys.is_empty());
     let place = |item: usize| item * GROUP + thread.local_index();
     let keys: [W; ITEMS] = std::array::from_fn(|item| sorted[place(item)]);
     let destinations = std::array::from_fn(|item| shifts[digit.of(keys[item])].wrapping_add(place(item) as u32));
     #[unroll]
     for item in 0..ITEMS {
-        if place(item) as u32 >= len as u32 {
-            break;
+        if (place(item) as u32) < len as u32 {
+            // SAFETY: it is not empty.
+            unsafe { *new_keys.get_unchecked_mut(clamped(destinations[item], new_keys.len())) = keys[item] };
         }
-        new_keys[destinations[item] as usize] = keys[item];
     }
     destinations
 }
@@ -178,6 +187,7 @@ fn write_values<V: Element, const ITEMS: usize>(
     len: usize,
     new_values: &mut [V],
 ) {
+    assert!(!new_values.is_empty());
     let place = |item: usize| item * GROUP + thread.local_index();
     #[unroll]
     for batch in 0..ITEMS / VALUES_AT_ONCE {
@@ -186,7 +196,8 @@ fn write_values<V: Element, const ITEMS: usize>(
         for at in 0..VALUES_AT_ONCE {
             let item = batch * VALUES_AT_ONCE + at;
             if (place(item) as u32) < len as u32 {
-                new_values[destinations[item] as usize] = loaded[at];
+                // SAFETY: it is not empty.
+                unsafe { *new_values.get_unchecked_mut(clamped(destinations[item], new_values.len())) = loaded[at] };
             }
         }
     }
