@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 
 cases![
     two_by_three,
+    no_batches_of_huge_matrices,
     of_f32,
     of_f64,
     of_f16,
@@ -34,6 +35,14 @@ const HALF_TILES: &[&str] = &[
 ];
 const BYTE_TILES: &[&str] =
     &["ByteGroup128x256", "ByteGroup128x64", "ByteGroup64x64", "Byte256x128", "Byte128x128", "Byte128x64"];
+
+fn no_batches_of_huge_matrices(device: &Device) -> Result<()> {
+    in_every_guise(device, |stream| {
+        let (none, mut c) = (stream.device().zeros::<f32>(0)?, Framed::new(stream, &[], 4, 7.0_f32)?);
+        Matmul::new(1 << 24, 0, 1 << 24).batch(0).run(stream, &none, &none, &mut c.view()?)?;
+        ensure_same(&c.download(stream)?, &[])
+    })
+}
 
 fn two_by_three(device: &Device) -> Result<()> {
     let stream = device.stream()?;

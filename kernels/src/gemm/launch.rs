@@ -36,6 +36,9 @@ pub trait Menu<X: GemmTypes> {
         stream: &Stream,
         problem: Gemm<X, impl MatrixLayout, impl MatrixLayout, impl MatrixLayout>,
     ) -> Result<()> {
+        if [problem.size.batches, problem.size.m, problem.size.n].contains(&0) {
+            return Ok(());
+        }
         let plan = Self::plan(stream.device(), problem.size, problem.split_len);
         let plan = plan.ok_or_else(|| Error::Unsupported("no tile fits the device".into()))?;
         Self::launch_tile(stream, plan.tile, plan.split_len, problem)

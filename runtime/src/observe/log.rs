@@ -140,7 +140,7 @@ fn is_asked_for() -> bool {
 }
 
 /// One line in one write, whatever the names in it contain. Unlike `eprintln!`, it cannot panic.
-pub(super) fn print_line(message: fmt::Arguments<'_>) {
+pub(crate) fn print_line(message: fmt::Arguments<'_>) {
     let mut line = String::from("ambidex: ");
     for c in message.to_string().chars() {
         if c.is_control() { line.extend(c.escape_default()) } else { line.push(c) }

@@ -11,6 +11,7 @@ mod trace;
 mod tracer;
 
 pub(crate) use log::Log;
+pub(crate) use log::print_line;
 pub(crate) use recorder::Recorder;
 pub use stats::Stats;
 pub(crate) use timings::TimedEvent;

@@ -2,12 +2,12 @@
 
 use super::{Padded, checked, last_group_sums};
 use crate::support::checks::{ensure_refused, ensure_same, expect_fault};
-use crate::support::child::in_child;
+use crate::support::child::{in_child, in_child_on, is_child};
 use crate::support::marked_line;
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 
-cases!(; no_device: in_buffers, in_shared_memory, in_helpers_and_structs, with_a_fence_missing, uninitialized, unchecked_index, copy_not_awaited, product_not_awaited, bad_setting);
+cases!(a_device_that_cannot_check_says_so; no_device: in_buffers, in_shared_memory, in_helpers_and_structs, with_a_fence_missing, uninitialized, unchecked_index, copy_not_awaited, product_not_awaited, bad_setting);
 
 const SOURCE: &str = include_str!("planted.rs");
 
@@ -228,4 +228,11 @@ fn bad_setting() -> Result<()> {
     in_child("checker::planted::bad_setting", &[("AMBIDEX_CHECK", "races".as_ref())], || {
         ensure_refused(Device::open("host")?.prepare(halve::kernel()), &[&"AMBIDEX_CHECK", &"races"])
     })
+}
+
+fn a_device_that_cannot_check_says_so(device: &Device) -> Result<()> {
+    let (case, asked) = ("checker::planted::a_device_that_cannot_check_says_so", [("AMBIDEX_CHECK", "1".as_ref())]);
+    let printed = in_child_on(device, case, &asked, || Ok(device.prepare(halve::kernel())?))?;
+    ensure!(is_child() || printed.contains("AMBIDEX_DEVICE=host") == (device.info().id() != "host"), "{printed}");
+    Ok(())
 }
