@@ -135,7 +135,7 @@ pub fn trade_pairs<S: Sum>(thread: Thread, sums: &mut Vector<S>) {
         let (bit, is_upper) = (1 << round, thread.lane() >> round & 1 == 1);
         #[unroll]
         for low in 0..TRADED_RUN {
-            if low / 2 & bit == 0 {
+            if (low / 2) & bit == 0 {
                 let high = low + 2 * bit;
                 let got = thread.subgroup_shuffle_xor(if is_upper { sums[low] } else { sums[high] }, bit);
                 (sums[low], sums[high]) = if is_upper { (got, sums[high]) } else { (sums[low], got) };

@@ -209,33 +209,46 @@ __kernel void control_(const Arguments arguments, const __global u8* particles_b
     const u64 thread_y = group_y * group_size_y + local_y;
     const u64 thread_z = group_z * group_size_z + local_z;
     u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
+    u8 t4;
+    u64 t5 = 0;
+    Option_ t6;
+    boolean t8 = 0;
+    u64 t9 = 0;
+    u64 t10 = 0;
+    u64 t11 = 0;
+    u64 t12 = 0;
+    Particle_ __global* t13;
+    u64 at_ = 0;
+    u8 t15;
+    Option_ t16;
+    u64 at_2_ = 0;
+    i16 t18 = 0;
+    boolean t19 = 0;
     if (thread_x >= grid_size_x || thread_y >= grid_size_y || thread_z >= grid_size_z) return;
     {
         {
 #line 44 "tests/snapshots/kernels.rs"
             if (!(thread_y <= particles_len_)) { fault_site = 0; fault0 = thread_y; fault1 = particles_len_; goto fault; }
 #line 44
-            u64 t5 = particles_len_ - thread_y;
-#line 33
-            Option_ t6;
+            t5 = particles_len_ - thread_y;
             {
 #line 34
-                boolean t8 = !(t5 == 0ul);
+                t8 = !(t5 == 0ul);
 #line 34
-                u64 t9 = t5 - 1ul;
+                t9 = t5 - 1ul;
 #line 34
                 if (t8) {
 #line 34
-                    u64 t10 = 0ul;
+                    t10 = 0ul;
                     for (;;) {
 #line 34
-                        u64 t11 = t10;
+                        t11 = t10;
 #line 34
-                        u64 t12 = t9 - t11;
+                        t12 = t9 - t11;
 #line 34
-                        Particle_ __global* t13 = (particles_ + thread_y) + (t9 - t11);
+                        t13 = (particles_ + thread_y) + (t9 - t11);
 #line 34
-                        u64 at_ = t12;
+                        at_ = t12;
                         if (t13[0].is_live_) {
                             t6 = ((Option_){1, at_});
 #line 36
@@ -251,15 +264,14 @@ __kernel void control_(const Arguments arguments, const __global u8* particles_b
                 t6 = ((Option_){0, 0ul});
             } exit2_first_live:;
 #line 44
-            Option_ t16 = t6;
+            t16 = t6;
 #line 44
             if (!t16.is_some) {
 #line 44
                 goto exit1_control;
             }
 #line 44
-            u64 at_2_ = t16.value;
-            i16 t18;
+            at_2_ = t16.value;
             {
                 {
 #line 46
@@ -293,7 +305,7 @@ __kernel void control_(const Arguments arguments, const __global u8* particles_b
 #line 50
             if (!(0ul < particles_len_)) { fault_site = 5; fault0 = 0ul; fault1 = particles_len_; goto fault; }
 #line 50
-            boolean t19 = particles_[0].is_live_;
+            t19 = particles_[0].is_live_;
 #line 50
             printf("%lx %.0x%c%c%ce\n", at_2_, t19 ? 0u : 0xfu, t19 ? 't' : 'a', t19 ? 'r' : 'l', t19 ? 'u' : 's');
         } exit1_control:;
@@ -392,17 +404,62 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void integers_(const Arg
     __global u32* const record = (__global u32*)arguments.record;
     __global u32* const claim = record;
     u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
+    i8 t7 = 0;
+    i8 t8 = 0;
+    i8 t9 = 0;
+    i8 x_ = 0;
+    i8 divisor_ = 0;
+    i8 t14 = 0;
+    i8 t15 = 0;
+    i8 t16 = 0;
+    i8 remainder_ = 0;
+    i8 size_ = 0;
+    i8 t19 = 0;
+    i8 t20 = 0;
+    i8 narrow_ = 0;
+    u32 t22 = 0;
+    u32 t23 = 0;
+    u32 t24 = 0;
+    u32 t25 = 0;
+    u32 x_2_ = 0;
+    u32 divisor_2_ = 0;
+    u32 quotient_ = 0;
+    u32 t30 = 0;
+    u32 t31 = 0;
+    u32 t32 = 0;
+    u32 x_3_ = 0;
+    u32 y_ = 0;
+    u32 t36 = 0;
+    u32 t37 = 0;
+    u32 bits_ = 0;
+    i64 t40 = 0;
+    boolean t41 = 0;
+    i64 t42 = 0;
+    i64 t43 = 0;
+    i64 t44 = 0;
+    i64 x_4_ = 0;
+    i64 t47 = 0;
+    i64 t48 = 0;
+    i64 raised_ = 0;
+    i64 t50 = 0;
+    i64 t51 = 0;
+    i64 t52 = 0;
+    i64 x_5_ = 0;
+    i64 y_2_ = 0;
+    i64 t56 = 0;
+    i64 t57 = 0;
+    u64 wide_ = 0;
+    i64 t59 = 0;
+    i64 t60 = 0;
     {
 #line 55 "tests/snapshots/kernels.rs"
-        i8 t7;
+        t8 = (i8)((a_ < ((i8)0)) ? wrapping_sub_i8(((i8)0), a_) : a_);
 #line 55
-        i8 t8 = (i8)((a_ < ((i8)0)) ? wrapping_sub_i8(((i8)0), a_) : a_);
+        t9 = saturating_mul_i8(a_, a_);
 #line 55
-        i8 t9 = saturating_mul_i8(a_, a_);
+        x_ = t9;
 #line 55
-        i8 x_ = t9;
-#line 55
-        i8 divisor_ = t8;
+        divisor_ = t8;
 #line 55
         if (!((!(divisor_ == ((i8)0))) & (!((x_ == ((i8)-128)) && (divisor_ == ((i8)-1)))))) {
 #line 55
@@ -411,92 +468,80 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void integers_(const Arg
             if ((x_ == ((i8)-128)) && (divisor_ == ((i8)-1))) { fault_site = 1; goto fault; }
         }
 #line 55
-        i8 t14;
+        t15 = (i8)((divisor_ < ((i8)0)) ? wrapping_sub_i8(((i8)0), divisor_) : divisor_);
 #line 55
-        i8 t15 = (i8)((divisor_ < ((i8)0)) ? wrapping_sub_i8(((i8)0), divisor_) : divisor_);
+        t16 = (i8)(x_ % divisor_);
 #line 55
-        i8 t16 = (i8)(x_ % divisor_);
+        remainder_ = t16;
 #line 55
-        i8 remainder_ = t16;
+        size_ = t15;
 #line 55
-        i8 size_ = t15;
+        t20 = (i8)((remainder_ < ((i8)0)) ? wrapping_add_i8(remainder_, size_) : remainder_);
 #line 55
-        i8 t19;
-#line 55
-        i8 t20 = (i8)((remainder_ < ((i8)0)) ? wrapping_add_i8(remainder_, size_) : remainder_);
-#line 55
-        i8 narrow_ = (i8)(rotate_left_i8(t20, 0u - b_) >> 2);
-        u32 t22 = reverse_bits_u32(b_);
+        narrow_ = (i8)(rotate_left_i8(t20, 0u - b_) >> 2);
+        t22 = reverse_bits_u32(b_);
 #line 56
-        u32 t23 = count_ones_u32(((u32)~t22) & (t22 - 1u));
+        t23 = count_ones_u32(((u32)~t22) & (t22 - 1u));
 #line 56
-        u32 t24 = ((t23 <= 1u) ? 0u : (4294967295u >> ((u32)leading_zeros_u32(t23 - 1u) & 31))) + 1u;
+        t24 = ((t23 <= 1u) ? 0u : (4294967295u >> ((u32)leading_zeros_u32(t23 - 1u) & 31))) + 1u;
 #line 56
-        u32 t25 = isqrt_u32(b_);
+        t25 = isqrt_u32(b_);
 #line 56
-        u32 x_2_ = t24;
+        x_2_ = t24;
 #line 56
-        u32 divisor_2_ = t25;
+        divisor_2_ = t25;
 #line 56
         if (divisor_2_ == 0u) { fault_site = 2; goto fault; }
 #line 56
-        u32 quotient_ = x_2_ / divisor_2_;
+        quotient_ = x_2_ / divisor_2_;
 #line 56
-        u32 t30;
-#line 56
-        u32 t31 = ((quotient_ * divisor_2_) == x_2_) ? quotient_ : (quotient_ + 1u);
+        t31 = ((quotient_ * divisor_2_) == x_2_) ? quotient_ : (quotient_ + 1u);
 #line 56
         if (!(b_ > 0u)) { fault_site = 3; goto fault; }
 #line 56
-        u32 t32 = 31u - leading_zeros_u32(b_);
+        t32 = 31u - leading_zeros_u32(b_);
 #line 56
-        u32 x_3_ = t31;
+        x_3_ = t31;
 #line 56
-        u32 y_ = t32;
+        y_ = t32;
 #line 56
-        u32 t36 = x_3_ & y_;
+        t36 = x_3_ & y_;
 #line 56
-        u32 t37 = (x_3_ ^ y_) >> 1;
+        t37 = (x_3_ ^ y_) >> 1;
 #line 56
-        u32 bits_ = t36 + t37;
-        i64 t40 = min_i64(c_, 1l);
+        bits_ = t36 + t37;
+        t40 = min_i64(c_, 1l);
 #line 57
-        boolean t41 = !pow_overflows_i64(c_, bits_);
+        t41 = !pow_overflows_i64(c_, bits_);
 #line 57
-        i64 t42 = pow_i64(c_, bits_);
+        t42 = pow_i64(c_, bits_);
 #line 57
-        i64 t43 = max_i64(t40, (-1l));
+        t43 = max_i64(t40, (-1l));
 #line 57
-        i64 t44 = t41 ? t42 : t43;
+        t44 = t41 ? t42 : t43;
 #line 57
         if (!((-5l) <= c_)) { fault_site = 4; goto fault; }
 #line 57
-        i64 x_4_ = t44;
+        x_4_ = t44;
 #line 57
-        i64 t47;
+        t48 = (x_4_ < (-5l)) ? (-5l) : x_4_;
 #line 57
-        i64 t48 = (x_4_ < (-5l)) ? (-5l) : x_4_;
+        raised_ = t48;
 #line 57
-        i64 raised_ = t48;
+        t51 = (raised_ > c_) ? c_ : raised_;
 #line 57
-        i64 t50;
+        t52 = c_ / 3l;
 #line 57
-        i64 t51 = (raised_ > c_) ? c_ : raised_;
+        x_5_ = t51;
 #line 57
-        i64 t52 = c_ / 3l;
+        y_2_ = t52;
 #line 57
-        i64 x_5_ = t51;
+        t57 = (x_5_ < y_2_) ? ((i64)((u64)y_2_ - (u64)x_5_)) : ((i64)((u64)x_5_ - (u64)y_2_));
 #line 57
-        i64 y_2_ = t52;
-#line 57
-        i64 t56;
-#line 57
-        i64 t57 = (x_5_ < y_2_) ? ((i64)((u64)y_2_ - (u64)x_5_)) : ((i64)((u64)x_5_ - (u64)y_2_));
-#line 57
-        u64 wide_ = (u64)t57;
-        i64 t59 = (i64)narrow_;
+        wide_ = (u64)t57;
+        t59 = (i64)narrow_;
 #line 58
-        i64 t60 = (i64)wide_;
+        t60 = (i64)wide_;
 #line 58
         if (!(0ul < out_len_)) { fault_site = 5; fault0 = 0ul; fault1 = out_len_; goto fault; }
 #line 58
@@ -570,87 +615,114 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void floats_(const Argum
     __global u32* const record = (__global u32*)arguments.record;
     __global u32* const claim = record;
     u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
+    f16 t6 = 0;
+    f16 addend_ = 0;
+    f32 first_ = 0;
+    f32 second_ = 0;
+    f32 sum_ = 0;
+    f32 taken_ = 0;
+    f32 lost_ = 0;
+    u32 bits_ = 0;
+    u32 t17 = 0;
+    u32 t18 = 0;
+    u32 odd_ = 0;
+    u32 t20 = 0;
+    u32 t21 = 0;
+    f32 t22 = 0;
+    f16 t23 = 0;
+    f16 half_ = 0;
+    f32 t26 = 0;
+    f32 t27 = 0;
+    f32 t28 = 0;
+    f32 t29 = 0;
+    f32 x_ = 0;
+    f32 divisor_ = 0;
+    f32 t33 = 0;
+    f32 quotient_ = 0;
+    f32 t35 = 0;
+    f32 t36 = 0;
+    f32 moved_ = 0;
+    f32 t38 = 0;
+    f32 t39 = 0;
+    f32 x_2_ = 0;
+    f32 t42 = 0;
+    f32 t43 = 0;
+    f32 single_ = 0;
+    f64 t46 = 0;
+    f64 t47 = 0;
+    f64 t48 = 0;
+    f64 double_ = 0;
+    f32 t50 = 0;
+    u32 t51 = 0;
     {
 #line 63 "tests/snapshots/kernels.rs"
-        f16 t6 = f32_to_f16(f16_to_f32(a_) + f16_to_f32(a_));
+        t6 = f32_to_f16(f16_to_f32(a_) + f16_to_f32(a_));
 #line 63
-        f16 addend_ = t6;
+        addend_ = t6;
 #line 63
-        f32 first_ = f16_to_f32(a_) * f16_to_f32(a_);
+        first_ = f16_to_f32(a_) * f16_to_f32(a_);
 #line 63
-        f32 second_ = f16_to_f32(addend_);
+        second_ = f16_to_f32(addend_);
 #line 63
-        f32 sum_ = first_ + second_;
+        sum_ = first_ + second_;
 #line 63
-        f32 taken_ = sum_ - first_;
+        taken_ = sum_ - first_;
 #line 63
-        f32 lost_ = (first_ - (sum_ - taken_)) + (second_ - taken_);
+        lost_ = (first_ - (sum_ - taken_)) + (second_ - taken_);
 #line 63
-        u32 bits_ = to_bits_f32(sum_);
+        bits_ = to_bits_f32(sum_);
 #line 63
-        u32 t17;
+        t18 = (is_sign_negative_f32(lost_) == is_sign_negative_f32(sum_)) ? (bits_ + 1u) : (bits_ - 1u);
 #line 63
-        u32 t18 = (is_sign_negative_f32(lost_) == is_sign_negative_f32(sum_)) ? (bits_ + 1u) : (bits_ - 1u);
+        odd_ = t18;
 #line 63
-        u32 odd_ = t18;
+        t21 = ((is_finite_f32(sum_) && (lost_ != 0.0f)) && ((bits_ & 1u) == 0u)) ? odd_ : bits_;
 #line 63
-        u32 t20;
+        t22 = from_bits_f32(t21);
 #line 63
-        u32 t21 = ((is_finite_f32(sum_) && (lost_ != 0.0f)) && ((bits_ & 1u) == 0u)) ? odd_ : bits_;
+        t23 = f32_to_f16(t22);
 #line 63
-        f32 t22 = from_bits_f32(t21);
-#line 63
-        f16 t23 = f32_to_f16(t22);
-#line 63
-        f16 half_ = f32_to_f16(sqrt(f16_to_f32(t23)));
-        f32 t26 = b_ - trunc(b_);
+        half_ = f32_to_f16(sqrt(f16_to_f32(t23)));
+        t26 = b_ - trunc(b_);
 #line 64
-        f32 t27 = powi_f32(b_, 3);
+        t27 = powi_f32(b_, 3);
 #line 64
-        f32 t28 = min_f32(t26, t27);
+        t28 = min_f32(t26, t27);
 #line 64
-        f32 t29 = round(b_);
+        t29 = round(b_);
 #line 64
-        f32 x_ = t28;
+        x_ = t28;
 #line 64
-        f32 divisor_ = t29;
+        divisor_ = t29;
 #line 64
-        f32 t33 = x_ / divisor_;
+        t33 = x_ / divisor_;
 #line 64
-        f32 quotient_ = trunc(t33);
+        quotient_ = trunc(t33);
 #line 64
-        f32 t35;
+        t36 = (divisor_ > 0.0f) ? (quotient_ - 1.0f) : (quotient_ + 1.0f);
 #line 64
-        f32 t36 = (divisor_ > 0.0f) ? (quotient_ - 1.0f) : (quotient_ + 1.0f);
+        moved_ = t36;
 #line 64
-        f32 moved_ = t36;
+        t39 = (fmod(x_, divisor_) < 0.0f) ? moved_ : quotient_;
 #line 64
-        f32 t38;
+        x_2_ = t39;
 #line 64
-        f32 t39 = (fmod(x_, divisor_) < 0.0f) ? moved_ : quotient_;
+        t43 = (x_2_ != x_2_) ? x_2_ : copysign(1.0f, x_2_);
 #line 64
-        f32 x_2_ = t39;
-#line 64
-        f32 t42;
-#line 64
-        f32 t43 = (x_2_ != x_2_) ? x_2_ : copysign(1.0f, x_2_);
-#line 64
-        f32 single_ = t43;
-        f64 t46 = log(c_) / log(2.0);
+        single_ = t43;
+        t46 = log(c_) / log(2.0);
 #line 65
-        f64 t47 = fmod(c_, 3.0);
+        t47 = fmod(c_, 3.0);
 #line 65
-        f64 t48 = max_f64(t46, t47);
+        t48 = max_f64(t46, t47);
 #line 65
-        f64 double_ = sin(t48);
-        f32 t50;
-#line 66
+        double_ = sin(t48);
         if (is_finite_f32(single_)) {
 #line 66
             t50 = f16_to_f32(half_);
         } else {
 #line 66
-            u32 t51 = f64_to_u32(double_);
+            t51 = f64_to_u32(double_);
 #line 66
             t50 = from_bits_f32(t51);
         }
@@ -748,6 +820,15 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
     const u64 thread_z = group_z * group_size_z + local_z;
     u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     u32 rounds = 0;
+    u8 t7;
+    u32 t8 = 0;
+    boolean t9 = 0;
+    u8 t10;
+    f32 t11 = 0;
+    f32 t12 = 0;
+    i64 t13 = 0;
+    i64 t14 = 0;
+    u32 t15 = 0;
     if (thread_x >= grid_size_x || thread_y >= grid_size_y || thread_z >= grid_size_z) return;
     {
         for (;;) {
@@ -756,9 +837,9 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
 #line 71
             if (!(0ul < lock_len_)) { fault_site = 0; fault0 = 0ul; fault1 = lock_len_; goto fault; }
 #line 71
-            u32 t8 = compare_exchange_u32(lock_, 0u, 1u);
+            t8 = compare_exchange_u32(lock_, 0u, 1u);
 #line 71
-            boolean t9 = t8 == 0u;
+            t9 = t8 == 0u;
 #line 71
             if (!t9) {
             } else {
@@ -774,9 +855,9 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
             if (!(1ul < sums_len_)) { fault_site = 2; fault0 = 1ul; fault1 = sums_len_; goto fault; }
         }
 #line 72
-        f32 t11 = load_f32(sums_ + 1ul);
+        t11 = load_f32(sums_ + 1ul);
 #line 72
-        f32 t12 = fetch_add_f32(sums_, -t11);
+        t12 = fetch_add_f32(sums_, -t11);
         if (!((0ul < most_len_) & (1ul < most_len_))) {
 #line 73
             if (!(0ul < most_len_)) { fault_site = 3; fault0 = 0ul; fault1 = most_len_; goto fault; }
@@ -784,13 +865,13 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
             if (!(1ul < most_len_)) { fault_site = 4; fault0 = 1ul; fault1 = most_len_; goto fault; }
         }
 #line 73
-        i64 t13 = swap_i64(most_ + 1ul, 2l);
+        t13 = swap_i64(most_ + 1ul, 2l);
 #line 73
-        i64 t14 = fetch_max_i64(most_, t13);
+        t14 = fetch_max_i64(most_, t13);
         asm volatile("membar.gl;" ::: "memory");
         if (!(0ul < lock_len_)) { fault_site = 5; fault0 = 0ul; fault1 = lock_len_; goto fault; }
 #line 75
-        u32 t15 = store_u32(lock_, 0u);
+        t15 = store_u32(lock_, 0u);
     }
     return;
     fault:
@@ -907,33 +988,54 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
     barrier_u32();
     u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
     u32 rounds = 0;
+    u32 value_ = 0;
+    u8 t7;
+    u8 t8;
+    u64 t9 = 0;
+    u8 t10 = 0;
+    u32 t11 = 0;
+    u32 t12 = 0;
+    u32 t13 = 0;
+    u32 t14 = 0;
+    u32 t15 = 0;
+    boolean t16 = 0;
+    u32 t17 = 0;
+    u8 t18;
+    u32 t19 = 0;
+    f64 t20 = 0;
+    f64 t21 = 0;
+    u32 t22 = 0;
+    f64 t23 = 0;
+    boolean agreed_ = 0;
+    boolean agreed_2_ = 0;
+    u32 t26 = 0;
     {
 #line 81 "tests/snapshots/kernels.rs"
         if (!(thread_index < x_len_)) { fault_site = 0; fault0 = thread_index; fault1 = x_len_; goto fault; }
 #line 81
-        u32 value_ = x_[thread_index];
+        value_ = x_[thread_index];
         for (;;) {
 #line 82
             if ((++rounds & 255) == 0 && load_u32(claim)) { fault_site = 0; goto fault; }
 #line 82
-            boolean agreed_ = value_ > 9u;
+            agreed_ = value_ > 9u;
 #line 82
             if (!agree_u32(agreed_, (u32)group_size)) { fault_site = 3; goto fault; }
 #line 82
             if (agreed_) {
-                u64 t9 = local_index / 32ul;
+                t9 = local_index / 32ul;
 #line 83
-                u8 t10 = (u8)value_;
+                t10 = (u8)value_;
 #line 83
-                u32 t11 = subgroup_match_u8(t10, (u32)local_index);
+                t11 = subgroup_match_u8(t10, (u32)local_index);
 #line 83
-                u32 t12 = shared_fetch_or_u32(counts_ + t9, t11);
+                t12 = shared_fetch_or_u32(counts_ + t9, t11);
                 barrier_u32();
-                u32 t13 = value_;
+                t13 = value_;
 #line 85
-                u32 t14 = t13 / 2u;
+                t14 = t13 / 2u;
 #line 85
-                u32 t15 = subgroup_min_u32(t14, (u32)local_index);
+                t15 = subgroup_min_u32(t14, (u32)local_index);
 #line 85
                 value_ = t15;
             } else {
@@ -942,26 +1044,26 @@ __kernel __attribute__((reqd_work_group_size(64, 1, 1))) void groups_(const Argu
             }
         }
 #line 87
-        boolean t16 = value_ == 1u;
+        t16 = value_ == 1u;
 #line 87
-        u32 t17 = subgroup_ballot_bool(t16, (u32)local_index);
+        t17 = subgroup_ballot_bool(t16, (u32)local_index);
 #line 87
-        boolean agreed_2_ = !(t17 == 0u);
+        agreed_2_ = !(t17 == 0u);
 #line 87
-        u32 t26 = subgroup_ballot_bool(agreed_2_, (u32)local_index);
+        t26 = subgroup_ballot_bool(agreed_2_, (u32)local_index);
 #line 87
         if (!((t26 == 0u) || (t26 == 4294967295u))) { fault_site = 4; goto fault; }
 #line 87
         if (agreed_2_) {
-            u32 t19 = shared_load_u32(counts_);
+            t19 = shared_load_u32(counts_);
 #line 88
-            f64 t20 = (f64)t19;
+            t20 = (f64)t19;
 #line 88
-            f64 t21 = subgroup_inclusive_sum_f64(t20, (u32)local_index);
+            t21 = subgroup_inclusive_sum_f64(t20, (u32)local_index);
 #line 88
-            u32 t22 = (u32)((1ul <= (local_index % 32ul)) ? ((local_index % 32ul) - 1ul) : (local_index % 32ul));
+            t22 = (u32)((1ul <= (local_index % 32ul)) ? ((local_index % 32ul) - 1ul) : (local_index % 32ul));
 #line 88
-            f64 t23 = subgroup_shuffle_f64(t21, t22, (u32)local_index);
+            t23 = subgroup_shuffle_f64(t21, t22, (u32)local_index);
 #line 88
             if (!(thread_index < out_len_)) { fault_site = 2; fault0 = thread_index; fault1 = out_len_; goto fault; }
 #line 88
@@ -982,6 +1084,11 @@ typedef unsigned long u64; typedef signed long i64;
 typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 static inline void barrier_u32(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 typedef struct { i8 __local* start; u64 len; } Slice_;
+typedef struct { i8 at[4]; } Array_i8_4_;
+typedef struct { u8 at[4]; } Array_u8_4_;
+typedef struct { i32 at[8]; } Array_i32_8_;
+typedef struct { Array_i32_8_ at[1]; } Array_Array_i32_8_1_;
+typedef struct { Array_Array_i32_8_1_ at[1]; } Array_Array_Array_i32_8_1_1_;
 static inline boolean sub_overflows_u64(u64 a, u64 b) { return a < b; }
 static inline u64 wrapping_sub_u64(u64 a, u64 b) { return (u64)((u64)a - (u64)b); }
 static inline u64 saturating_sub_u64(u64 a, u64 b) { return sub_overflows_u64(a, b) ? (b > 0 ? 0ul : 18446744073709551615ul) : wrapping_sub_u64(a, b); }
@@ -990,12 +1097,7 @@ static inline u64 saturating_sub_u64(u64 a, u64 b) { return sub_overflows_u64(a,
 #else
 #define SKIP_UNLESS_WANTED(bytes) ".reg .pred p; setp.eq.u32 p, %2, 0; "
 #endif
-typedef struct { i8 at[4]; } Array_i8_4_;
 static inline i8 from_bits_i8(u8 bits) { return (i8)bits; }
-typedef struct { u8 at[4]; } Array_u8_4_;
-typedef struct { i32 at[8]; } Array_i32_8_;
-typedef struct { Array_i32_8_ at[1]; } Array_Array_i32_8_1_;
-typedef struct { Array_Array_i32_8_1_ at[1]; } Array_Array_Array_i32_8_1_1_;
 static inline boolean add_overflows_u64(u64 a, u64 b) { return (u64)(a + b) < a; }
 static inline u64 wrapping_add_u64(u64 a, u64 b) { return (u64)((u64)a + (u64)b); }
 static inline u64 saturating_add_u64(u64 a, u64 b) { return add_overflows_u64(a, b) ? (b > 0 ? 18446744073709551615ul : 0ul) : wrapping_add_u64(a, b); }
@@ -1053,14 +1155,44 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
     for (u32 i = (u32)local_index; i < 512; i += (u32)group_size) { tile_[i] = ((i8)0); }
     barrier_u32();
     u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
+    u64 t6 = 0;
+    Slice_ tile_2_;
+    u64 at_ = 0;
+    Slice_ t9;
+    u64 t10 = 0;
+    Array_i8_4_ t11;
+    u64 t12 = 0;
+    Array_u8_4_ t13;
+    u64 t14 = 0;
+    Array_i8_4_ t15;
+    Array_u8_4_ t16;
+    i32 t17 = 0;
+    i32 t18 = 0;
+    Array_i32_8_ t19;
+    u64 t20 = 0;
+    Array_Array_Array_i32_8_1_1_ sums_;
+    Slice_ t22;
+    u64 t23 = 0;
+    Slice_ t24;
+    u64 t25 = 0;
+    u64 t26 = 0;
+    u64 t27 = 0;
+    u64 t28 = 0;
+    u64 t29 = 0;
+    u64 t30 = 0;
+    u64 t31 = 0;
+    u64 t32 = 0;
+    Array_i32_8_ t33;
+    Array_i32_8_ t34;
+    u64 t35 = 0;
     {
 #line 94 "tests/snapshots/kernels.rs"
-        u64 t6 = (local_index % 32ul) * 16ul;
+        t6 = (local_index % 32ul) * 16ul;
 #line 94
-        Slice_ tile_2_ = ((Slice_){tile_, 512ul});
+        tile_2_ = ((Slice_){tile_, 512ul});
 #line 94
-        u64 at_ = t6;
-        Slice_ t9 = tile_2_;
+        at_ = t6;
+        t9 = tile_2_;
 #line 95
         if ((boolean)(1 & (!((boolean)((at_ < saturating_sub_u64(a_len_ + 1ul, 16ul)) & (((u32)(u64)(a_ + at_) & 15) == 0)))))) {
 #line 95
@@ -1083,8 +1215,6 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
         }
 #line 97
         barrier_u32();
-        Array_i8_4_ t11;
-#line 98
         if (!(4ul <= a_len_)) { fault_site = 6; fault0 = 4ul; fault1 = a_len_; goto fault; }
 #line 98
         if (__builtin_expect(((u32)(u64)a_ & 3) == 0, 1)) {
@@ -1102,7 +1232,7 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
             t11.at[3ul] = from_bits_i8((u8)(vector0 >> 24));
         } else {
 #line 98
-            u64 t12 = 0ul;
+            t12 = 0ul;
             #pragma unroll
             for (; t12 < 4ul; t12 = t12 + 1ul) {
 #line 98
@@ -1110,44 +1240,40 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
             }
         }
 #line 98
-        Array_i8_4_ t15 = t11;
+        t15 = t11;
 #line 98
-        Array_u8_4_ t13;
-#line 98
-        u64 t14 = 0ul;
+        t14 = 0ul;
         #pragma unroll
         for (; t14 < 4ul; t14 = t14 + 1ul) {
 #line 98
             t13.at[t14] = ((u8)1);
         }
 #line 98
-        Array_u8_4_ t16 = t13;
+        t16 = t13;
 #line 98
-        i32 t17 = 0;
+        t17 = 0;
         {
 #line 98
             asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(t17) : "r"(((((u32)((u8)t15.at[0ul])) | (((u32)((u8)t15.at[1ul])) << 8)) | (((u32)((u8)t15.at[2ul])) << 16)) | (((u32)((u8)t15.at[3ul])) << 24)), "r"(((((u32)t16.at[0ul]) | (((u32)t16.at[1ul]) << 8)) | (((u32)t16.at[2ul]) << 16)) | (((u32)t16.at[3ul]) << 24)));
         }
 #line 98
-        i32 t18 = t17;
+        t18 = t17;
 #line 98
-        Array_i32_8_ t19;
-#line 98
-        u64 t20 = 0ul;
+        t20 = 0ul;
         #pragma unroll
         for (; t20 < 8ul; t20 = t20 + 1ul) {
 #line 98
             t19.at[t20] = t18;
         }
 #line 98
-        Array_Array_Array_i32_8_1_1_ sums_ = ((Array_Array_Array_i32_8_1_1_){{((Array_Array_i32_8_1_){{t19}})}});
-        Slice_ t22 = tile_2_;
+        sums_ = ((Array_Array_Array_i32_8_1_1_){{((Array_Array_i32_8_1_){{t19}})}});
+        t22 = tile_2_;
 #line 99
-        u64 t23 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 32ul), saturating_mul_u64(saturating_sub_u64(32ul, 1ul), 1ul));
+        t23 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 32ul), saturating_mul_u64(saturating_sub_u64(32ul, 1ul), 1ul));
 #line 99
-        Slice_ t24 = tile_2_;
+        t24 = tile_2_;
 #line 99
-        u64 t25 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 32ul), saturating_mul_u64(saturating_sub_u64(32ul, 1ul), 1ul));
+        t25 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 32ul), saturating_mul_u64(saturating_sub_u64(32ul, 1ul), 1ul));
         {
 #line 99
             const u32 lane = (u32)local_index % 32;
@@ -1175,11 +1301,11 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
             asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : "+r"(sums_.at[0ul].at[0ul].at[4ul]), "+r"(sums_.at[0ul].at[0ul].at[5ul]), "+r"(sums_.at[0ul].at[0ul].at[6ul]), "+r"(sums_.at[0ul].at[0ul].at[7ul]) : "r"(tiles0[0][0]), "r"(tiles0[0][1]), "r"(tiles0[0][2]), "r"(tiles0[0][3]), "r"(tiles1[0][2]), "r"(tiles1[0][3]));
         }
 #line 100
-        u64 t32 = (local_index % 32ul) * 8ul;
+        t32 = (local_index % 32ul) * 8ul;
 #line 100
-        Array_i32_8_ t33 = sums_.at[0ul].at[0ul];
+        t33 = sums_.at[0ul].at[0ul];
 #line 100
-        Array_i32_8_ t34 = t33;
+        t34 = t33;
 #line 100
         if (!((t32 <= c_len_) & ((t32 + 8ul) <= c_len_))) {
 #line 100
@@ -1215,7 +1341,7 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
             wide[1] = vector;
         } else {
 #line 100
-            u64 t35 = 0ul;
+            t35 = 0ul;
             #pragma unroll
             for (; t35 < 8ul; t35 = t35 + 1ul) {
 #line 100
@@ -1236,10 +1362,10 @@ typedef unsigned short u16; typedef signed short i16;
 typedef unsigned int u32; typedef signed int i32;
 typedef unsigned long u64; typedef signed long i64;
 typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32; typedef double f64;
-typedef struct { u64 at[2]; } Array_u64_2_;
 typedef struct { f64 at[8]; } Array_f64_8_;
 typedef struct { Array_f64_8_ at[1]; } Array_Array_f64_8_1_;
 typedef struct { Array_Array_f64_8_1_ at[1]; } Array_Array_Array_f64_8_1_1_;
+typedef struct { u64 at[2]; } Array_u64_2_;
 static inline boolean add_overflows_u64(u64 a, u64 b) { return (u64)(a + b) < a; }
 static inline u64 wrapping_add_u64(u64 a, u64 b) { return (u64)((u64)a + (u64)b); }
 static inline u64 saturating_add_u64(u64 a, u64 b) { return add_overflows_u64(a, b) ? (b > 0 ? 18446744073709551615ul : 0ul) : wrapping_add_u64(a, b); }
@@ -1295,15 +1421,25 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void doubles_product_(c
     const u64 local_z = (u32)get_local_id(2) % 1;
     const u64 local_index = (u32)(local_x + group_size_x * (local_y + group_size_y * local_z));
     u32 fault_site = 0; u64 fault0 = 0, fault1 = 0;
+    Array_Array_Array_f64_8_1_1_ sums_;
+    u64 t6 = 0;
+    u64 t7 = 0;
+    u64 t8 = 0;
+    u64 t9 = 0;
+    u64 t10 = 0;
+    u64 t11 = 0;
+    u64 t12 = 0;
+    u64 t13 = 0;
     Array_u64_2_ t14;
+    u64 t15 = 0;
     {
 #line 105 "tests/snapshots/kernels.rs"
-        Array_Array_Array_f64_8_1_1_ sums_ = ((Array_Array_Array_f64_8_1_1_){{((Array_Array_f64_8_1_){{((Array_f64_8_){0})}})}});
-        u64 t6 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 8ul), saturating_mul_u64(saturating_sub_u64(8ul, 1ul), 1ul));
+        sums_ = ((Array_Array_Array_f64_8_1_1_){{((Array_Array_f64_8_1_){{((Array_f64_8_){0})}})}});
+        t6 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 8ul), saturating_mul_u64(saturating_sub_u64(8ul, 1ul), 1ul));
 #line 106
         if (!(t6 < a_len_)) { fault_site = 0; fault0 = t6; fault1 = a_len_; goto fault; }
 #line 106
-        u64 t7 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 1ul), saturating_mul_u64(saturating_sub_u64(8ul, 1ul), 16ul));
+        t7 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 1ul), saturating_mul_u64(saturating_sub_u64(8ul, 1ul), 16ul));
 #line 106
         if (!(t7 < a_len_)) { fault_site = 1; fault0 = t7; fault1 = a_len_; goto fault; }
         {
@@ -1351,7 +1487,7 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void doubles_product_(c
 #line 107
         t14 = ((Array_u64_2_){{((local_index / 4ul) % 8ul) + 8ul, ((local_index % 4ul) * 2ul) + 1ul}});
 #line 107
-        u64 t15 = t14.at[0ul];
+        t15 = t14.at[0ul];
 #line 107
         if (!(t15 < c_len_)) { fault_site = 2; fault0 = t15; fault1 = c_len_; goto fault; }
 #line 107
