@@ -139,6 +139,7 @@ fn problems(stream: &Stream) -> Vec<Problem> {
             Problem::plain([1, 486, 2, 3], [8, 1, 2], layout),
             Problem::plain([2, 16, 4, 15], [60, 1, 1], layout),
             Problem { groups: 4, ..Problem::plain([1, 4, 4, 5], [4, 2, 3], layout) },
+            Problem { groups: 800, padding: [0, 1], ..Problem::plain([1, 3200, 1, 2], [2400, 1, 2], layout) },
         ]);
         // Those that are swept: more tiles than groups, a depth that ends within a slab, and groups within a block.
         let biased =

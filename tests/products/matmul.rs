@@ -139,6 +139,10 @@ fn problems(stream: &Stream) -> Vec<Problem> {
         ]);
         sides.extend((0..8).map(|_| [(); 3].map(|()| (random.f64() * 8.0).exp2() as usize)));
     }
+    // The largest tiles for `mma.sync` pay only over a long K.
+    if info.compute_units() == Some(1) && info.capabilities().tensor_cores && is_fast() {
+        sides.push([255, 8200, 248]);
+    }
     let problem = |(at, sides): (usize, [usize; 3])| Problem {
         sides,
         transposed: [at % 4 >= 2, at % 2 == 1],
