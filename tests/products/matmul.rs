@@ -139,9 +139,9 @@ fn problems(stream: &Stream) -> Vec<Problem> {
         ]);
         sides.extend((0..8).map(|_| [(); 3].map(|()| (random.f64() * 8.0).exp2() as usize)));
     }
-    // The largest tiles for `mma.sync` pay only over a long K.
-    if info.compute_units() == Some(1) && info.capabilities().tensor_cores && is_fast() {
-        sides.push([255, 8200, 248]);
+    // The largest tiles pay only over a long K.
+    if info.compute_units().unwrap_or(1) == 1 && info.capabilities().tensor_cores && is_fast() {
+        sides.extend([[255, 8200, 248], [128, 2000, 184]]);
     }
     let problem = |(at, sides): (usize, [usize; 3])| Problem {
         sides,
