@@ -88,6 +88,7 @@ fn best_rank_of_each_block<W: Scalar>(
 }
 
 #[device]
+#[diagnostic::do_not_recommend]
 impl<W: Scalar> Map<W, W> for KeyOrder {
     fn apply(self, key: W) -> W {
         self.rank(key).cast()
