@@ -196,7 +196,7 @@ fn compact_tiles<Z: Zip, I: Integer, F: Predicate<Z::Item>, P: Post<usize>>(
     values: &mut [usize],
     words: &[Atomic<u64>],
 ) {
-    // SAFETY: the first is read only as far as it is filled, and `look_back` fills the second.
+    // SAFETY: what is read from the first is bounded before its use, and `look_back` fills the second.
     let (mut places, mut scratch) =
         unsafe { (thread.shared_uninit::<u16, TILE>(), thread.shared_uninit::<usize, GROUP>()) };
     let (tile, local) = (pass.tile::<usize, P>(thread, words), thread.local_index());
@@ -225,11 +225,12 @@ fn compact_tiles<Z: Zip, I: Integer, F: Predicate<Z::Item>, P: Post<usize>>(
     let posts = (values, words);
     let before = pass.look_back::<usize, _, P, GROUP>(thread, &mut scratch, posts, WrappingSum, (tile, total));
 
-    let room = total.min(TILE).min(output.elements.len().saturating_sub(before));
+    // After a predicate's fault the total can be too great, and places then unwritten.
+    let room = total.min(TILE).min(inputs.count()).min(output.elements.len().saturating_sub(before));
     #[unroll(4)]
     for rank in (local..room).step_by(GROUP) {
-        let at = tile * TILE + usize::from(places[rank]);
-        // SAFETY: a kept element is in the input, and there is room for it. With no checks between them, the loads overlap.
+        let at = (tile * TILE + usize::from(places[rank])).min(inputs.count().wrapping_sub(1));
+        // SAFETY: both indices have been bounded. With no checks between them, the loads overlap.
         unsafe { *output.elements.get_unchecked_mut(before + rank) = *inputs.a.get_unchecked(at) };
         output.note(before + rank, at);
     }
