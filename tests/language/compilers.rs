@@ -18,6 +18,7 @@ cases![
     a_copy_reads_the_stores_before_it,
     a_loop_keeps_the_order_of_its_floats,
     a_choice_between_a_byte_and_a_constant,
+    a_choice_between_a_converted_number_and_a_constant,
     hundreds_of_early_exits,
     branches_nest_as_deep_as_the_driver_takes
 ];
@@ -62,6 +63,27 @@ fn a_choice_between_a_byte_and_a_constant(device: &Device) -> Result<()> {
     let x = Vec::from_iter(i8::MIN..=i8::MAX);
     let out = output(device, x.len(), |stream, out| stream.launch(x.len(), apply(&stream.upload(&x)?, out)))?;
     ensure_same(&out, &x.into_iter().map(limit).collect::<Vec<_>>())
+}
+
+fn a_choice_between_a_converted_number_and_a_constant(device: &Device) -> Result<()> {
+    #[device]
+    fn or_one<T: Scalar, U: Scalar>(x: &[T], at: usize) -> U {
+        if at < x.len() { x[at].cast() } else { U::ONE }
+    }
+    #[kernel]
+    fn padded<T: Scalar>(thread: Thread, x: &[T], out: &mut [f32]) {
+        let (at, mut widened) = (thread.index(), 0.5);
+        if at < x.len() {
+            widened = x[at].cast::<i32>() as f32;
+        }
+        out[at] = or_one::<T, f32>(x, at) + or_one::<T, i32>(x, at) as f32 + widened;
+    }
+    fn check<T: Scalar>(device: &Device) -> Result<()> {
+        let x = [3, 100].map(|value: u8| value.cast::<T>());
+        let out = output(device, 4, |stream, out| stream.launch(4, padded(&stream.upload(&x)?, out)))?;
+        ensure_same(&out, &[9.0, 300.0, 2.5, 2.5])
+    }
+    [check::<u8>, check::<i8>, check::<u16>, check::<i16>, check::<f16>].iter().try_for_each(|check| check(device))
 }
 
 fn a_copy_reads_the_stores_before_it(device: &Device) -> Result<()> {

@@ -72,6 +72,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         fills::CASES,
         grids::CASES,
         language::CASES,
+        raw::compilers::CASES,
         raw::launches::CASES,
         raw::arguments::CASES,
         raw::sources::CASES,

@@ -67,12 +67,16 @@ impl ClDevice {
             // A CPU's driver keeps a whole group on the stack of one of its threads, and needs some of that itself.
             private_bytes: if kind == DeviceKind::Cpu { thread_stack_bytes() / 4 * 3 } else { usize::MAX },
             argument_bytes: size(ffi::CL_DEVICE_MAX_PARAMETER_SIZE)?,
-            branch_depth: if self.text(ffi::CL_DEVICE_NAME).starts_with("llvmpipe") {
-                LLVMPIPE_BRANCH_DEPTH
-            } else {
-                usize::MAX
-            },
+            branch_depth: self.branch_depth(),
         })
+    }
+
+    pub(super) fn branch_depth(self) -> usize {
+        if self.text(ffi::CL_DEVICE_NAME).starts_with("llvmpipe") { LLVMPIPE_BRANCH_DEPTH } else { usize::MAX }
+    }
+
+    pub(super) fn is_mesas(self) -> bool {
+        platform_text(self.platform, ffi::CL_PLATFORM_VENDOR).is_some_and(|vendor| vendor.starts_with("Mesa"))
     }
 
     pub(super) fn capabilities(self) -> Capabilities {
@@ -88,8 +92,7 @@ impl ClDevice {
             device_fence: compute_capability.is_some()
                 || self.flag_for_device_fence().is_some()
                 || WIDE_MEM_FENCE.iter().any(|driver| name.starts_with(driver)),
-            struct_copies: !platform_text(self.platform, ffi::CL_PLATFORM_VENDOR)
-                .is_some_and(|vendor| vendor.starts_with("Mesa")),
+            struct_copies: !self.is_mesas(),
             ..Capabilities::complete(compute_capability)
         }
     }

@@ -18,6 +18,7 @@ mod identity;
 mod inspect;
 mod launch;
 mod memory;
+mod mesa;
 mod module;
 mod query;
 mod rows;

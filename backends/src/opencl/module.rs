@@ -5,6 +5,7 @@ use super::{
     error::{call, create, log_failure},
     headers::Folder,
     launch::ClKernel,
+    mesa,
     query::{self, query},
 };
 use crate::{
@@ -137,11 +138,22 @@ pub(super) fn compile(context: &ClContext, source: &str, options: &CompileOption
         return compile_with_wgmma(context, source, options);
     }
     let text = c_string(source)?;
-    if options.headers.is_empty() {
-        return compile_text(context, &text, options);
+    let module = if options.headers.is_empty() {
+        compile_text(context, &text, options)?
+    } else {
+        let folder = Folder::new(source, &options.headers)?;
+        compile_text(context, &c_string(&folder.source())?, options).map_err(|error| folder.unname(error))?
+    };
+    if !context.device.is_mesas() {
+        return Ok(module);
     }
-    let folder = Folder::new(source, &options.headers)?;
-    compile_text(context, &c_string(&folder.source())?, options).map_err(|error| folder.unname(error))
+    // SAFETY: the module was just made, and has no other user. What is loaded is its binary, for the same device.
+    unsafe {
+        let mended = binary(module).and_then(|it| mesa::mended(&it, options.raw, context.device.branch_depth()));
+        let Some(mended) = mended.transpose() else { return Ok(module) };
+        unload(module);
+        load(context, &mended?)
+    }
 }
 
 /// NVIDIA's driver assembles for sm_90, which lacks `wgmma`. But its binary is PTX text. So the instructions are built as

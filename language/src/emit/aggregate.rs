@@ -1,11 +1,7 @@
 //! Assigns arrays and records part by part, where C's assignment of the whole will not do.
 //!
 //! A compiler may make a statement of each element of a large one, and then take hours. And Mesa's does not see that a copy
-//! reads its source, and drops the stores before it. Here it leaves all but the last row zero:
-//!
-//! ```c
-//! for (r = 0; r < 3; r++) { for (t = 0; t < 4; t++) row.at[t] = x[4 * r + t]; rows.at[r] = row; }
-//! ```
+//! reads its source, and drops the stores before it.
 
 use super::Emitter;
 use super::types::field_names;

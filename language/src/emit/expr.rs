@@ -105,9 +105,6 @@ impl Emitter<'_> {
             (Node::Not, [value], Some(kind)) => format!("({})~{value}", scalar(kind)),
             (Node::And, [left, right], _) => format!("{left} && {right}"),
             (Node::Or, [left, right], _) => format!("{left} || {right}"),
-            (Node::Select, [test, then, otherwise], Some(kind)) if self.hides_sign_extension(kind) => {
-                format!("(i8)({test} ? (u8){then} : (u8){otherwise})")
-            }
             (Node::Select, [test, then, otherwise], Some(kind)) if kind.size() < 4 => {
                 format!("({})({test} ? {then} : {otherwise})", scalar(kind))
             }

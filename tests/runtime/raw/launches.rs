@@ -14,7 +14,6 @@ cases![
     borrows_order_launches_across_streams,
     an_empty_slice_is_a_null_pointer,
     grids,
-    loops_add_floats_in_their_order,
     dynamic_shared_memory,
     a_module_outlives_its_owners_until_its_work_ends,
     a_source_with_nothing_for_the_device_is_refused,
@@ -114,22 +113,6 @@ fn grids(device: &Device) -> Result<()> {
     ensure_same(&shape(1000.into())?, &[4, 1, 1, 250, 1, 1])?;
     ensure_refused(shape(Grid::groups(1, 1 << 20)), &[&"shape", &(1 << 20)])?;
     ensure_refused(shape(Grid::groups([1, 70_000], 1)), &[&"shape", &70_000])
-}
-
-fn loops_add_floats_in_their_order(device: &Device) -> Result<()> {
-    let source = portable(
-        "KERNEL sums(GLOBAL const float* x, int n, GLOBAL float* out) { float a = 0, b = 0, c = 0; int i;
-             for (i = 0; i < n; i++) a += x[i];
-             i = 0; while (i < n) b += x[i++];
-             i = 0; do c += x[i++]; while (i < n);
-             out[0] = a; out[1] = b; out[2] = c; }",
-    );
-    let (kernel, stream, mut out) = (kernel_of(device, &source, "sums")?, device.stream()?, device.zeros::<f32>(3)?);
-    // Each one is lost beside the first term, but a sum of several would not be.
-    let x = stream.upload(&[&[16_777_216.0_f32][..], &[1.0; 999]].concat())?;
-    // SAFETY: the kernel reads that many floats, and writes three.
-    unsafe { stream.launch_raw(1, &kernel, (&x, 1000, &mut out)) }?;
-    ensure_all(&stream.download(&out)?, 16_777_216.0)
 }
 
 fn dynamic_shared_memory(device: &Device) -> Result<()> {

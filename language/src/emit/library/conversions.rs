@@ -1,7 +1,7 @@
 //! Casts and bit casts that C's would get wrong. A narrow float is its bits, so no device needs arithmetic for it.
 
 use super::{Emitter, types};
-use crate::base::{Class, Features, ScalarKind};
+use crate::base::{Class, ScalarKind};
 use indoc::formatdoc;
 
 impl Emitter<'_> {
@@ -31,12 +31,6 @@ impl Emitter<'_> {
         self.define(t, "from_bits", kind, &format!("{u} bits"), &format!("return {value};"))
     }
 
-    /// Mesa's CPU driver crashes or goes wrong on `char r = a < 1 ? a : 1;` with a
-    /// `char a`: a choice between a constant and a byte whose sign was extended.
-    pub(in crate::emit) fn hides_sign_extension(&self, kind: ScalarKind) -> bool {
-        kind == ScalarKind::I8 && self.target.has(Features::LANES_ON_A_CPU)
-    }
-
     /// `None` where C's cast does what Rust's does.
     pub(in crate::emit) fn conversion(&mut self, from: ScalarKind, to: ScalarKind) -> Option<String> {
         use ScalarKind::*;
@@ -53,16 +47,7 @@ impl Emitter<'_> {
             // C leaves a float that is out of range undefined, where Rust saturates and makes a NaN zero.
             (F32 | F64, U8 | U16 | U32 | U64 | I8 | I16 | I32 | I64) => {
                 let [min, max] = <[_; 2]>::from(to.range()).map(|limit| self.constant(to, limit as u64 & to.mask()));
-                // Mesa cancels this cast against one from 64 bits, rounding and all, unless something comes between.
-                let is_hidden = to.bits() == 64 && !self.target.has(Features::NVIDIA_COMPILER);
-                let value = if is_hidden { &format!("fmax(a, ({f}){min})") } else { "a" };
-                let chosen = if self.hides_sign_extension(to) { "i32" } else { t };
-                format!(
-                    "return a != a ? ({t})0 : a <= ({f}){min} ? {min} : a >= ({f}){max} ? {max} : ({chosen}){value};"
-                )
-            }
-            (I8, U16 | U32 | U64 | I16 | I32 | I64) if self.hides_sign_extension(from) => {
-                format!("return ({t})(((i32)(u8)a ^ 128) - 128);")
+                format!("return a != a ? ({t})0 : a <= ({f}){min} ? {min} : a >= ({f}){max} ? {max} : ({t})a;")
             }
             (F32, F64) | (F64, F32) if self.emulates_subnormals(F32) => self.emulated_cast(to),
             (F32 | F64, Bool | F32 | F64) | (Bool | U8 | U16 | U32 | U64 | I8 | I16 | I32 | I64, _) => return None,

@@ -37,10 +37,9 @@ impl Emitter<'_> {
     fn integer_body(&mut self, intrinsic: IntegerIntrinsic, kind: ScalarKind) -> String {
         let ([t, u, w], bits, is_signed, is_cuda) = (types(kind), kind.bits(), kind.is_signed(), self.is_cuda());
         let [min, max] = <[_; 2]>::from(kind.range()).map(|limit| self.constant(kind, limit as u64 & kind.mask()));
-        let unsigned = if self.hides_sign_extension(kind) { "(u8)" } else { "" };
         let mut saturating = |test, operator, limit: String| {
             let (overflows, wrapping) = (self.integer_intrinsic(test, kind), self.wrapping(operator, kind));
-            format!("return {overflows}(a, b) ? {unsigned}({limit}) : {unsigned}{wrapping}(a, b);")
+            format!("return {overflows}(a, b) ? ({limit}) : {wrapping}(a, b);")
         };
         match intrinsic {
             SaturatingAdd => saturating(AddOverflows, Binary::Add, format!("b > 0 ? {max} : {min}")),
@@ -85,9 +84,6 @@ impl Emitter<'_> {
                 mul = self.wrapping(Binary::Mul, kind),
                 overflows = self.integer_intrinsic(MulOverflows, kind)
             ),
-            Min | Max if self.hides_sign_extension(kind) => {
-                format!("return (i8)(a {} b ? (u8)a : (u8)b);", if intrinsic == Min { "<" } else { ">" })
-            }
             // For sm_90, NVIDIA's assembler can join a 16-bit `max` with a comparison, whose answer is then wrong.
             Min | Max if self.has_ptx() && bits < 32 => {
                 let instruction = if intrinsic == Min { "min" } else { "max" };

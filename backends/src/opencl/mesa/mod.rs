@@ -1,0 +1,41 @@
+//! Steers programs round the defects of Mesa's optimizer. Its binary is a header and SPIR-V from before that has run, so a
+//! program is built, mended and loaded again.
+
+mod conversions;
+mod copies;
+mod nesting;
+mod spirv;
+
+use crate::{BackendError, BackendResult, ErrorKind};
+use spirv::Module;
+
+/// What the branches in a library function may add.
+const IN_THE_LIBRARY: usize = 8;
+
+/// The binary to load in place of this one, if it needs mending. The emitter has already seen to a Rust kernel's copies and
+/// to its branches, which can nest `branch_depth` deep.
+pub(super) fn mended(binary: &[u8], is_raw: bool, branch_depth: usize) -> BackendResult<Option<Vec<u8>>> {
+    let Some((header, code)) = spirv::find(binary).map(|start| binary.split_at(start)) else { return Ok(None) };
+    let unreadable = || BackendError::new(ErrorKind::Other, "Mesa's binary has an unknown form, and cannot be mended");
+    let mut module = Module::parse(code).ok_or_else(unreadable)?;
+    if is_raw {
+        let (depth, limit) = (nesting::depth(&module), branch_depth - IN_THE_LIBRARY);
+        if depth > limit {
+            let message = format!(
+                "error: branches nest {depth} deep, and this driver takes {limit}. Each `case`, `&&` and `||` counts, and \
+                 so does a `return`, `break` or `continue` for all that it skips"
+            );
+            return Err(BackendError::new(ErrorKind::Compile, message));
+        }
+        copies::keep_their_sources(&mut module);
+    }
+    conversions::hide_from_phis(&mut module);
+    let mended = module.to_bytes();
+    if mended == code {
+        return Ok(None);
+    }
+    // The header gives the code's length, at a place that depends on Mesa's version.
+    let [old_len, new_len] = [code.len(), mended.len()].map(|len| (len as u32).to_ne_bytes());
+    let at = header.windows(old_len.len()).position(|field| field == old_len).ok_or_else(unreadable)?;
+    Ok(Some([&header[..at], &new_len, &header[at + new_len.len()..], &mended].concat()))
+}

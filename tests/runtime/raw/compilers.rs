@@ -1,0 +1,108 @@
+//! Raw sources that a vendor's compiler gets wrong unless the backend steers it clear.
+
+use super::{kernel_of, needs_compiler, portable};
+use crate::support::checks::{ensure_all, ensure_refused, ensure_same};
+use ambidex::prelude::*;
+use anyhow::Result;
+
+cases![
+    loops_add_floats_in_their_order,
+    a_copy_reads_the_stores_before_it,
+    a_choice_between_a_converted_number_and_a_constant,
+    conversions_keep_their_rounding,
+    deep_branches_run_or_are_refused,
+];
+
+const THREADS: i32 = 8;
+
+/// The body has its index `i`, and `x`, which is the 16 numbers from -5 up.
+fn source_of(helpers: &str, body: &str) -> Source {
+    portable(&format!("{helpers}\nKERNEL run(GLOBAL const int* x, GLOBAL int* out) {{ int i = INDEX; {body} }}"))
+}
+
+/// Each thread must leave in `out[i]` what `expected` gives for `x[i]`.
+fn check(device: &Device, helpers: &str, body: &str, expected: impl Fn(i32) -> i32) -> Result<()> {
+    let (kernel, stream) = (kernel_of(device, &source_of(helpers, body), "run")?, device.stream()?);
+    let (x, mut out) = (stream.upload(&Vec::from_iter(-5..11))?, device.zeros::<i32>(THREADS as usize)?);
+    // SAFETY: the bodies stay within `x`, and each thread writes its own result.
+    unsafe { stream.launch_raw(out.len(), &kernel, (&x, &mut out)) }?;
+    ensure_same(&stream.download(&out)?, &Vec::from_iter((-5..THREADS - 5).map(expected)))
+}
+
+fn loops_add_floats_in_their_order(device: &Device) -> Result<()> {
+    let source = portable(
+        "KERNEL sums(GLOBAL const float* x, int n, GLOBAL float* out) { float a = 0, b = 0, c = 0; int i;
+             for (i = 0; i < n; i++) a += x[i];
+             i = 0; while (i < n) b += x[i++];
+             i = 0; do c += x[i++]; while (i < n);
+             out[0] = a; out[1] = b; out[2] = c; }",
+    );
+    let (kernel, stream, mut out) = (kernel_of(device, &source, "sums")?, device.stream()?, device.zeros::<f32>(3)?);
+    // Each one is lost beside the first term, but a sum of several would not be.
+    let x = stream.upload(&[&[16_777_216.0_f32][..], &[1.0; 999]].concat())?;
+    // SAFETY: the kernel reads that many floats, and writes three.
+    unsafe { stream.launch_raw(1, &kernel, (&x, 1000, &mut out)) }?;
+    ensure_all(&stream.download(&out)?, 16_777_216.0)
+}
+
+fn a_copy_reads_the_stores_before_it(device: &Device) -> Result<()> {
+    let types = "typedef struct { int at[4]; } Row; typedef struct { Row at[3]; } Rows;";
+    let start = "Rows rows = {0}; Row row = {0}, other; int v[12]; for (int t = 0; t < 12; t++) v[t] = x[t];";
+    let fill = "for (int t = 0; t < 4; t++) row.at[t] = v[4 * r + t];";
+    for copy in ["rows.at[r] = row;", "other = row; rows.at[r] = other;"] {
+        let body =
+            format!("{start} for (int r = 0; r < 3; r++) {{ {fill} {copy} }} out[i] = rows.at[i / 4].at[i % 4];");
+        check(device, types, &body, |x| x)?;
+    }
+    Ok(())
+}
+
+fn a_choice_between_a_converted_number_and_a_constant(device: &Device) -> Result<()> {
+    let types = [("signed char", 0), ("unsigned char", 1 << 8), ("short", 0), ("unsigned short", 1 << 16)];
+    for (narrow, wrap) in types {
+        for wide in ["int", "float"] {
+            let body = format!("{narrow} a = x[i]; {wide} chosen = x[i] < 0 ? a : ({wide})1; out[i] = chosen;");
+            check(device, "", &body, |x| if x < 0 { x + wrap } else { 1 })?;
+        }
+    }
+    Ok(())
+}
+
+fn conversions_keep_their_rounding(device: &Device) -> Result<()> {
+    const EDGE: i64 = 1 << 24;
+    let body = format!("long n = x[i] + {EDGE}L; out[i] = (long)(float)n - {EDGE}L;");
+    check(device, "", &body, |x| ((i64::from(x) + EDGE) as f32 as i64 - EDGE) as i32)?;
+    if super::is_cuda(device) {
+        return Ok(());
+    }
+    let body = "int3 up = convert_int3_rtp(convert_float3((char3)(char)x[i]) / 4);
+        out[i] = up.z + convert_int_sat(x[i] * 1e10f) / 1000000000;";
+    check(device, "", body, |x| (x as f32 / 4.0).ceil() as i32 + 2 * x.signum())
+}
+
+fn deep_branches_run_or_are_refused(device: &Device) -> Result<()> {
+    needs_compiler(device)?;
+    for count in [60, 200] {
+        let each = |statement: &dyn Fn(i32) -> String| String::from_iter((-5..count - 5).rev().map(statement));
+        let exits = each(&|value| format!("if (x[i] == {value}) return 2 * {value};"));
+        let cases = each(&|value| format!("case {value}: out[i] = 2 * x[{}]; break;", (value + 5) % 16));
+        let skips = each(&|value| format!("if (x[i + round] == {value}) {{ out[i] += {value} - round; continue; }}"));
+        let deep = [
+            (
+                format!("HELPER int twice(GLOBAL const int* x, int i) {{ {exits} return 0; }}"),
+                "out[i] = twice(x, i);".into(),
+            ),
+            (String::new(), format!("switch (x[i]) {{ {cases} }}")),
+            (String::new(), format!("int round = -1; while (++round < x[7]) {{ {skips} }}")),
+        ];
+        for (helpers, body) in deep {
+            if count as usize > device.info().limits().branch_depth {
+                ensure_refused(device.compile(&source_of(&helpers, &body)), &[&"branches nest", &72])?;
+            } else {
+                check(device, &helpers, &body, |x| 2 * x)?;
+            }
+        }
+        check(device, "", &each(&|value| format!("if (x[i] == {value}) out[i] = 2 * {value};")), |x| 2 * x)?;
+    }
+    Ok(())
+}
