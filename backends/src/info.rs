@@ -60,7 +60,7 @@ pub struct Limits {
     pub private_bytes: usize,
     /// The most bytes that a kernel's arguments can take.
     pub argument_bytes: usize,
-    /// How deep a Rust kernel's branches can nest. Only Mesa's CPU driver has such a limit.
+    /// How deep a kernel's branches can nest. Only Mesa's CPU driver has such a limit.
     pub branch_depth: usize,
 }
 
