@@ -14,17 +14,24 @@ const ROUNDER: f32 = (3 << 22) as f32;
 pub struct Activation<E> {
     scale: E,
     floor: E,
+    is_bare: bool,
 }
 
 impl<E: Scalar> Activation<E> {
     pub fn new<O: Scalar>(scale: f64, has_relu: bool) -> Self {
         let lowest = if is_float::<O>() { f64::NEG_INFINITY.cast() } else { O::MIN.cast() };
-        Self { scale: scale.cast(), floor: if has_relu { E::ZERO } else { lowest } }
+        Self { scale: scale.cast(), floor: if has_relu { E::ZERO } else { lowest }, is_bare: scale == 1.0 && !has_relu }
     }
 }
 
 #[device]
 impl<S: Sum, O: Scalar, Z: Scalar, E: Sum> Epilogue<S, O, Z> for Activation<E> {
+    const MAY_BE_BARE: bool = size_of::<O>() == 2;
+
+    fn is_bare(self) -> bool {
+        self.is_bare
+    }
+
     fn needs_previous(self) -> bool {
         false
     }

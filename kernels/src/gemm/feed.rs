@@ -9,6 +9,7 @@ use super::tile::{Tile, operand_vector};
 use super::vectors::copy_vector;
 use super::{Coordinate, GemmTypes, MatrixLayout, Operand};
 use crate::prelude::*;
+use ambidex_language::SUBGROUP_SIZE;
 
 /// Whether the tiles for `wgmma` can take operands of these lengths.
 pub fn suits_wgmma(device: &Device, lens: [usize; 2]) -> bool {
@@ -69,10 +70,31 @@ fn own_column<X: GemmTypes, T: Tile<X>, L: MatrixLayout>(thread: Thread, abreast
     thread.local_index() % abreast * const { operand_vector::<X, T::Core, L>() }
 }
 
+/// A row of a k-tile is this many vectors, so a subgroup has lanes for the columns of several k-tiles.
+const ABREAST: usize = 8;
+pub const K_TILES_AT_ONCE: u32 = (SUBGROUP_SIZE / ABREAST) as u32;
+
+/// A column of a layout that is not linear takes several divisions. So the lanes of a subgroup share out those of
+/// [`K_TILES_AT_ONCE`] k-tiles, among which is this one, and later ask each other. `end` is 1 if it is inside.
+#[device]
+pub fn shared_column<X: GemmTypes, T: Tile<X>, L: MatrixLayout>(
+    thread: Thread,
+    layout: L,
+    [batch, k_tile]: [u32; 2],
+) -> Source {
+    let first = k_tile / K_TILES_AT_ONCE * K_TILES_AT_ONCE * T::K as u32;
+    let Coordinate { offset, is_inside, position } =
+        layout.column(batch, first + (thread.lane() * (T::K / ABREAST)) as u32);
+    Source { offset: offset as u32, end: is_inside.into(), position }
+}
+
 /// Where a thread's first vector goes in a stage. One that is not K-major is square sheets, one after another.
 #[device]
 pub fn destination<X: GemmTypes, T: Tile<X>, L: MatrixLayout>(thread: Thread, extent: usize) -> u32 {
-    let abreast = rounds::<X, T, L>(extent).0;
+    let (abreast, across, _) = rounds::<X, T, L>(extent);
+    // A round is whole rows of the stage or of one sheet, and whole periods of their swizzle.
+    assert!((across == 1 || !L::IS_ROW_MAJOR && abreast == ABREAST) && (T::GROUP / abreast).is_multiple_of(8));
+    assert!(L::IS_LINEAR || L::IS_ROW_MAJOR && abreast == ABREAST);
     let (row, column) = (thread.local_index() / abreast, own_column::<X, T, L>(thread, abreast));
     let at = column / T::K * T::K * T::K + <T::Core>::keep_at(thread, row * T::K + column % T::K, T::K);
     <T::Core>::pinned(thread, at) as u32
@@ -82,16 +104,20 @@ pub fn destination<X: GemmTypes, T: Tile<X>, L: MatrixLayout>(thread: Thread, ex
 #[device]
 pub fn fetch<X: GemmTypes, T: Tile<X>, E: Scalar, L: MatrixLayout>(
     thread: Thread,
-    (operand, sources): (&Operand<'_, E, L>, &Sources),
+    (operand, sources, shared): (&Operand<'_, E, L>, &Sources, Source),
     (stages, destination): (&mut [E], u32),
     extent: usize,
     [batch, k_tile, stage]: [u32; 3],
 ) {
     let ((abreast, across, down), layout, first) = (rounds::<X, T, L>(extent), operand.layout, k_tile * T::K as u32);
-    // A round is whole rows of the stage or of one sheet, and whole periods of their swizzle.
-    assert!((across == 1 || !L::IS_ROW_MAJOR && abreast == 8) && (T::GROUP / abreast).is_multiple_of(8));
-    let own = if L::IS_LINEAR { 0 } else { own_column::<X, T, L>(thread, abreast) as u32 };
-    let (column, start_of_stage) = (layout.column(batch, first + own), destination + stage * (extent * T::K) as u32);
+    let column = if L::IS_LINEAR {
+        layout.column(batch, first)
+    } else {
+        let holder = (k_tile % K_TILES_AT_ONCE) as usize * ABREAST + thread.lane() % ABREAST;
+        let Source { offset, end, position } = thread.subgroup_shuffle(shared, holder);
+        Coordinate { offset: offset as usize, is_inside: end != 0, position }
+    };
+    let start_of_stage = destination + stage * (extent * T::K) as u32;
     #[unroll]
     for round in 0..across * down {
         let Source { offset, end, position } = sources[round];

@@ -63,6 +63,9 @@ pub fn combine(node: Node, kind: ScalarKind, a: Interval, b: Interval) -> Option
         Node::Binary(Binary::Div) => quotient(b)?,
         Node::Binary(Binary::Shr) => quotient(power()?)?,
         Node::Binary(Binary::Rem) if a.max < b.min => a,
+        Node::Binary(Binary::Rem) if let (Some(a), Some(b @ 1..)) = (a.constant(), b.constant()) => {
+            Interval::exactly(a % b)
+        }
         Node::Binary(Binary::Rem) if b.min > 0 => Interval { min: 0, max: b.max - 1, zeros: both_zeros },
         Node::Binary(Binary::BitAnd) => Interval { min: 0, max: a.max.min(b.max), zeros: a.zeros.max(b.zeros) },
         Node::Binary(Binary::BitOr | Binary::BitXor) => {

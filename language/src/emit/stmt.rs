@@ -84,7 +84,7 @@ impl Emitter<'_> {
                 self.statements(body, innermost);
                 self.body.close(&format!(" {}:;", self.label(*label)));
             }
-            Stmt::Loop(inner) => self.repeat(inner),
+            Stmt::Loop(inner) => self.after_counting_threads(inner, |this| this.repeat(inner)),
             Stmt::Segment(body) => self.statements(body, innermost),
         }
         None

@@ -9,7 +9,7 @@ use super::Emitter;
 use super::native::{Replacement, ptx_type};
 use crate::analysis::is_lent;
 use crate::base::{BANK_ROW_BYTES, Features, SWIZZLE_PERIOD_BYTES, ScalarKind, Target};
-use crate::ir::{self, Expr, GroupTile, Instruction, Program, Quantity, Space, Stmt};
+use crate::ir::{self, Expr, GroupTile, Instruction, Loop, Program, Quantity, Space, Stmt};
 
 const WARPGROUP_THREADS: usize = 128;
 const WARPGROUP_ROWS: usize = 64;
@@ -28,6 +28,8 @@ pub(super) struct Accumulators {
     all: Vec<Expr>,
     /// Whether a statement around this point has waited for all that it names.
     is_covered: bool,
+    /// Whether a loop around this point began with the whole group, and cannot fault.
+    has_all_threads: bool,
 }
 
 fn kind_of(tile: &GroupTile) -> ScalarKind {
@@ -65,7 +67,7 @@ impl Accumulators {
         if program.has_group_matmul && target.has(Features::WGMMA) {
             ir::visit(&program.body, &mut |statement| all.extend(sums_of(program, statement).cloned()));
         }
-        Self { all, is_covered: false }
+        Self { all, ..Self::default() }
     }
 }
 
@@ -148,11 +150,32 @@ impl Emitter<'_> {
         }
     }
 
-    /// It shows the tensor cores what the thread has written. A warpgroup that has lost threads to a fault must not go on.
-    pub(super) fn barrier_before_wgmma(&mut self) -> String {
+    /// A barrier at which a group ends if it has lost threads to a fault, since a warpgroup must not go on without them.
+    fn count_threads(&mut self) -> String {
         let (count, size) = (self.count_function(), self.position(Quantity::GroupSize, None));
-        let fence = r#"asm volatile("fence.proxy.async.shared::cta;" ::: "memory");"#;
-        format!("{fence} if ({count}(1) != {size}) {{ {} return; }}", wait(0, ""))
+        format!("if ({count}(1) != {size}) {{ {} return; }}", wait(0, ""))
+    }
+
+    /// It shows the tensor cores what the thread has written.
+    pub(super) fn barrier_before_wgmma(&mut self) -> String {
+        let barrier = if self.accumulators.has_all_threads { self.barrier() + "();" } else { self.count_threads() };
+        format!(r#"asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); {barrier}"#)
+    }
+
+    /// Prints a loop. If it has barriers and cannot fault, the threads are counted once before it, and not at each of those.
+    pub(super) fn after_counting_threads(&mut self, inner: &Loop, print: impl FnOnce(&mut Self)) {
+        let counts = self.has_wgmma()
+            && !self.accumulators.has_all_threads
+            && ir::any(&inner.body, &|statement| matches!(statement, Stmt::Barrier))
+            && !ir::any(&inner.body, &Stmt::can_fault);
+        if !counts {
+            return print(self);
+        }
+        let count = self.count_threads();
+        self.body.unmarked(&count);
+        self.accumulators.has_all_threads = true;
+        print(self);
+        self.accumulators.has_all_threads = false;
     }
 
     /// Prints statements, after a wait for any sums that they name. Those with a product in them wait further in.

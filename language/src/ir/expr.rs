@@ -176,6 +176,9 @@ impl Expr {
             Type::Array(..) if let (Node::Build, Some(at)) = (self.node, index.as_integer()) => {
                 self.operands[at as usize].clone()
             }
+            Type::Array(element, _) if self.node == Node::Zero && index.as_integer().is_some() => {
+                Self::zero(Type::clone(element))
+            }
             Type::Array(element, _) => Self::new(Type::clone(element), Node::Element, [self.clone(), index]),
             _ => self.field(0).offset(index).deref(),
         }

@@ -1,12 +1,12 @@
 //! The group's matrix product.
 
-use crate::support::checks::ensure_same;
+use crate::support::checks::{ensure_all, ensure_same, expect_fault};
 use crate::support::output;
 use ambidex::MatrixElement;
 use ambidex::prelude::*;
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
-cases![of_halves, of_bytes];
+cases![of_halves, of_bytes, a_fault_around_a_loop; no_device: threads_are_counted_within_a_loop_only_if_one_can_end_there];
 
 const SIDE: usize = 64;
 
@@ -56,4 +56,50 @@ fn of_halves(device: &Device) -> Result<()> {
 
 fn of_bytes(device: &Device) -> Result<()> {
     like_a_loop::<u8, i8, 8192, false>(device)
+}
+
+/// The threads from `first_faulty` on fault: with `IS_WITHIN` in the last round, and otherwise before the first.
+#[kernel(group = 128)]
+fn accumulate<const IS_WITHIN: bool>(thread: Thread, c: &mut [i32], rounds: u32, first_faulty: usize) {
+    let (mut ones, mut sums) = (thread.shared::<i8, 8192>(), [[[0; 8]; SIDE / 16]]);
+    for at in (thread.local_index()..8192).step_by(128) {
+        ones[at] = 1;
+    }
+    if !IS_WITHIN {
+        assert!(thread.local_index() < first_faulty);
+    }
+    for round in 0..rounds {
+        if IS_WITHIN {
+            assert!(thread.local_index() < first_faulty || round != rounds.wrapping_sub(1));
+        }
+        thread.group_matmul(&mut sums, &ones, &ones, [false; 2]);
+    }
+    c[thread.local_index()] = sums[0][0][0];
+}
+
+fn a_fault_around_a_loop(device: &Device) -> Result<()> {
+    fn faults_and_then_sums<const IS_WITHIN: bool>(device: &Device) -> Result<()> {
+        let (stream, mut c) = (device.stream()?, device.zeros(128)?);
+        for first_faulty in [127, 64] {
+            stream.launch(128, accumulate::<IS_WITHIN>(&mut c, 2, first_faulty))?;
+            let fault = expect_fault(stream.synchronize())?;
+            ensure!(fault.message().contains("first_faulty"), "{fault}");
+            device.clear_fault()?;
+        }
+        [2, 0].into_iter().try_for_each(|rounds| {
+            stream.launch(128, accumulate::<IS_WITHIN>(&mut c, rounds, usize::MAX))?;
+            ensure_all(&stream.download(&c)?, 128 * rounds as i32)
+        })
+    }
+    faults_and_then_sums::<false>(device)?;
+    faults_and_then_sums::<true>(device)
+}
+
+fn threads_are_counted_within_a_loop_only_if_one_can_end_there() -> Result<()> {
+    for (kernel, is_within) in [(accumulate::kernel::<false>(), false), (accumulate::kernel::<true>(), true)] {
+        let source = crate::support::cuda_for_a_recent_gpu(kernel)?;
+        let (_, within) = source.split_once("round_ =").context("the loop has no counter")?;
+        ensure!(within.contains("!= group_size") == is_within, "{source}");
+    }
+    Ok(())
 }

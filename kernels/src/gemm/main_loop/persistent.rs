@@ -3,7 +3,7 @@
 //!
 //! One product stays in flight across each barrier, so the copies are two fewer ahead than there are stages.
 
-use crate::gemm::feed::{destination, fetch, sources};
+use crate::gemm::feed::{K_TILES_AT_ONCE, destination, fetch, shared_column, sources};
 use crate::gemm::scheduler::Schedule;
 use crate::gemm::split_k::{Scratch, store};
 use crate::gemm::tile::{Tile, run_of_sums};
@@ -40,8 +40,10 @@ pub fn run<
     let mut a_sources = sources::<X, T, A>(thread, a.layout, [0, 0], false, 1);
     let mut b_sources = sources::<X, T, B>(thread, b.layout, [0, 0], true, run);
     let (a_destination, b_destination) = (destination::<X, T, A>(thread, T::M), destination::<X, T, B>(thread, T::N));
+    let (mut a_column, mut b_column) = (a_sources[0], b_sources[0]);
     let mut fetch_next = |a_stages: &mut [X::A], b_stages: &mut [X::B]| {
-        if k_tile == end && next_index < count {
+        let is_new = k_tile == end && next_index < count;
+        if is_new {
             let work = schedule.work_at([T::M, T::N], next_index);
             a_sources = sources::<X, T, A>(thread, a.layout, [work.batch, work.m], false, 1);
             b_sources = sources::<X, T, B>(thread, b.layout, [work.batch, work.n], true, run);
@@ -49,16 +51,20 @@ pub fn run<
             next_index = next_index.saturating_add(groups);
         }
         if k_tile < end {
+            if !(A::IS_LINEAR && B::IS_LINEAR) && is_new | (k_tile % K_TILES_AT_ONCE == 0) {
+                a_column = shared_column::<X, T, A>(thread, a.layout, [batch, k_tile]);
+                b_column = shared_column::<X, T, B>(thread, b.layout, [batch, k_tile]);
+            }
             fetch::<X, T, _, _>(
                 thread,
-                (&a, &a_sources),
+                (&a, &a_sources, a_column),
                 (&mut *a_stages, a_destination),
                 T::M,
                 [batch, k_tile, fetched],
             );
             fetch::<X, T, _, _>(
                 thread,
-                (&b, &b_sources),
+                (&b, &b_sources, b_column),
                 (&mut *b_stages, b_destination),
                 T::N,
                 [batch, k_tile, fetched],
@@ -77,6 +83,7 @@ pub fn run<
     for round in 0..(count - thread.group_x() as u32).div_ceil(groups.max(1)) {
         let work = schedule.work_at([T::M, T::N], thread.group_x() as u32 + round * groups);
         let mut sums = [[[X::Sum::ZERO; 8]; N]; M];
+        // Nothing in this loop can fault, which spares its barrier a count of the threads.
         #[unroll(1)]
         for _ in 0..work.k_tiles {
             thread.await_copies(T::STAGES - 3);
