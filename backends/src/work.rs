@@ -67,6 +67,8 @@ pub struct CompileOptions {
     pub device_fence: bool,
     /// The source has `wgmma` instructions, each alone in a string of PTX that ends its line.
     pub wgmma: bool,
+    /// The most registers that a thread should have. Only NVIDIA's OpenCL is told, and not if `flags` name a limit.
+    pub most_registers: Option<u32>,
     /// The source is a user's. It gets the compiler's own arithmetic and warnings, and keeps its parameters' names.
     pub raw: bool,
     /// Turns the optimizer off.

@@ -98,7 +98,7 @@ impl ClDevice {
     }
 
     /// Only NVIDIA's own driver counts. PoCL gives the number for its CUDA device too, but compiles in its own way.
-    fn compute_capability(self) -> Option<u32> {
+    pub(super) fn compute_capability(self) -> Option<u32> {
         let is_nvidias = platform_text(self.platform, ffi::CL_PLATFORM_VENDOR)?.starts_with("NVIDIA");
         let part = |name| query::value::<u32>(self.property(name)).ok().filter(|_| is_nvidias);
         Some(part(COMPUTE_CAPABILITY_MAJOR_NV)? * 10 + part(COMPUTE_CAPABILITY_MINOR_NV)?)

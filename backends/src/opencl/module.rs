@@ -57,6 +57,7 @@ const FLOATS_IN_ORDER: &str = "#ifndef __FAST_RELAXED_MATH__
 ";
 
 const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
+const MOST_REGISTERS: &str = "-cl-nv-maxrregcount";
 
 struct ClProgram {
     program: cl_program,
@@ -111,7 +112,12 @@ pub(super) fn flags(context: &ClContext, options: &CompileOptions) -> Vec<String
     flags.extend(options.device_fence.then(|| context.device.flag_for_device_fence()).flatten());
     flags.extend(options.unoptimized.then_some("-cl-opt-disable"));
     let quoted = |flag: &String| if flag.contains(' ') { format!("\"{flag}\"") } else { flag.clone() };
-    flags.into_iter().map(str::to_owned).chain(options.flags.iter().map(quoted)).collect()
+    let registers = options
+        .most_registers
+        .filter(|_| !options.flags.iter().any(|flag| flag.starts_with(MOST_REGISTERS)))
+        .filter(|_| context.device.compute_capability().is_some())
+        .map(|most| format!("{MOST_REGISTERS}={most}"));
+    flags.into_iter().map(str::to_owned).chain(registers).chain(options.flags.iter().map(quoted)).collect()
 }
 
 /// The compiler is the driver's, but these drivers also take flags from the environment.

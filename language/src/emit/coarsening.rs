@@ -15,6 +15,8 @@ use std::collections::{BTreeMap, BTreeSet};
 const COARSENING: usize = 4;
 /// Past this many statements a thread has work enough of its own.
 const LONGEST_SHORT_KERNEL: usize = 64;
+/// With so many, a compute unit holds five groups of the default size.
+const REGISTERS_WITH_VIEWS: u32 = 48;
 
 impl Emitter<'_> {
     pub(super) fn coarsening(&self) -> usize {
@@ -25,6 +27,11 @@ impl Emitter<'_> {
         let gains =
             self.target.has(Features::THREAD_COARSENING) && self.program.needs.group_use == GroupUse::Unobserved;
         if is_short && gains { COARSENING } else { 1 }
+    }
+
+    /// NVIDIA's OpenCL would keep every turn's offsets into a view at once, and leave too few threads to hide their loads.
+    pub(super) fn most_registers(&self, coarsening: usize) -> Option<u32> {
+        (coarsening > 1 && !strides_along_x(self.program).is_empty()).then_some(REGISTERS_WITH_VIEWS)
     }
 
     pub(super) fn several_threads(&mut self) {

@@ -27,8 +27,18 @@ impl Emitter<'_> {
         let text = format!("{prelude}{restraints}{}{functions}", self.declarations);
         let dynamic_shared_bytes = if self.needs_dynamic(shared_bytes) { shared_bytes } else { 0 };
         let branch_depth = if self.target.has(Features::LANES_ON_A_CPU) { branch_depth(&self.program.body) } else { 0 };
-        let has_wgmma = self.has_wgmma();
-        Emitted { text, has_wgmma, entry, small_entry, coarsening, shared_bytes, dynamic_shared_bytes, branch_depth }
+        let (has_wgmma, most_registers) = (self.has_wgmma(), self.most_registers(coarsening));
+        Emitted {
+            text,
+            has_wgmma,
+            entry,
+            small_entry,
+            coarsening,
+            most_registers,
+            shared_bytes,
+            dynamic_shared_bytes,
+            branch_depth,
+        }
     }
 
     /// Gives its text, and the size of its shared memory.

@@ -50,6 +50,8 @@ pub struct Emitted {
     pub small_entry: Option<(String, SmallGrid)>,
     /// A hardware group of size `[x, y, z]` covers `[x * coarsening, y, z]` of the grid.
     pub coarsening: usize,
+    /// The most registers that a thread should have.
+    pub most_registers: Option<u32>,
     pub shared_bytes: usize,
     /// What a launch must give it of those, as dynamic shared memory.
     pub dynamic_shared_bytes: usize,

@@ -67,6 +67,7 @@ impl Engine {
         let needs = translation.needs();
         job.options.fast_math = needs.fast_math;
         job.options.wgmma = emitted.has_wgmma;
+        job.options.most_registers = emitted.most_registers;
         job.options.device_fence = needs.features.contains(Features::DEVICE_FENCE);
         job.options.rough_division = !features.contains(Features::EXACT_DIVISION);
         // The flag lets a compiler flush `f64` too.
