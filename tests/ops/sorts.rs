@@ -73,7 +73,7 @@ fn sorts_pairs<K: Scalar, R: Ord>(stream: &Stream, sort: ops::Sort, keys: &[K], 
 
 fn pairs_are_stable(device: &Device) -> Result<()> {
     in_every_guise(device, |stream| {
-        for len in [0, 1, 4095, 4097].into_iter().chain(longest(stream).map(|len| len + 1)) {
+        for len in [0, 1, 5119, 5121].into_iter().chain(longest(stream).map(|len| len + 1)) {
             let keys: Vec<_> = random::<i32>(len).into_iter().map(|key| key & !0x7cfc_fcfc).collect();
             sorts_pairs(stream, ops::Sort::new(), &keys, |key| key)?;
         }

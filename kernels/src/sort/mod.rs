@@ -195,7 +195,12 @@ fn passes<W: Scalar, V: Element, const PAIRS: bool>(
             if const { PAIRS && size_of::<W>() == 8 } {
                 with_items!(12, 12 * GROUP)
             } else if PAIRS {
-                with_items!(16, 16 * GROUP)
+                // The first takes 50 KiB of shared memory, and the second fits in 32.
+                if stream.device().info().limits().shared_bytes >= 56 << 10 {
+                    with_items!(20, 20 * GROUP)
+                } else {
+                    with_items!(10, 10 * GROUP)
+                }
             } else if const { size_of::<W>() == 8 } {
                 with_items!(16, 1)
             } else {

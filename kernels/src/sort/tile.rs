@@ -11,7 +11,7 @@ pub const GROUP: usize = BINS;
 const SUBGROUPS: usize = GROUP / SUBGROUP_SIZE;
 /// A row for each subgroup: first how many keys with each digit it has met, and then where they go in the tile.
 pub const COUNTERS: usize = SUBGROUPS * BINS;
-/// It divides `ITEMS`, where there are values.
+/// So many loads of values overlap.
 const VALUES_AT_ONCE: usize = 4;
 /// Values of up to so many bytes pass through shared memory, as keys do. Larger ones would not fit, and are gathered.
 const LARGEST_STAGED: usize = 4;
@@ -190,12 +190,13 @@ fn write_values<V: Element, const ITEMS: usize>(
     assert!(!new_values.is_empty());
     let place = |item: usize| item * GROUP + thread.local_index();
     #[unroll]
-    for batch in 0..ITEMS / VALUES_AT_ONCE {
-        let loaded: [V; VALUES_AT_ONCE] = std::array::from_fn(|at| value_at(place(batch * VALUES_AT_ONCE + at)));
+    for batch in 0..ITEMS.div_ceil(VALUES_AT_ONCE) {
+        let loaded: [V; VALUES_AT_ONCE] =
+            std::array::from_fn(|at| value_at(place((batch * VALUES_AT_ONCE + at).min(ITEMS - 1))));
         #[unroll]
         for at in 0..VALUES_AT_ONCE {
             let item = batch * VALUES_AT_ONCE + at;
-            if (place(item) as u32) < len as u32 {
+            if item < ITEMS && (place(item) as u32) < len as u32 {
                 // SAFETY: it is not empty.
                 unsafe { *new_values.get_unchecked_mut(clamped(destinations[item], new_values.len())) = loaded[at] };
             }
