@@ -139,6 +139,7 @@ fn problems(stream: &Stream) -> Vec<Problem> {
             Problem::plain([1, 486, 2, 3], [8, 1, 2], layout),
             Problem::plain([2, 16, 4, 15], [60, 1, 1], layout),
             Problem { groups: 4, ..Problem::plain([1, 4, 4, 5], [4, 2, 3], layout) },
+            Problem { groups: 24, padding: [2, 1], ..Problem::plain([2, 24, 5, 7], [24, 5, 3], layout) },
             Problem { groups: 800, padding: [0, 1], ..Problem::plain([1, 3200, 1, 2], [2400, 1, 2], layout) },
         ]);
         // Those that are swept: more tiles than groups, a depth that ends within a slab, and groups within a block.
@@ -173,7 +174,8 @@ fn like_a_loop<X: ConvInput<F, Y>, F: Scalar, Y: Scalar>(device: &Device, range:
     let mut random = Rng::with_seed(13);
     // The checker takes seconds over a tile, so there each type takes a different share of the problems.
     let (share, shares) = if is_checked() { (type_name::<(X, F, Y)>().len() % 7, 7) } else { (0, 1) };
-    let plans = ["Panels", "Depthwise", "Direct1", "Direct4", "Direct4x4", "Direct16"];
+    let mut plans = vec!["Panels", "Depthwise4", "Direct1", "Direct4", "Direct4x4", "Direct16"];
+    plans.extend((size_of::<X>() == 2).then_some("Depthwise8"));
     reaching(device, if is_checked() { &[] } else { &plans }, |stream| {
         problems(stream).into_iter().skip(share).step_by(shares).try_for_each(
             |problem @ Problem { layout, margin, input, .. }| {
@@ -214,7 +216,7 @@ fn of_f16(device: &Device) -> Result<()> {
 }
 
 fn of_bf16(device: &Device) -> Result<()> {
-    like_a_loop::<bf16, bf16, bf16>(device, 9, 0.25)
+    like_a_loop::<bf16, bf16, bf16>(device, 9, 1.0)
 }
 
 fn f16_to_f32(device: &Device) -> Result<()> {

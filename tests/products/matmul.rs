@@ -19,6 +19,7 @@ cases![
     floats_are_summed_in_order,
     a_split_sum_has_the_same_bits_everywhere,
     tensor_cores_split_a_long_k,
+    a_matrix_times_a_vector,
     a_zero_beta_ignores_c,
     a_sum_that_underflows_is_plus_zero
 ];
@@ -155,43 +156,69 @@ fn problems(stream: &Stream) -> Vec<Problem> {
     sides.into_iter().enumerate().map(problem).collect()
 }
 
-/// The entries are whole numbers within `range`, so that no sum is rounded until it is stored.
 fn like_a_loop<A: MatmulInput<B, C>, B: Scalar, C: Scalar>(device: &Device, range: i32, tiles: &[&str]) -> Result<()> {
-    let (mut random, plans) = (fastrand::Rng::with_seed(9), [tiles, &["Panels"]].concat());
+    let plans = [tiles, &["Panels"]].concat();
     reaching(device, if is_fast() && can_be_a_hopper(device) { &plans } else { &[] }, |stream| {
-        problems(stream).into_iter().try_for_each(|problem @ Problem { sides: [_, k, n], batches, margin, .. }| {
-            let mut numbers = |len| (0..len).map(|_| random.i32(-range..range)).collect::<Vec<_>>();
-            let [a, b, c] = problem.stored().map(|[rows, stride]| numbers(batches * rows * stride));
-            let (a, b): (Vec<A>, Vec<B>) =
-                (a.into_iter().map(Scalar::cast).collect(), b.into_iter().map(Scalar::cast).collect());
-            let [c, bias] = [c, numbers(n)].map(|values| values.into_iter().map(Scalar::cast).collect::<Vec<C>>());
-            let (mut x, mut y) = (Framed::new(stream, &a, margin, A::MAX)?, Framed::new(stream, &b, margin, B::MAX)?);
-            let mut z = Framed::new(stream, &c, margin, C::MAX)?;
-            if problem.has_bias_and_relu {
-                problem.matmul().run_with_bias(
-                    stream,
-                    &x.view()?,
-                    &y.view()?,
-                    &stream.upload(&bias)?,
-                    &mut z.view()?,
-                )?;
-            } else {
-                problem.matmul().run(stream, &x.view()?, &y.view()?, &mut z.view()?)?;
-            }
-
-            let ([alpha, beta], ours) = (problem.scales, z.download(stream)?);
-            let cells = (0..c.len()).step_by((c.len() * k / 20_000_000) | 1);
-            let expected = cells.clone().map(|cell| {
-                let Some(bias) = bias.get(cell % (n + problem.gap)) else { return c[cell] };
-                let sum: i32 =
-                    problem.terms(cell).map(|(left, right)| a[left].cast::<i32>() * b[right].cast::<i32>()).sum();
-                let scaled = alpha * sum + beta * c[cell].cast::<i32>();
-                (if problem.has_bias_and_relu { (scaled + bias.cast::<i32>()).max(0) } else { scaled }).cast()
-            });
-            ensure_same(&cells.map(|cell| ours[cell]).collect::<Vec<_>>(), &expected.collect::<Vec<C>>())
-                .context(format!("{problem:?}"))
-        })
+        solves::<A, B, C>(stream, problems(stream), range)
     })
+}
+
+/// The entries are whole numbers within `range`, so that no sum is rounded until it is stored.
+fn solves<A: MatmulInput<B, C>, B: Scalar, C: Scalar>(
+    stream: &Stream,
+    problems: Vec<Problem>,
+    range: i32,
+) -> Result<()> {
+    let mut random = fastrand::Rng::with_seed(9);
+    problems.into_iter().try_for_each(|problem @ Problem { sides: [_, k, n], batches, margin, .. }| {
+        let mut numbers = |len| (0..len).map(|_| random.i32(-range..range)).collect::<Vec<_>>();
+        let [a, b, c] = problem.stored().map(|[rows, stride]| numbers(batches * rows * stride));
+        let (a, b): (Vec<A>, Vec<B>) =
+            (a.into_iter().map(Scalar::cast).collect(), b.into_iter().map(Scalar::cast).collect());
+        let [c, bias] = [c, numbers(n)].map(|values| values.into_iter().map(Scalar::cast).collect::<Vec<C>>());
+        let (mut x, mut y) = (Framed::new(stream, &a, margin, A::MAX)?, Framed::new(stream, &b, margin, B::MAX)?);
+        let mut z = Framed::new(stream, &c, margin, C::MAX)?;
+        if problem.has_bias_and_relu {
+            problem.matmul().run_with_bias(stream, &x.view()?, &y.view()?, &stream.upload(&bias)?, &mut z.view()?)?;
+        } else {
+            problem.matmul().run(stream, &x.view()?, &y.view()?, &mut z.view()?)?;
+        }
+
+        let ([alpha, beta], ours) = (problem.scales, z.download(stream)?);
+        let cells = (0..c.len()).step_by((c.len() * k / 20_000_000) | 1);
+        let expected = cells.clone().map(|cell| {
+            let Some(bias) = bias.get(cell % (n + problem.gap)) else { return c[cell] };
+            let sum: i32 =
+                problem.terms(cell).map(|(left, right)| a[left].cast::<i32>() * b[right].cast::<i32>()).sum();
+            let scaled = alpha * sum + beta * c[cell].cast::<i32>();
+            (if problem.has_bias_and_relu { (scaled + bias.cast::<i32>()).max(0) } else { scaled }).cast()
+        });
+        ensure_same(&cells.map(|cell| ours[cell]).collect::<Vec<_>>(), &expected.collect::<Vec<C>>())
+            .context(format!("{problem:?}"))
+    })
+}
+
+fn a_matrix_times_a_vector(device: &Device) -> Result<()> {
+    fn of<A: MatmulInput<B, C>, B: Scalar, C: Scalar>(stream: &Stream, range: i32) -> Result<()> {
+        let [row, column] = [([1, 2300, 7], true), ([5, 1024, 1], false)].map(|(sides, is_turned)| Problem {
+            transposed: [false, is_turned],
+            margin: 16,
+            ..Problem::plain(sides)
+        });
+        let problems = [
+            row,
+            column,
+            Problem { batches: 3, scales: [3, -1], margin: 1, gap: 3, ..row },
+            Problem { batches: 2, has_bias_and_relu: true, ..column },
+            Problem { sides: [1, 0, 3], has_bias_and_relu: true, ..row },
+        ];
+        problems.into_iter().try_for_each(|it| must_reach(&["Gemv"], || solves::<A, B, C>(stream, vec![it], range)))
+    }
+    skip_unless(can_be_a_hopper(device), "it has no tensor cores")?;
+    let stream = &as_an_nvidia_gpu(device, 90, 132)?.stream()?;
+    of::<f16, f16, f16>(stream, 9)?;
+    of::<bf16, bf16, bf16>(stream, 9)?;
+    of::<u8, i8, i32>(stream, 128)
 }
 
 fn of_f32(device: &Device) -> Result<()> {

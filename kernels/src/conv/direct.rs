@@ -1,22 +1,28 @@
 //! Direct convolution, for groups with so few channels or filters that most of a tile would be wasted.
 //!
 //! Each thread sums a *block* of filters for several pixels, straight from the input and in the order of K. A first launch
-//! packs the filter so that a block's weights are one load, and lists where each step of K falls on the input.
+//! packs the filter so that a block's weights are one load, lists where each step of K falls on the input, and writes the zeros
+//! that are read in place of the input's padding.
 
 use super::patches::Patches;
 use super::tensor::{ANY_LANES, Image, Tensor};
 use crate::divisor::Divisor;
+use crate::fallback::if_it_fits;
 use crate::gemm::cost::{self, LAUNCH, Machine};
 use crate::gemm::epilogue::bias_of;
-use crate::gemm::vectors::{VECTOR_BYTES, least, store_vector};
+use crate::gemm::vectors::{VECTOR_BYTES, least, load_vector, store_vector};
 use crate::gemm::{
     Coordinate, Epilogue, GemmTypes, MatrixLayout, Operand, OperandArgs, Output, OutputArgs, Size, Sum, entry,
 };
 use crate::prelude::*;
 
 const PIXELS: usize = 4;
+/// A small convolution has only a few hundred threads for each compute unit, and small groups share those out evenly.
+const GROUP: usize = 64;
 /// How many neighbouring channels are one load, where the layout allows. A depthwise convolution has a filter for each.
 const CHANNELS: usize = 4;
+/// The same for a depthwise convolution of narrow floats.
+const HALVES: usize = 8;
 
 pub type Pixels = Image<true, true, ANY_LANES>;
 
@@ -84,13 +90,20 @@ pub fn run<X: GemmTypes>(
             is_across_channels,
         }
     };
-    let is_depthwise = input.channels == 1 && size.n == 1;
-    let starts_with_a_vector = !x.entries.is_empty() && x.entries.offset().is_multiple_of(CHANNELS);
-    if is_depthwise && starts_with_a_vector && (input.lanes | input.groups).is_multiple_of(CHANNELS) {
-        let blocks = Blocks { count: size.batches / CHANNELS as u32, filters: CHANNELS as u32, ..blocks(1) };
+    let has_vectors_of = |len: usize| x.entries.offset().is_multiple_of(len) && input.lanes.is_multiple_of(len);
+    let depthwise = |width: usize| {
+        let suits = input.channels == 1 && size.n == 1 && has_vectors_of(width) && input.groups.is_multiple_of(width);
+        suits.then(|| Blocks { count: size.batches / width as u32, filters: width as u32, ..blocks(1) })
+    };
+    if const { size_of::<X::A>() == 2 }
+        && let Some(blocks) = depthwise(HALVES)
+    {
+        return run_in::<X, HALVES, 1, true>(stream, size, blocks, x, filter, y);
+    }
+    if let Some(blocks) = depthwise(CHANNELS) {
         return run_in::<X, CHANNELS, 1, true>(stream, size, blocks, x, filter, y);
     }
-    let has_channel_vectors = starts_with_a_vector && input.has_channel_vectors(CHANNELS);
+    let has_channel_vectors = has_vectors_of(CHANNELS) && input.has_channel_vectors(CHANNELS);
     match block_width(size.n) {
         1 => run_in::<X, 1, 1, false>(stream, size, blocks(1), x, filter, y),
         4 if has_channel_vectors => run_in::<X, 4, CHANNELS, false>(stream, size, blocks(4), x, filter, y),
@@ -109,37 +122,45 @@ fn run_in<X: GemmTypes, const WIDTH: usize, const DEPTH: usize, const IS_DEPTHWI
     mut y: OutputArgs<X, Pixels>,
 ) -> Result<()> {
     let name = match (IS_DEPTHWISE, DEPTH) {
-        (true, _) => "Depthwise",
+        (true, _) if WIDTH == HALVES => "Depthwise8",
+        (true, _) => "Depthwise4",
         (false, 1) => ["Direct1", "Direct4", "Direct16"][WIDTH.ilog(4) as usize],
         (false, _) => "Direct4x4",
     };
     cost::log_plan(name, size, 1);
     let (k, count, slots) = (size.k as usize, blocks.count as usize, (size.m as usize).div_ceil(PIXELS));
-    // SAFETY: the first launch writes each element, unless the second has no threads.
-    let (mut taps, mut weights) = unsafe { (stream.device().uninit(k)?, stream.device().uninit(k * count * WIDTH)?) };
+    let device = stream.device();
+    // SAFETY: the first launch writes each element, unless the second reads none.
+    let (mut taps, mut weights, mut padding) =
+        unsafe { (device.uninit(k)?, device.uninit(k * count * WIDTH)?, device.uninit(HALVES)?) };
     let (w, shape) =
         (OperandArgs { entries: w, layout: filter.as_matrix() }, [filter.size[0] * filter.size[1], filter.channels]);
     stream.launch(
         [count * WIDTH, k],
-        pack_filter::<X::B, X::Sum>(w, shape, x.layout, (blocks, WIDTH), &mut taps, &mut weights),
+        pack_filter::<X::A, X::B, X::Sum>(w, shape, x.layout, (blocks, WIDTH), (&mut taps, &mut padding), &mut weights),
     )?;
 
     let len = const { least(WIDTH, VECTOR_BYTES / size_of::<X::Output>()) };
-    let mut y = y.in_vectors_of(len);
-    y.has_whole_vectors &= (blocks.filters as usize).is_multiple_of(len);
-    let grid = if blocks.is_across_channels { [count, slots] } else { [slots, count] };
-    stream.launch(grid, convolve_directly::<X, WIDTH, DEPTH, IS_DEPTHWISE>(blocks, x, &taps, &weights, y))
+    let mut launch = |group: usize| {
+        let (x, mut y) = (OperandArgs { ..x }, y.in_vectors_of(len));
+        y.has_whole_vectors &= (blocks.filters as usize).is_multiple_of(len);
+        stream.launch(
+            Grid::groups((count * slots).div_ceil(group), group),
+            convolve_directly::<X, WIDTH, DEPTH, IS_DEPTHWISE>((blocks, slots), x, (&taps, &padding), &weights, y),
+        )
+    };
+    if_it_fits(launch(GROUP)).unwrap_or_else(|| launch(1))
 }
 
 /// `shape` is the filter's area and its channels.
 #[kernel]
-fn pack_filter<T: Scalar, S: Sum>(
+fn pack_filter<A: Scalar, T: Scalar, S: Sum>(
     thread: Thread,
     w: Operand<'_, T, Pixels>,
     shape: [usize; 2],
     patches: Patches,
     (blocks, width): (Blocks, usize),
-    taps: &mut [Tap],
+    (taps, padding): (&mut [Tap], &mut [A]),
     weights: &mut [S],
 ) {
     let (k, [area, channels], lane) = (thread.y() as u32, shape.map(|it| it as u32), thread.x() as u32 % width as u32);
@@ -153,19 +174,28 @@ fn pack_filter<T: Scalar, S: Sum>(
         let Coordinate { offset, position, .. } = patches.column(0, k);
         taps[thread.y()] = Tap { offset, position };
     }
+    if thread.index() == 0 {
+        padding.fill(A::ZERO);
+    }
 }
 
 #[kernel]
 fn convolve_directly<X: GemmTypes, const WIDTH: usize, const DEPTH: usize, const IS_DEPTHWISE: bool>(
     thread: Thread,
-    blocks: Blocks,
+    (blocks, slots): (Blocks, usize),
     x: Operand<'_, X::A, Patches>,
-    taps: &[Tap],
+    (taps, padding): (&[Tap], &[X::A]),
     weights: &[X::Sum],
     mut y: Output<'_, X, Pixels>,
 ) {
-    let (along_x, along_y) = ((thread.x(), thread.grid_size_x()), (thread.y(), thread.grid_size_y()));
-    let ((block, _), (slot, slots)) = if blocks.is_across_channels { (along_x, along_y) } else { (along_y, along_x) };
+    let abreast = if blocks.is_across_channels { blocks.count as usize } else { slots };
+    // A kernel that did not look at its group would be given larger ones.
+    let index = thread.group_x() * thread.group_size() + thread.local_index();
+    if index >= blocks.count as usize * slots {
+        return;
+    }
+    let (inner, outer) = (index % abreast, index / abreast);
+    let (block, slot) = if blocks.is_across_channels { (inner, outer) } else { (outer, inner) };
     let [group, first, left] = blocks.at(block as u32, WIDTH);
     let group_offset = x.layout.group_offset(if IS_DEPTHWISE { first } else { group });
     let pixels: [u32; PIXELS] = std::array::from_fn(|at| (slot + at * slots) as u32);
@@ -185,14 +215,14 @@ fn convolve_directly<X: GemmTypes, const WIDTH: usize, const DEPTH: usize, const
             (*taps.get_unchecked(load * DEPTH), factors)
         };
         let places = rows.map(|row| x.layout.place(row, Coordinate { offset, position, is_inside: true }));
-        // SAFETY: the patches keep their entries in the slice. Where channels are loaded together, it is aligned vectors, and has one.
+        // SAFETY: the patches keep their entries in the slice. Where channels are loaded together, it is aligned vectors.
         let inputs = places.map(|(at, is_inside)| unsafe {
+            // Under a condition, a load would be waited for there too, before the next could start.
+            let (from, at) = (if is_inside { x.entries } else { padding }, if is_inside { at } else { 0 });
             if IS_DEPTHWISE || DEPTH > 1 {
-                // Under a condition, the vector would be taken apart there too, before the next load could start.
-                let vector = x.entries.load_wide_unchecked::<CHANNELS>(if is_inside { at } else { 0 });
-                vector.map(|input| if is_inside { input.cast() } else { X::Sum::ZERO })
+                load_vector(if IS_DEPTHWISE { WIDTH } else { DEPTH }, from, at)
             } else {
-                [(if is_inside { *x.entries.get_unchecked(at) } else { X::A::ZERO }).cast(); CHANNELS]
+                [*from.get_unchecked(at); VECTOR_BYTES]
             }
         });
         #[unroll]
@@ -201,7 +231,7 @@ fn convolve_directly<X: GemmTypes, const WIDTH: usize, const DEPTH: usize, const
             for at in 0..DEPTH * WIDTH {
                 let (step, filter) = (at / WIDTH, at % WIDTH);
                 let input = inputs[pixel][if IS_DEPTHWISE { filter } else { step }];
-                sums[pixel][filter] = sums[pixel][filter].plus_product(input, factors[step][filter]);
+                sums[pixel][filter] = sums[pixel][filter].plus_product(input.cast(), factors[step][filter]);
             }
         }
     }

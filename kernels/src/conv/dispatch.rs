@@ -155,7 +155,12 @@ impl<X: GemmTypes> Convolution<'_, X> {
         if const { size_of::<X::A>() >= 4 } && self.conv.layout == Layout::Nchw {
             if self.is_planar_matrix(VECTOR) {
                 self.filter.densify::<VECTOR>(stream)?;
-                return PlainFlat::launch(stream, self.by_filters(self.input.tensor.as_matrix::<true, false, 1>()));
+                let problem = self.by_filters(self.input.tensor.as_matrix::<true, false, 1>());
+                return if const { size_of::<X::A>() == 4 } {
+                    PlainWide::launch(stream, problem)
+                } else {
+                    PlainFlat::launch(stream, problem)
+                };
             }
             let patches = self.with_channel_vectors::<VECTOR>(stream)?;
             return if const { size_of::<X::A>() == 4 && is_float::<X::A>() } {

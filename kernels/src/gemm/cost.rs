@@ -13,10 +13,12 @@ const FROM_MEMORY: f32 = 16.0;
 const FROM_CACHE: f32 = 40.0;
 const TO_CACHE: f32 = 24.0;
 /// From the start of a copy to its arrival, under load.
-const LATENCY: f32 = 1000.0;
+pub const LATENCY: f32 = 1000.0;
 /// From a group's start to its first product.
-const FILL: f32 = 1800.0;
+pub const FILL: f32 = 1800.0;
 pub const LAUNCH: f32 = 3500.0;
+/// Outside a CUDA graph, the host takes longer to enqueue a launch than the device to start it.
+const ENQUEUE: f32 = 7000.0;
 /// The threads that a compute unit needs to come near its rate.
 const BUSY_THREADS: f32 = 200.0;
 /// What NVIDIA's drivers add to a group's shared memory.
@@ -46,6 +48,8 @@ pub struct TileCost {
 pub struct Machine {
     pub units: usize,
     shared_bytes: usize,
+    /// What a split's second launch costs.
+    launch: f32,
     emulates: bool,
     operand_bytes: usize,
     sum_bytes: usize,
@@ -54,14 +58,26 @@ pub struct Machine {
 impl Machine {
     /// What the order of `f32` and `f64` sums is chosen for, on every device. A change here changes their bits.
     pub const REFERENCE: Self =
-        Self { units: 132, shared_bytes: 227 << 10, emulates: false, operand_bytes: 4, sum_bytes: 4 };
+        Self { units: 132, shared_bytes: 227 << 10, launch: LAUNCH, emulates: false, operand_bytes: 4, sum_bytes: 4 };
 
     pub fn of<X: GemmTypes>(device: &Device) -> Self {
         let (info, [operand_bytes, sum_bytes]) = (device.info(), [size_of::<X::A>(), size_of::<X::Sum>()]);
         let is_f32 = is_float::<X::Sum>() && sum_bytes == 4;
         let emulates = is_f32 && !info.capabilities().keeps_subnormals() && !device.fast_math();
         let (units, shared_bytes) = (info.compute_units().unwrap_or(1) as usize, info.limits().shared_bytes);
-        Self { units, shared_bytes, emulates: emulates && operand_bytes == 4, operand_bytes, sum_bytes }
+        Self {
+            units,
+            shared_bytes,
+            launch: ENQUEUE,
+            emulates: emulates && operand_bytes == 4,
+            operand_bytes,
+            sum_bytes,
+        }
+    }
+
+    /// The time to read each operand once.
+    pub fn reading(self, Size { batches, m, n, k }: Size) -> f32 {
+        batches as f32 / self.units as f32 * (m as f32 + n as f32) * k as f32 * self.operand_bytes as f32 / FROM_MEMORY
     }
 }
 
@@ -91,8 +107,7 @@ impl TileCost {
         let (splits, resident) = ((size.k as usize).div_ceil(split_len).max(1), self.resident(machine));
         let pieces = (self.tile_count(size) * splits).div_ceil(machine.units);
         let k_tiles = split_len.min(size.k as usize).div_ceil(self.size[2]) as f32;
-        let ([m, n, k], [tile_m, tile_n, tile_k]) =
-            ([size.m, size.n, size.k].map(|it| it as f32), self.size.map(|it| it as f32));
+        let ([m, n], [tile_m, tile_n, tile_k]) = ([size.m, size.n].map(|it| it as f32), self.size.map(|it| it as f32));
         let [rows, columns, bytes] = [tile_m.min(m), tile_n.min(n), machine.operand_bytes as f32];
 
         let multiplying = tile_m * tile_n * tile_k / self.rate as f32;
@@ -105,11 +120,12 @@ impl TileCost {
         let waiting = rounds * (k_tiles * alone + storing) + FILL * if self.is_persistent { 1.0 } else { rounds };
 
         let share = size.batches as f32 / machine.units as f32;
-        let reading = share * (m + n) * k * bytes / FROM_MEMORY;
         let adding_up =
-            LAUNCH + splits as f32 * (share * m * n * machine.sum_bytes as f32 / FROM_MEMORY + LATENCY / 40.0);
+            machine.launch + splits as f32 * (share * m * n * machine.sum_bytes as f32 / FROM_MEMORY + LATENCY / 40.0);
         // The three never overlap perfectly, which also breaks ties.
-        working.max(waiting).max(reading) + 0.1 * (working + waiting) + if splits > 1 { adding_up } else { 0.0 }
+        working.max(waiting).max(machine.reading(size))
+            + 0.1 * (working + waiting)
+            + if splits > 1 { adding_up } else { 0.0 }
     }
 
     /// No split, and those that fill the device's units by half, once, twice, and so on.

@@ -13,12 +13,13 @@
 //! | [`epilogue`] | Scales the sums, adds the bias, applies the activation and stores them |
 //! | [`split_k`] | Adds up the parts of a split sum |
 //!
-//! A CPU has [`panels`] instead.
+//! A CPU has [`panels`] instead, and a matrix times a vector may take [`gemv`].
 
 mod cores;
 pub mod cost;
 pub mod epilogue;
 mod feed;
+pub mod gemv;
 mod launch;
 mod layout;
 mod loader;

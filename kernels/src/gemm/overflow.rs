@@ -16,7 +16,7 @@ use crate::reduce::{Convert, Operator, Same, is_float};
 const LIMIT: u64 = i32::MAX as u64;
 
 /// Enough to fill a GPU. Each takes every so many rows of one column.
-const THREADS: usize = 1 << 18;
+const THREADS: usize = 1 << 16;
 
 /// What is added to `alpha * sum`. Either slice may be empty.
 #[derive(Arguments)]

@@ -2,11 +2,12 @@
 
 use super::operand::MatrixOperand;
 use crate::fallback::{if_it_fits, on_a_gpu};
+use crate::gemm::cost::{self, Machine};
 use crate::gemm::epilogue::Biases;
 use crate::gemm::overflow::{self, AddendsArgs};
 use crate::gemm::tiles::{PlainTall, Singles, TensorMenus};
 use crate::gemm::{Gemm, GemmTypes, Menu, OutputArgs, Size, Strided, Swapped, TensorTypes};
-use crate::gemm::{has_tensor_cores, panels, suits_wgmma};
+use crate::gemm::{gemv, has_tensor_cores, panels, suits_wgmma};
 use crate::prelude::*;
 
 /// What an entry costs, in cycles of a compute unit, where C is transposed and so is stored one at a time.
@@ -106,15 +107,32 @@ impl<X: GemmTypes> Product<'_, X> {
 }
 
 impl<X: TensorTypes> Product<'_, X> {
+    /// The operands are aligned.
+    fn in_tiles_or_as_gemv<M: Menu<X>, const VECTOR: usize>(&mut self, stream: &Stream) -> Result<()> {
+        let (device, size) = (stream.device(), self.size);
+        let is_quicker = |plan: cost::Plan| gemv::cycles::<VECTOR>(Machine::of::<X>(device), size) < plan.cycles;
+        if const { !cost::is_ordered::<X::A>() }
+            && size.m.min(size.n) == 1
+            && self.a.is_k_major()
+            && self.b.is_k_major()
+            && M::plan(device, size, None).is_some_and(is_quicker)
+        {
+            let c = self.biases.output::<X, _>(self.c.0, self.c.1, self.epilogue);
+            let problem = Gemm { size, split_len: None, a: self.a.dense(), b: self.b.dense(), c, largest: None };
+            return gemv::run::<X, VECTOR>(stream, problem);
+        }
+        self.in_tiles::<M, VECTOR>(stream)
+    }
+
     /// `VECTOR` elements take 16 bytes. It falls back on plain cores where there are none.
     pub fn on_tensor_cores<P: TensorMenus, const VECTOR: usize>(&mut self, stream: &Stream) -> Result<()> {
         let in_tiles = has_tensor_cores::<X>(stream.device()).then(|| {
             self.align::<VECTOR>(stream, const { needs_k_major::<X, P::Mma<X>>() })?;
             let lens = [self.a.strided().entries.len(), self.b.strided().entries.len()];
             if const { P::HAS_WGMMA } && suits_wgmma(stream.device(), lens) {
-                self.in_tiles::<P::Wgmma<X>, VECTOR>(stream)
+                self.in_tiles_or_as_gemv::<P::Wgmma<X>, VECTOR>(stream)
             } else {
-                self.in_tiles::<P::Mma<X>, VECTOR>(stream)
+                self.in_tiles_or_as_gemv::<P::Mma<X>, VECTOR>(stream)
             }
         });
         in_tiles.and_then(if_it_fits).unwrap_or_else(|| self.on_plain_cores(stream))
