@@ -6,7 +6,7 @@ use ambidex::MatrixElement;
 use ambidex::prelude::*;
 use anyhow::{Context, Result, ensure};
 
-cases![of_halves, of_bytes, a_fault_around_a_loop; no_device: threads_are_counted_within_a_loop_only_if_one_can_end_there];
+cases![of_halves, of_bytes, a_fault_around_a_loop; no_device: a_repeated_flag_is_a_constant, threads_are_counted_within_a_loop_only_if_one_can_end_there];
 
 const SIDE: usize = 64;
 
@@ -102,4 +102,18 @@ fn threads_are_counted_within_a_loop_only_if_one_can_end_there() -> Result<()> {
         ensure!(within.contains("!= group_size") == is_within, "{source}");
     }
     Ok(())
+}
+
+fn a_repeated_flag_is_a_constant() -> Result<()> {
+    #[kernel(group = 128)]
+    fn square<const IS_TURNED: bool>(thread: Thread, c: &mut [f32]) {
+        let (tile, mut sums) = (thread.shared::<f16, 4096>(), [[[0.0; 8]; SIDE / 16]]);
+        thread.group_matmul(&mut sums, &tile, &tile, [IS_TURNED; 2]);
+        c[thread.local_index()] = sums[0][0][0];
+    }
+    [square::kernel::<false>(), square::kernel::<true>()].into_iter().try_for_each(|kernel| {
+        let source = crate::support::cuda_for_a_recent_gpu(kernel)?;
+        ensure!(source.contains("wgmma.mma_async"), "{source}");
+        Ok(())
+    })
 }

@@ -10,6 +10,9 @@ use crate::ir::{Expr, Node, Role, Type};
 /// A deeper expression is put in a temporary. Each level takes up to three brackets in C, of which clang allows 256.
 const DEEPEST_EXPRESSION: u32 = 32;
 
+/// `[constant; n]` is written out up to this length, so that its elements stay constants.
+const LONGEST_SPELLED_OUT: usize = 4;
+
 impl Lowerer {
     pub(super) fn value(&mut self, expr: &Syntax) -> Lowered {
         self.nested(|this| this.value_of(expr))
@@ -135,6 +138,9 @@ impl Lowerer {
         let ty = Type::Array(element.ty.clone().into(), len);
         if matches!(element.node, Node::Zero | Node::Constant(0)) {
             return Ok(Expr::zero(ty));
+        }
+        if matches!(element.node, Node::Constant(_)) && len <= LONGEST_SPELLED_OUT {
+            return Ok(Expr::new(ty, Node::Build, vec![element; len]));
         }
         let element = self.share(element);
         let array = self.declare(None, Some(ty));
