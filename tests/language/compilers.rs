@@ -20,6 +20,7 @@ cases![
     a_choice_between_a_byte_and_a_constant,
     a_choice_between_a_converted_number_and_a_constant,
     hundreds_of_early_exits,
+    short_loops_with_breaks_within_each_other,
     branches_nest_as_deep_as_the_driver_takes
 ];
 
@@ -105,6 +106,38 @@ fn a_copy_reads_the_stores_before_it(device: &Device) -> Result<()> {
         ensure_same(&out, &[[[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12]]])?;
     }
     Ok(())
+}
+
+fn short_loops_with_breaks_within_each_other(device: &Device) -> Result<()> {
+    #[device]
+    fn stirred(seed: u32) -> u32 {
+        let mut cells = [seed; 28];
+        for a in 0..28 {
+            if cells[a] % 31 == 7 {
+                break;
+            }
+            for b in 0..28 {
+                if cells[b] % 29 == 5 {
+                    break;
+                }
+                for c in 0..28 {
+                    if cells[c] % 23 == 3 {
+                        break;
+                    }
+                    cells[c] = cells[c].wrapping_mul(3).wrapping_add((cells[a] ^ cells[b]) | 1);
+                }
+            }
+        }
+        cells.iter().fold(0, |all, cell| all ^ cell)
+    }
+    #[kernel]
+    fn apply(thread: Thread, out: &mut [u32]) {
+        out[thread.index()] = stirred(thread.index() as u32);
+    }
+    ensure_same(
+        &output(device, 32, |stream, out| stream.launch(32, apply(out)))?,
+        &Vec::from_iter((0..32).map(stirred)),
+    )
 }
 
 fn hundreds_of_early_exits(device: &Device) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use super::{kernel_of, needs_compiler, portable};
 use crate::support::checks::{ensure_all, ensure_refused, ensure_same};
+use crate::support::skip_unless;
 use ambidex::prelude::*;
 use anyhow::Result;
 
@@ -10,7 +11,9 @@ cases![
     a_copy_reads_the_stores_before_it,
     a_choice_between_a_converted_number_and_a_constant,
     conversions_keep_their_rounding,
+    a_negative_constant_saturates,
     deep_branches_run_or_are_refused,
+    a_short_loop_with_a_break_within_deep_branches,
 ];
 
 const THREADS: i32 = 8;
@@ -80,6 +83,25 @@ fn conversions_keep_their_rounding(device: &Device) -> Result<()> {
     check(device, "", body, |x| (x as f32 / 4.0).ceil() as i32 + 2 * x.signum())
 }
 
+fn a_negative_constant_saturates(device: &Device) -> Result<()> {
+    skip_unless(!super::is_cuda(device), "CUDA C has no such conversions")?;
+    let body =
+        "out[i] = x[i] + convert_uint_sat(-40000.7f) + convert_uchar_sat(-129.0f) + (int)convert_ulong_sat(-2.0f)
+        + convert_ushort2_sat_rtp((float2)(x[i], -1.5f)).y + convert_uchar_sat(300.0f);";
+    check(device, "", body, |x| x + 255)
+}
+
+fn a_short_loop_with_a_break_within_deep_branches(device: &Device) -> Result<()> {
+    let exits = String::from_iter((100..160).map(|value| format!("if (x[i] == {value}) return; out[i]++;")));
+    let counters = [("int j;", "j"), ("signed char j;", "j"), ("float j;", "j"), ("struct { int j; } own;", "own.j")];
+    counters.into_iter().try_for_each(|(declaration, j)| {
+        let body = format!(
+            "{declaration} {exits} for ({j} = 0; {j} < 32; {j}++) {{ if (x[i] + 28 == {j}) break; out[i]++; }}"
+        );
+        check(device, "", &body, |x| 60 + x + 28)
+    })
+}
+
 fn deep_branches_run_or_are_refused(device: &Device) -> Result<()> {
     needs_compiler(device)?;
     for count in [60, 200] {
@@ -97,7 +119,7 @@ fn deep_branches_run_or_are_refused(device: &Device) -> Result<()> {
         ];
         for (helpers, body) in deep {
             if count as usize > device.info().limits().branch_depth {
-                ensure_refused(device.compile(&source_of(&helpers, &body)), &[&"branches nest", &72])?;
+                ensure_refused(device.compile(&source_of(&helpers, &body)), &[&"branches nest", &80])?;
             } else {
                 check(device, &helpers, &body, |x| 2 * x)?;
             }

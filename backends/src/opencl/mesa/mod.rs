@@ -1,10 +1,13 @@
 //! Steers programs round the defects of Mesa's optimizer. Its binary is a header and SPIR-V from before that has run, so a
 //! program is built, mended and loaded again.
 
+mod blocks;
 mod conversions;
 mod copies;
 mod nesting;
+mod numbers;
 mod spirv;
+mod unrolling;
 
 use crate::{BackendError, BackendResult, ErrorKind};
 use spirv::Module;
@@ -19,17 +22,21 @@ pub(super) fn mended(binary: &[u8], is_raw: bool, branch_depth: usize) -> Backen
     let unreadable = || BackendError::new(ErrorKind::Other, "Mesa's binary has an unknown form, and cannot be mended");
     let mut module = Module::parse(code).ok_or_else(unreadable)?;
     if is_raw {
-        let (depth, limit) = (nesting::depth(&module), branch_depth - IN_THE_LIBRARY);
-        if depth > limit {
+        let depth = nesting::depth(&module) + IN_THE_LIBRARY;
+        if depth > branch_depth {
             let message = format!(
-                "error: branches nest {depth} deep, and this driver takes {limit}. Each `case`, `&&` and `||` counts, and \
+                "error: branches nest {depth} deep, with {IN_THE_LIBRARY} for the built-in functions, and this driver takes \
+                 {branch_depth}. Each `case`, `&&` and `||` counts, and \
                  so does a `return`, `break` or `continue` for all that it skips"
             );
             return Err(BackendError::new(ErrorKind::Compile, message));
         }
         copies::keep_their_sources(&mut module);
     }
-    conversions::hide_from_phis(&mut module);
+    conversions::mend(&mut module);
+    if branch_depth < usize::MAX {
+        unrolling::forbid(&mut module);
+    }
     let mended = module.to_bytes();
     if mended == code {
         return Ok(None);

@@ -7,14 +7,18 @@ const BOUND: usize = 3;
 
 /// Opcodes, by the specification's names.
 pub mod op {
+    pub const EXT_INST_IMPORT: u16 = 11;
+    pub const EXT_INST: u16 = 12;
     pub const TYPE_INT: u16 = 21;
     pub const TYPE_FLOAT: u16 = 22;
     pub const TYPE_VECTOR: u16 = 23;
     pub const CONSTANT: u16 = 43;
     pub const CONSTANT_COMPOSITE: u16 = 44;
+    pub const CONSTANT_NULL: u16 = 46;
     pub const FUNCTION: u16 = 54;
     pub const FUNCTION_END: u16 = 56;
     pub const FUNCTION_CALL: u16 = 57;
+    pub const VARIABLE: u16 = 59;
     pub const STORE: u16 = 62;
     pub const COPY_MEMORY: u16 = 63;
     pub const COPY_MEMORY_SIZED: u16 = 64;
@@ -73,6 +77,25 @@ impl Module {
             [(operands.len() as u32 + 1) << 16 | u32::from(*opcode)].into_iter().chain(operands.iter().copied())
         });
         self.header.into_iter().chain(body).flat_map(u32::to_ne_bytes).collect()
+    }
+
+    /// The instructions of each, without its end.
+    pub fn functions(&self) -> impl Iterator<Item = &[Instruction]> {
+        self.code.split(|it| it.opcode == op::FUNCTION_END).filter(|code| code.iter().any(|it| it.opcode == op::LABEL))
+    }
+
+    /// The id of the set of instructions that has OpenCL's built-in functions.
+    pub fn opencl_library(&self) -> Option<Id> {
+        let start = [b"Open", b"CL.s"].map(|word| u32::from_le_bytes(*word));
+        let mut imports = self.declarations.iter().filter(|it| it.opcode == op::EXT_INST_IMPORT);
+        imports.find(|it| it.operands[1..].starts_with(&start)).map(|it| it.operands[0])
+    }
+
+    /// Adds an instruction that gives a value.
+    pub fn compute(&mut self, opcode: u16, ty: Id, arguments: &[Id]) -> Id {
+        let id = self.new_id();
+        self.code.push(Instruction { opcode, operands: [&[ty, id], arguments].concat() });
+        id
     }
 
     pub fn new_id(&mut self) -> Id {
