@@ -57,7 +57,6 @@ impl Emitter<'_> {
             let report = self.final_report(coarsening);
             let report = if self.reports_in_place { ";" } else { &report };
             ["return;", "fault:"].into_iter().for_each(|line| self.body.unmarked(line));
-            self.finish_matmuls();
             self.body.unmarked(report);
         }
 

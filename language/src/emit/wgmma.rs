@@ -143,7 +143,7 @@ impl Emitter<'_> {
         self.has_wgmma().then(|| wait(pending.unwrap_or(0).min(7), "").into())
     }
 
-    /// For the ways out of the kernel.
+    /// For the kernel's end.
     pub(super) fn finish_matmuls(&mut self) {
         if self.has_wgmma() {
             self.body.unmarked(&wait(0, ""));
@@ -178,12 +178,17 @@ impl Emitter<'_> {
         self.accumulators.has_all_threads = false;
     }
 
-    /// Prints statements, after a wait for any sums that they name. Those with a product in them wait further in.
+    /// Prints statements, after a wait if they name any sums or can fault. Those with a product in them wait further in.
+    ///
+    /// A lane that faults cannot wait by itself: the instruction needs its whole subgroup, which may be at a barrier.
     pub(super) fn after_their_sums(&mut self, statements: &[Stmt], print: impl FnOnce(&mut Self)) {
         if !self.has_wgmma() || self.accumulators.is_covered {
             return print(self);
         }
         let multiplies = ir::any(statements, &|statement| sums_of(self.program, statement).is_some());
+        if !multiplies && ir::any(statements, &Stmt::can_fault) {
+            self.body.unmarked(&wait(0, ""));
+        }
         for sums in self.accumulators.all.clone() {
             let is_sums = |expr: &Expr| expr.node == sums.node;
             let names = |statement: &Stmt| statement.expressions().into_iter().any(|expr| expr.any(&is_sums));

@@ -100,6 +100,8 @@ fn threads_are_counted_within_a_loop_only_if_one_can_end_there() -> Result<()> {
         let source = crate::support::cuda_for_a_recent_gpu(kernel)?;
         let (_, within) = source.split_once("round_ =").context("the loop has no counter")?;
         ensure!(within.contains("!= group_size") == is_within, "{source}");
+        let (_, after_a_fault) = source.split_once("\n    fault:").context("it has no label for faults")?;
+        ensure!(!after_a_fault.contains("wgmma"), "{source}");
     }
     Ok(())
 }
