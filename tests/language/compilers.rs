@@ -11,6 +11,7 @@ use anyhow::{Result, ensure};
 
 cases![
     extreme_constants_are_like_variables,
+    a_constant_zero_keeps_infinities_and_signs,
     a_choice_of_buffers_reads_what_was_just_written,
     a_chosen_reference_sees_writes_to_its_target,
     a_byte_wraps_before_it_is_compared,
@@ -284,4 +285,20 @@ fn extreme_constants_are_like_variables(device: &Device) -> Result<()> {
         Ok(())
     }
     check::<f32>(device).and_then(|()| check::<f64>(device))
+}
+
+fn a_constant_zero_keeps_infinities_and_signs(device: &Device) -> Result<()> {
+    #[device]
+    fn with_zero(x: f32) -> [u32; 7] {
+        let zeros = [0.0; 8];
+        [x * 0.0, x * -0.0, x / 0.0, 0.0 / x, x + 0.0, 0.0 - x, x.mul_add(1.0, zeros[5])]
+            .map(|result| if result.is_nan() { u32::MAX } else { result.to_bits() })
+    }
+    #[kernel]
+    fn apply(thread: Thread, x: &[f32], out: &mut [[u32; 7]]) {
+        out[thread.index()] = with_zero(x[thread.index()]);
+    }
+    let x = [0.0, -0.0, 1.0, -2.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
+    let out = output(device, x.len(), |stream, out| stream.launch(x.len(), apply(&stream.upload(&x)?, out)))?;
+    ensure_same(&out, &x.map(with_zero))
 }

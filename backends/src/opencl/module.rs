@@ -15,7 +15,7 @@ use ocl::ffi::{self, cl_program};
 use parking_lot::Mutex;
 use std::{
     ffi::{CStr, CString},
-    ptr::null_mut,
+    ptr::{null, null_mut},
 };
 
 const PTX_TRIAL: &str = r#"__kernel void trial(__global uint* out) { asm volatile("membar.gl;" ::: "memory"); }"#;
@@ -59,6 +59,11 @@ const FLOATS_IN_ORDER: &str = "#ifndef __FAST_RELAXED_MATH__
 const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
 const MOST_REGISTERS: &str = "-cl-nv-maxrregcount";
 
+enum Stage {
+    Compiled,
+    Linked,
+}
+
 struct ClProgram {
     program: cl_program,
     options: CString,
@@ -70,11 +75,25 @@ impl ClProgram {
     /// # Safety
     ///
     /// The program is live and belongs to the context, and this takes it over.
-    unsafe fn build(context: &ClContext, program: cl_program, options: &CStr) -> BackendResult<ModuleHandle> {
+    unsafe fn build(
+        context: &ClContext,
+        program: cl_program,
+        options: &CStr,
+        until: Stage,
+    ) -> BackendResult<ModuleHandle> {
         let module = Self { program, options: options.to_owned(), kernels: Mutex::default() };
         let device = context.device.id;
         // SAFETY: the program is live. With no callback the build is over when the call returns.
-        match unsafe { call!(clBuildProgram(program, 1, &device, options.as_ptr(), None, null_mut())) } {
+        let outcome = unsafe {
+            let options = options.as_ptr();
+            match until {
+                Stage::Compiled => {
+                    call!(clCompileProgram(program, 1, &device, options, 0, null(), null(), None, null_mut()))
+                }
+                Stage::Linked => call!(clBuildProgram(program, 1, &device, options, None, null_mut())),
+            }
+        };
+        match outcome {
             Ok(()) => Ok(ModuleHandle::from_ptr(Box::into_raw(Box::new(module)))),
             Err(error) if error.kind() != ErrorKind::Other => Err(error),
             Err(error) => {
@@ -155,10 +174,9 @@ pub(super) fn compile(context: &ClContext, source: &str, options: &CompileOption
     }
     // SAFETY: the module was just made, and has no other user. What is loaded is its binary, for the same device.
     unsafe {
-        let mended = binary(module).and_then(|it| mesa::mended(&it, options.raw, context.device.branch_depth()));
-        let Some(mended) = mended.transpose() else { return Ok(module) };
+        let compiled = binary(module);
         unload(module);
-        load(context, &mended?)
+        load(context, &mesa::mended(&compiled?, options.raw, context.device.branch_depth())?)
     }
 }
 
@@ -196,8 +214,14 @@ fn build_source(context: &ClContext, source: &CStr, flags: &[String]) -> Backend
     let options = c_string(&options)?;
     // SAFETY: there is one string, which ends in zero and is copied at once.
     unsafe {
-        let program = create!(clCreateProgramWithSource(context.raw, 1, &source.as_ptr(), std::ptr::null()))?;
-        ClProgram::build(context, program, &options)
+        let program = create!(clCreateProgramWithSource(context.raw, 1, &source.as_ptr(), null()))?;
+        // Mesa's is linked once it has been mended.
+        ClProgram::build(
+            context,
+            program,
+            &options,
+            if context.device.is_mesas() { Stage::Compiled } else { Stage::Linked },
+        )
     }
 }
 
@@ -221,7 +245,7 @@ pub(super) unsafe fn load(context: &ClContext, binary: &[u8]) -> BackendResult<M
     // SAFETY: there is one device and one binary, which is copied at once.
     unsafe {
         let program = create!(clCreateProgramWithBinary(context.raw, 1, &device, &len, &bytes, null_mut()))?;
-        ClProgram::build(context, program, options)
+        ClProgram::build(context, program, options, Stage::Linked)
     }
 }
 

@@ -8,7 +8,7 @@
 //!
 //! It also cancels the conversions in `(long)(float)n`, rounding and all, and makes `convert_uint_sat(-2.0f)` wrap.
 
-use super::numbers::{hide, numbers};
+use super::numbers::{Veil, numbers};
 use super::spirv::{Instruction, Module, op};
 use std::collections::HashMap;
 
@@ -16,7 +16,7 @@ use std::collections::HashMap;
 const FMAX: u32 = 27;
 
 /// Hides the result of each such conversion, and keeps negative floats from one to an unsigned type.
-pub fn mend(module: &mut Module) {
+pub fn mend(module: &mut Module, veil: Veil) {
     let (numbers, library, mut renamed) = (numbers(module), module.opencl_library(), HashMap::new());
     let is_narrow = |id| numbers.get(&id).is_some_and(|number| number.bits < 32);
     for mut instruction in std::mem::take(&mut module.code) {
@@ -36,7 +36,7 @@ pub fn mend(module: &mut Module) {
             [ty, result, operand] if is_at_risk(operand) && !is_narrow(ty) => {
                 let converted = module.compute(*opcode, ty, &[operand]);
                 renamed.insert(result, converted);
-                hide(module, numbers[&ty], converted, result);
+                veil.hide_as(module, numbers[&ty], converted, result);
             }
             _ => module.code.push(instruction),
         }

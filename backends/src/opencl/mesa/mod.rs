@@ -1,5 +1,5 @@
 //! Steers programs round the defects of Mesa's optimizer. Its binary is a header and SPIR-V from before that has run, so a
-//! program is built, mended and loaded again.
+//! program is compiled, mended, and only then linked.
 
 mod blocks;
 mod conversions;
@@ -8,17 +8,21 @@ mod nesting;
 mod numbers;
 mod spirv;
 mod unrolling;
+mod zeros;
 
 use crate::{BackendError, BackendResult, ErrorKind};
+use numbers::Veil;
 use spirv::Module;
 
 /// What the branches in a library function may add.
 const IN_THE_LIBRARY: usize = 8;
 
-/// The binary to load in place of this one, if it needs mending. The emitter has already seen to a Rust kernel's copies and
+/// The binary to load in place of this one, which is the same if it has no SPIR-V. The emitter has already seen to a Rust kernel's copies and
 /// to its branches, which can nest `branch_depth` deep.
-pub(super) fn mended(binary: &[u8], is_raw: bool, branch_depth: usize) -> BackendResult<Option<Vec<u8>>> {
-    let Some((header, code)) = spirv::find(binary).map(|start| binary.split_at(start)) else { return Ok(None) };
+pub(super) fn mended(binary: &[u8], is_raw: bool, branch_depth: usize) -> BackendResult<Vec<u8>> {
+    let Some((header, code)) = spirv::find(binary).map(|start| binary.split_at(start)) else {
+        return Ok(binary.to_vec());
+    };
     let unreadable = || BackendError::new(ErrorKind::Other, "Mesa's binary has an unknown form, and cannot be mended");
     let mut module = Module::parse(code).ok_or_else(unreadable)?;
     if is_raw {
@@ -33,16 +37,15 @@ pub(super) fn mended(binary: &[u8], is_raw: bool, branch_depth: usize) -> Backen
         }
         copies::keep_their_sources(&mut module);
     }
-    conversions::mend(&mut module);
+    let veil = Veil::new(&mut module);
+    conversions::mend(&mut module, veil);
+    zeros::hide(&mut module, veil);
     if branch_depth < usize::MAX {
-        unrolling::forbid(&mut module);
+        unrolling::forbid(&mut module, veil);
     }
     let mended = module.to_bytes();
-    if mended == code {
-        return Ok(None);
-    }
     // The header gives the code's length, at a place that depends on Mesa's version.
     let [old_len, new_len] = [code.len(), mended.len()].map(|len| (len as u32).to_ne_bytes());
     let at = header.windows(old_len.len()).position(|field| field == old_len).ok_or_else(unreadable)?;
-    Ok(Some([&header[..at], &new_len, &header[at + new_len.len()..], &mended].concat()))
+    Ok([&header[..at], &new_len, &header[at + new_len.len()..], &mended].concat())
 }

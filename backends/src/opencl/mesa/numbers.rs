@@ -3,6 +3,11 @@
 use super::spirv::{Id, Instruction, Module, op};
 use std::collections::HashMap;
 
+/// The specification's numbers for a storage class, a decoration and a built-in variable.
+const INPUT: u32 = 1;
+const BUILT_IN: u32 = 11;
+const WORK_DIM: u32 = 30;
+
 #[derive(Clone, Copy)]
 pub struct Number {
     pub ty: Id,
@@ -27,17 +32,44 @@ pub fn numbers(module: &Module) -> HashMap<Id, Number> {
     numbers
 }
 
-/// Defines `result` as `(x | 1) + (x & 1) - 1` on the value's bits. Mesa cannot see that this is `x`, but LLVM after it can.
-pub fn hide(module: &mut Module, Number { ty, bits, len }: Number, value: Id, result: Id) {
-    let mut integer = module.declare(op::TYPE_INT, &[], &[bits, 0]);
-    let mut one = module.declare(op::CONSTANT, &[integer], &[1, 0][..bits.div_ceil(32) as usize]);
-    if let Some(len) = len {
-        integer = module.declare(op::TYPE_VECTOR, &[], &[integer, len]);
-        one = module.declare(op::CONSTANT_COMPOSITE, &[integer], &vec![one; len as usize]);
+/// A zero that is known only at run time: the launch's number of axes, over four.
+#[derive(Clone, Copy)]
+pub struct Veil {
+    work_dim: Id,
+}
+
+impl Veil {
+    pub fn new(module: &mut Module) -> Self {
+        let word = module.declare(op::TYPE_INT, &[], &[32, 0]);
+        let (pointer, work_dim) = (module.declare(op::TYPE_POINTER, &[], &[INPUT, word]), module.new_id());
+        let declarations = &mut module.declarations;
+        declarations.push(Instruction { opcode: op::VARIABLE, operands: vec![pointer, work_dim, INPUT] });
+        declarations.iter_mut().filter(|it| it.opcode == op::ENTRY_POINT).for_each(|it| it.operands.push(work_dim));
+        let types =
+            declarations.iter().take_while(|it| !(op::TYPE_VOID..=op::TYPE_POINTER).contains(&it.opcode)).count();
+        declarations.insert(types, Instruction { opcode: op::DECORATE, operands: vec![work_dim, BUILT_IN, WORK_DIM] });
+        Self { work_dim }
     }
-    let x = module.compute(op::BITCAST, integer, &[value]);
-    let parts = [op::BITWISE_OR, op::BITWISE_AND].map(|opcode| module.compute(opcode, integer, &[x, one]));
-    let sum = module.compute(op::I_ADD, integer, &parts);
-    let same = module.compute(op::I_SUB, integer, &[sum, one]);
-    module.code.push(Instruction { opcode: op::BITCAST, operands: vec![ty, result, same] });
+
+    /// Defines `result` as the same number, of which the optimizer then knows nothing.
+    pub fn hide_as(self, module: &mut Module, Number { ty, bits, len }: Number, value: Id, result: Id) {
+        let [word, mut integer] = [32, bits].map(|bits| module.declare(op::TYPE_INT, &[], &[bits, 0]));
+        let shift = [module.compute(op::LOAD, word, &[self.work_dim]), module.declare(op::CONSTANT, &[word], &[2])];
+        let mut zero = module.compute(op::SHIFT_RIGHT_LOGICAL, word, &shift);
+        if bits != 32 {
+            zero = module.compute(op::U_CONVERT, integer, &[zero]);
+        }
+        if let Some(len) = len {
+            integer = module.declare(op::TYPE_VECTOR, &[], &[integer, len]);
+            zero = module.compute(op::COMPOSITE_CONSTRUCT, integer, &vec![zero; len as usize]);
+        }
+        let bits = module.compute(op::BITCAST, integer, &[value]);
+        let same = module.compute(op::BITWISE_XOR, integer, &[bits, zero]);
+        module.code.push(Instruction { opcode: op::BITCAST, operands: vec![ty, result, same] });
+    }
+
+    pub fn hide(self, module: &mut Module, number: Number, value: &mut Id) {
+        let hidden = module.new_id();
+        self.hide_as(module, number, std::mem::replace(value, hidden), hidden);
+    }
 }

@@ -2,12 +2,12 @@
 //! depth, and loops within loops take minutes to compile.
 
 use super::blocks::{blocks, loops};
-use super::numbers::{hide, numbers};
+use super::numbers::{Veil, numbers};
 use super::spirv::{Id, Instruction, Module, op};
 use std::collections::HashMap;
 
 /// Hides whatever such a loop may count with.
-pub fn forbid(module: &mut Module) {
+pub fn forbid(module: &mut Module, veil: Veil) {
     let numbers = numbers(module);
     let mut may_count = module.functions().flat_map(stores_that_may_count).collect::<Vec<_>>().into_iter();
     for mut instruction in std::mem::take(&mut module.code) {
@@ -15,8 +15,7 @@ pub fn forbid(module: &mut Module) {
             && may_count.next() == Some(true)
             && let Some(&number) = numbers.get(&instruction.operands[1])
         {
-            let hidden = module.new_id();
-            hide(module, number, std::mem::replace(&mut instruction.operands[1], hidden), hidden);
+            veil.hide(module, number, &mut instruction.operands[1]);
         }
         module.code.push(instruction);
     }
