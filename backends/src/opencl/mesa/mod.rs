@@ -17,8 +17,9 @@ use spirv::Module;
 /// What the branches in a library function may add.
 const IN_THE_LIBRARY: usize = 8;
 
-/// The binary to load in place of this one, which is the same if it has no SPIR-V. The emitter has already seen to a Rust kernel's copies and
-/// to its branches, which can nest `branch_depth` deep.
+/// The binary to load in place of this one, which is the same if it has no SPIR-V.
+///
+/// Branches can nest `branch_depth` deep. In a Rust kernel, the emitter has already seen to that and to the copies.
 pub(super) fn mended(binary: &[u8], is_raw: bool, branch_depth: usize) -> BackendResult<Vec<u8>> {
     let Some((header, code)) = spirv::find(binary).map(|start| binary.split_at(start)) else {
         return Ok(binary.to_vec());
@@ -29,9 +30,9 @@ pub(super) fn mended(binary: &[u8], is_raw: bool, branch_depth: usize) -> Backen
         let depth = nesting::depth(&module) + IN_THE_LIBRARY;
         if depth > branch_depth {
             let message = format!(
-                "error: branches nest {depth} deep, with {IN_THE_LIBRARY} for the built-in functions, and this driver takes \
-                 {branch_depth}. Each `case`, `&&` and `||` counts, and \
-                 so does a `return`, `break` or `continue` for all that it skips"
+                "error: branches nest {depth} deep, with {IN_THE_LIBRARY} for the built-in functions, and this driver \
+                 takes {branch_depth}. Each `case`, `&&` and `||` counts, and so does a `return`, `break` or \
+                 `continue` for all that it skips"
             );
             return Err(BackendError::new(ErrorKind::Compile, message));
         }
