@@ -1085,7 +1085,6 @@ typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 static inline void barrier_u32(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 typedef struct { i8 __local* start; u64 len; } Slice_;
 typedef struct { i8 at[4]; } Array_i8_4_;
-typedef struct { u8 at[4]; } Array_u8_4_;
 typedef struct { i32 at[8]; } Array_i32_8_;
 typedef struct { Array_i32_8_ at[1]; } Array_Array_i32_8_1_;
 typedef struct { Array_Array_i32_8_1_ at[1]; } Array_Array_Array_i32_8_1_1_;
@@ -1162,29 +1161,26 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
     u64 t10 = 0;
     Array_i8_4_ t11;
     u64 t12 = 0;
-    Array_u8_4_ t13;
-    u64 t14 = 0;
-    Array_i8_4_ t15;
-    Array_u8_4_ t16;
-    i32 t17 = 0;
-    i32 t18 = 0;
-    Array_i32_8_ t19;
-    u64 t20 = 0;
+    Array_i8_4_ t13;
+    i32 t14 = 0;
+    i32 t15 = 0;
+    Array_i32_8_ t16;
+    u64 t17 = 0;
     Array_Array_Array_i32_8_1_1_ sums_;
-    Slice_ t22;
+    Slice_ t19;
+    u64 t20 = 0;
+    Slice_ t21;
+    u64 t22 = 0;
     u64 t23 = 0;
-    Slice_ t24;
+    u64 t24 = 0;
     u64 t25 = 0;
     u64 t26 = 0;
     u64 t27 = 0;
     u64 t28 = 0;
     u64 t29 = 0;
-    u64 t30 = 0;
-    u64 t31 = 0;
+    Array_i32_8_ t30;
+    Array_i32_8_ t31;
     u64 t32 = 0;
-    Array_i32_8_ t33;
-    Array_i32_8_ t34;
-    u64 t35 = 0;
     {
 #line 94 "tests/snapshots/kernels.rs"
         t6 = (local_index % 32ul) * 16ul;
@@ -1240,53 +1236,44 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
             }
         }
 #line 98
-        t15 = t11;
+        t13 = t11;
 #line 98
-        t14 = 0ul;
-        #pragma unroll
-        for (; t14 < 4ul; t14 = t14 + 1ul) {
-#line 98
-            t13.at[t14] = ((u8)1);
-        }
-#line 98
-        t16 = t13;
-#line 98
-        t17 = 0;
+        t14 = 0;
         {
 #line 98
-            asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(t17) : "r"(((((u32)((u8)t15.at[0ul])) | (((u32)((u8)t15.at[1ul])) << 8)) | (((u32)((u8)t15.at[2ul])) << 16)) | (((u32)((u8)t15.at[3ul])) << 24)), "r"(((((u32)t16.at[0ul]) | (((u32)t16.at[1ul]) << 8)) | (((u32)t16.at[2ul]) << 16)) | (((u32)t16.at[3ul]) << 24)));
+            asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(t14) : "r"(((((u32)((u8)t13.at[0ul])) | (((u32)((u8)t13.at[1ul])) << 8)) | (((u32)((u8)t13.at[2ul])) << 16)) | (((u32)((u8)t13.at[3ul])) << 24)), "r"(((1u | (1u << 8)) | (1u << 16)) | (1u << 24)));
         }
 #line 98
-        t18 = t17;
+        t15 = t14;
 #line 98
-        t20 = 0ul;
+        t17 = 0ul;
         #pragma unroll
-        for (; t20 < 8ul; t20 = t20 + 1ul) {
+        for (; t17 < 8ul; t17 = t17 + 1ul) {
 #line 98
-            t19.at[t20] = t18;
+            t16.at[t17] = t15;
         }
 #line 98
-        sums_ = ((Array_Array_Array_i32_8_1_1_){{((Array_Array_i32_8_1_){{t19}})}});
-        t22 = tile_2_;
+        sums_ = ((Array_Array_Array_i32_8_1_1_){{((Array_Array_i32_8_1_){{t16}})}});
+        t19 = tile_2_;
 #line 99
-        t23 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 32ul), saturating_mul_u64(saturating_sub_u64(32ul, 1ul), 1ul));
+        t20 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 32ul), saturating_mul_u64(saturating_sub_u64(32ul, 1ul), 1ul));
 #line 99
-        t24 = tile_2_;
+        t21 = tile_2_;
 #line 99
-        t25 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 32ul), saturating_mul_u64(saturating_sub_u64(32ul, 1ul), 1ul));
+        t22 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 32ul), saturating_mul_u64(saturating_sub_u64(32ul, 1ul), 1ul));
         {
 #line 99
             const u32 lane = (u32)local_index % 32;
 #line 99
             if (subgroup_ballot_bool(1, 0) != ~0u) return;
 #line 99
-            const u32 tile0 = (u32)(u64)(t22.start);
+            const u32 tile0 = (u32)(u64)(t19.start);
 #line 99
             const u32 own0 = (u32)0 * 1 + lane % 8 * 32 + lane / 16 % 2 * 16 + lane / 8 % 2 * 256;
 #line 99
             u32 tiles0[1][4];
 #line 99
-            const u32 tile1 = (u32)(u64)(t24.start);
+            const u32 tile1 = (u32)(u64)(t21.start);
 #line 99
             const u32 own1 = (u32)0 * 1 + lane % 8 * 32 + lane / 8 % 2 * 16 + lane / 16 % 2 * 256;
 #line 99
@@ -1301,51 +1288,51 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
             asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : "+r"(sums_.at[0ul].at[0ul].at[4ul]), "+r"(sums_.at[0ul].at[0ul].at[5ul]), "+r"(sums_.at[0ul].at[0ul].at[6ul]), "+r"(sums_.at[0ul].at[0ul].at[7ul]) : "r"(tiles0[0][0]), "r"(tiles0[0][1]), "r"(tiles0[0][2]), "r"(tiles0[0][3]), "r"(tiles1[0][2]), "r"(tiles1[0][3]));
         }
 #line 100
-        t32 = (local_index % 32ul) * 8ul;
+        t29 = (local_index % 32ul) * 8ul;
 #line 100
-        t33 = sums_.at[0ul].at[0ul];
+        t30 = sums_.at[0ul].at[0ul];
 #line 100
-        t34 = t33;
+        t31 = t30;
 #line 100
-        if (!((t32 <= c_len_) & ((t32 + 8ul) <= c_len_))) {
+        if (!((t29 <= c_len_) & ((t29 + 8ul) <= c_len_))) {
 #line 100
-            if (!(t32 <= c_len_)) { fault_site = 9; fault0 = t32; fault1 = c_len_; goto fault; }
+            if (!(t29 <= c_len_)) { fault_site = 9; fault0 = t29; fault1 = c_len_; goto fault; }
 #line 100
-            if (!((t32 + 8ul) <= c_len_)) { fault_site = 10; fault0 = t32 + 8ul; fault1 = c_len_; goto fault; }
+            if (!((t29 + 8ul) <= c_len_)) { fault_site = 10; fault0 = t29 + 8ul; fault1 = c_len_; goto fault; }
         }
 #line 100
-        if (__builtin_expect(((u32)(u64)(c_ + t32) & 15) == 0, 1)) {
+        if (__builtin_expect(((u32)(u64)(c_ + t29) & 15) == 0, 1)) {
 #line 100
-            __global uint4* const wide = (__global uint4*)(c_ + t32);
+            __global uint4* const wide = (__global uint4*)(c_ + t29);
 #line 100
             uint4 vector;
 #line 100
-            vector.x = (u32)t34.at[0ul];
+            vector.x = (u32)t31.at[0ul];
 #line 100
-            vector.y = (u32)t34.at[1ul];
+            vector.y = (u32)t31.at[1ul];
 #line 100
-            vector.z = (u32)t34.at[2ul];
+            vector.z = (u32)t31.at[2ul];
 #line 100
-            vector.w = (u32)t34.at[3ul];
+            vector.w = (u32)t31.at[3ul];
 #line 100
             wide[0] = vector;
 #line 100
-            vector.x = (u32)t34.at[4ul];
+            vector.x = (u32)t31.at[4ul];
 #line 100
-            vector.y = (u32)t34.at[5ul];
+            vector.y = (u32)t31.at[5ul];
 #line 100
-            vector.z = (u32)t34.at[6ul];
+            vector.z = (u32)t31.at[6ul];
 #line 100
-            vector.w = (u32)t34.at[7ul];
+            vector.w = (u32)t31.at[7ul];
 #line 100
             wide[1] = vector;
         } else {
 #line 100
-            t35 = 0ul;
+            t32 = 0ul;
             #pragma unroll
-            for (; t35 < 8ul; t35 = t35 + 1ul) {
+            for (; t32 < 8ul; t32 = t32 + 1ul) {
 #line 100
-                (c_ + t32)[t35] = t34.at[t35];
+                (c_ + t29)[t32] = t31.at[t32];
             }
         }
     }

@@ -914,7 +914,6 @@ static __device__ __forceinline__ u64 saturating_sub_u64(u64 a, u64 b) { return 
 #endif
 typedef struct { i8 at[4]; } Array_i8_4_;
 static __device__ __forceinline__ i8 from_bits_i8(u8 bits) { return (i8)bits; }
-typedef struct { u8 at[4]; } Array_u8_4_;
 typedef struct { i32 at[8]; } Array_i32_8_;
 typedef struct { Array_i32_8_ at[1]; } Array_Array_i32_8_1_;
 typedef struct { Array_Array_i32_8_1_ at[1]; } Array_Array_Array_i32_8_1_1_;
@@ -1020,57 +1019,46 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
             }
         }
 #line 98
-        Array_i8_4_ t15 = t11;
+        Array_i8_4_ t13 = t11;
 #line 98
-        Array_u8_4_ t13;
-#line 98
-        u64 t14 = 0ull;
-        #pragma unroll
-        for (; t14 < 4ull; t14 = t14 + 1ull) {
-#line 98
-            t13.at[t14] = ((u8)1);
-        }
-#line 98
-        Array_u8_4_ t16 = t13;
-#line 98
-        i32 t17 = 0;
+        i32 t14 = 0;
         {
 #line 98
-            asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(t17) : "r"(((((u32)((u8)t15.at[0ull])) | (((u32)((u8)t15.at[1ull])) << 8)) | (((u32)((u8)t15.at[2ull])) << 16)) | (((u32)((u8)t15.at[3ull])) << 24)), "r"(((((u32)t16.at[0ull]) | (((u32)t16.at[1ull]) << 8)) | (((u32)t16.at[2ull]) << 16)) | (((u32)t16.at[3ull]) << 24)));
+            asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(t14) : "r"(((((u32)((u8)t13.at[0ull])) | (((u32)((u8)t13.at[1ull])) << 8)) | (((u32)((u8)t13.at[2ull])) << 16)) | (((u32)((u8)t13.at[3ull])) << 24)), "r"(((1u | (1u << 8)) | (1u << 16)) | (1u << 24)));
         }
 #line 98
-        i32 t18 = t17;
+        i32 t15 = t14;
 #line 98
-        Array_i32_8_ t19;
+        Array_i32_8_ t16;
 #line 98
-        u64 t20 = 0ull;
+        u64 t17 = 0ull;
         #pragma unroll
-        for (; t20 < 8ull; t20 = t20 + 1ull) {
+        for (; t17 < 8ull; t17 = t17 + 1ull) {
 #line 98
-            t19.at[t20] = t18;
+            t16.at[t17] = t15;
         }
 #line 98
-        Array_Array_Array_i32_8_1_1_ sums_ = Array_Array_Array_i32_8_1_1_{{Array_Array_i32_8_1_{{t19}}}};
-        Slice_ t22 = tile_2_;
+        Array_Array_Array_i32_8_1_1_ sums_ = Array_Array_Array_i32_8_1_1_{{Array_Array_i32_8_1_{{t16}}}};
+        Slice_ t19 = tile_2_;
 #line 99
-        u64 t23 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ull, 1ull), 32ull), saturating_mul_u64(saturating_sub_u64(32ull, 1ull), 1ull));
+        u64 t20 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ull, 1ull), 32ull), saturating_mul_u64(saturating_sub_u64(32ull, 1ull), 1ull));
 #line 99
-        Slice_ t24 = tile_2_;
+        Slice_ t21 = tile_2_;
 #line 99
-        u64 t25 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ull, 1ull), 32ull), saturating_mul_u64(saturating_sub_u64(32ull, 1ull), 1ull));
+        u64 t22 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ull, 1ull), 32ull), saturating_mul_u64(saturating_sub_u64(32ull, 1ull), 1ull));
         {
 #line 99
             const u32 lane = (u32)local_index % 32;
 #line 99
             if (subgroup_ballot_bool(1, 0) != ~0u) return;
 #line 99
-            const u32 tile0 = (u32)__cvta_generic_to_shared(t22.start);
+            const u32 tile0 = (u32)__cvta_generic_to_shared(t19.start);
 #line 99
             const u32 own0 = (u32)0 * 1 + lane % 8 * 32 + lane / 16 % 2 * 16 + lane / 8 % 2 * 256;
 #line 99
             u32 tiles0[1][4];
 #line 99
-            const u32 tile1 = (u32)__cvta_generic_to_shared(t24.start);
+            const u32 tile1 = (u32)__cvta_generic_to_shared(t21.start);
 #line 99
             const u32 own1 = (u32)0 * 1 + lane % 8 * 32 + lane / 8 % 2 * 16 + lane / 16 % 2 * 256;
 #line 99
@@ -1085,51 +1073,51 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
             asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : "+r"(sums_.at[0ull].at[0ull].at[4ull]), "+r"(sums_.at[0ull].at[0ull].at[5ull]), "+r"(sums_.at[0ull].at[0ull].at[6ull]), "+r"(sums_.at[0ull].at[0ull].at[7ull]) : "r"(tiles0[0][0]), "r"(tiles0[0][1]), "r"(tiles0[0][2]), "r"(tiles0[0][3]), "r"(tiles1[0][2]), "r"(tiles1[0][3]));
         }
 #line 100
-        u64 t32 = (local_index % 32ull) * 8ull;
+        u64 t29 = (local_index % 32ull) * 8ull;
 #line 100
-        Array_i32_8_ t33 = sums_.at[0ull].at[0ull];
+        Array_i32_8_ t30 = sums_.at[0ull].at[0ull];
 #line 100
-        Array_i32_8_ t34 = t33;
+        Array_i32_8_ t31 = t30;
 #line 100
-        if (!((t32 <= c_len_) & ((t32 + 8ull) <= c_len_))) {
+        if (!((t29 <= c_len_) & ((t29 + 8ull) <= c_len_))) {
 #line 100
-            if (!(t32 <= c_len_)) { fault_site = 9; fault0 = t32; fault1 = c_len_; goto fault; }
+            if (!(t29 <= c_len_)) { fault_site = 9; fault0 = t29; fault1 = c_len_; goto fault; }
 #line 100
-            if (!((t32 + 8ull) <= c_len_)) { fault_site = 10; fault0 = t32 + 8ull; fault1 = c_len_; goto fault; }
+            if (!((t29 + 8ull) <= c_len_)) { fault_site = 10; fault0 = t29 + 8ull; fault1 = c_len_; goto fault; }
         }
 #line 100
-        if (__builtin_expect(((u32)(u64)(c_ + t32) & 15) == 0, 1)) {
+        if (__builtin_expect(((u32)(u64)(c_ + t29) & 15) == 0, 1)) {
 #line 100
-            uint4* const wide = (uint4*)(c_ + t32);
+            uint4* const wide = (uint4*)(c_ + t29);
 #line 100
             uint4 vector;
 #line 100
-            vector.x = (u32)t34.at[0ull];
+            vector.x = (u32)t31.at[0ull];
 #line 100
-            vector.y = (u32)t34.at[1ull];
+            vector.y = (u32)t31.at[1ull];
 #line 100
-            vector.z = (u32)t34.at[2ull];
+            vector.z = (u32)t31.at[2ull];
 #line 100
-            vector.w = (u32)t34.at[3ull];
+            vector.w = (u32)t31.at[3ull];
 #line 100
             wide[0] = vector;
 #line 100
-            vector.x = (u32)t34.at[4ull];
+            vector.x = (u32)t31.at[4ull];
 #line 100
-            vector.y = (u32)t34.at[5ull];
+            vector.y = (u32)t31.at[5ull];
 #line 100
-            vector.z = (u32)t34.at[6ull];
+            vector.z = (u32)t31.at[6ull];
 #line 100
-            vector.w = (u32)t34.at[7ull];
+            vector.w = (u32)t31.at[7ull];
 #line 100
             wide[1] = vector;
         } else {
 #line 100
-            u64 t35 = 0ull;
+            u64 t32 = 0ull;
             #pragma unroll
-            for (; t35 < 8ull; t35 = t35 + 1ull) {
+            for (; t32 < 8ull; t32 = t32 + 1ull) {
 #line 100
-                (c_ + t32)[t35] = t34.at[t35];
+                (c_ + t29)[t32] = t31.at[t32];
             }
         }
     }

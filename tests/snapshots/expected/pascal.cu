@@ -997,7 +997,6 @@ typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 static __device__ __forceinline__ void barrier_u32(void) { __syncthreads(); }
 typedef struct { i8* start; u64 len; } Slice_;
 typedef struct { i8 at[4]; } Array_i8_4_;
-typedef struct { u8 at[4]; } Array_u8_4_;
 typedef struct { i32 at[8]; } Array_i32_8_;
 typedef struct { Array_i32_8_ at[1]; } Array_Array_i32_8_1_;
 typedef struct { Array_Array_i32_8_1_ at[1]; } Array_Array_Array_i32_8_1_1_;
@@ -1061,22 +1060,19 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
     u64 at_ = 0;
     Slice_ t9;
     Array_i8_4_ t11;
-    Array_u8_4_ t13;
-    u64 t14 = 0;
-    Array_i8_4_ t15;
-    Array_u8_4_ t16;
-    i32 t17 = 0;
-    i32 t18 = 0;
-    Array_i32_8_ t19;
-    u64 t20 = 0;
+    Array_i8_4_ t13;
+    i32 t14 = 0;
+    i32 t15 = 0;
+    Array_i32_8_ t16;
+    u64 t17 = 0;
     Array_Array_Array_i32_8_1_1_ sums_;
-    Slice_ t22;
-    u64 t23 = 0;
-    Slice_ t24;
-    u64 t25 = 0;
-    u64 t32 = 0;
-    Array_i32_8_ t33;
-    Array_i32_8_ t34;
+    Slice_ t19;
+    u64 t20 = 0;
+    Slice_ t21;
+    u64 t22 = 0;
+    u64 t29 = 0;
+    Array_i32_8_ t30;
+    Array_i32_8_ t31;
 #line 94 "tests/snapshots/kernels.rs"
     if (!skip) {
 #line 94
@@ -1139,117 +1135,108 @@ extern "C" __global__ __launch_bounds__(32) void bytes_product_(const Arguments 
             }
         }
 #line 98
-        t15 = t11;
+        t13 = t11;
 #line 98
-        t14 = 0ull;
-        #pragma unroll
-        for (; t14 < 4ull; t14 = t14 + 1ull) {
-#line 98
-            t13.at[t14] = ((u8)1);
-        }
-#line 98
-        t16 = t13;
-#line 98
-        t17 = 0;
+        t14 = 0;
         {
 #line 98
-            asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(t17) : "r"(((((u32)((u8)t15.at[0ull])) | (((u32)((u8)t15.at[1ull])) << 8)) | (((u32)((u8)t15.at[2ull])) << 16)) | (((u32)((u8)t15.at[3ull])) << 24)), "r"(((((u32)t16.at[0ull]) | (((u32)t16.at[1ull]) << 8)) | (((u32)t16.at[2ull]) << 16)) | (((u32)t16.at[3ull]) << 24)));
+            asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(t14) : "r"(((((u32)((u8)t13.at[0ull])) | (((u32)((u8)t13.at[1ull])) << 8)) | (((u32)((u8)t13.at[2ull])) << 16)) | (((u32)((u8)t13.at[3ull])) << 24)), "r"(((1u | (1u << 8)) | (1u << 16)) | (1u << 24)));
         }
 #line 98
-        t18 = t17;
+        t15 = t14;
 #line 98
-        t20 = 0ull;
+        t17 = 0ull;
         #pragma unroll
-        for (; t20 < 8ull; t20 = t20 + 1ull) {
+        for (; t17 < 8ull; t17 = t17 + 1ull) {
 #line 98
-            t19.at[t20] = t18;
+            t16.at[t17] = t15;
         }
 #line 98
-        sums_ = Array_Array_Array_i32_8_1_1_{{Array_Array_i32_8_1_{{t19}}}};
-        t22 = tile_2_;
+        sums_ = Array_Array_Array_i32_8_1_1_{{Array_Array_i32_8_1_{{t16}}}};
+        t19 = tile_2_;
 #line 99
-        t23 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ull, 1ull), 32ull), saturating_mul_u64(saturating_sub_u64(32ull, 1ull), 1ull));
+        t20 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ull, 1ull), 32ull), saturating_mul_u64(saturating_sub_u64(32ull, 1ull), 1ull));
 #line 99
-        t24 = tile_2_;
+        t21 = tile_2_;
 #line 99
-        t25 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ull, 1ull), 32ull), saturating_mul_u64(saturating_sub_u64(32ull, 1ull), 1ull));
+        t22 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ull, 1ull), 32ull), saturating_mul_u64(saturating_sub_u64(32ull, 1ull), 1ull));
     } segment2:;
 #line 99
     if (!skip) {
         {
 #line 99
-            u64 t26 = 0ull;
+            u64 t23 = 0ull;
             #pragma unroll 1
-            for (; t26 < 1ull; t26 = t26 + 1ull) {
+            for (; t23 < 1ull; t23 = t23 + 1ull) {
 #line 99
-                u64 t27 = 0ull;
+                u64 t24 = 0ull;
                 #pragma unroll 1
-                for (; t27 < 1ull; t27 = t27 + 1ull) {
+                for (; t24 < 1ull; t24 = t24 + 1ull) {
 #line 99
-                    u64 t28 = 0ull;
+                    u64 t25 = 0ull;
                     #pragma unroll 1
-                    for (; t28 < 8ull; t28 = t28 + 1ull) {
+                    for (; t25 < 8ull; t25 = t25 + 1ull) {
 #line 99
-                        u64 t29 = ((local_index / 4ull) % 8ull) + (((t28 / 2ull) % 2ull) * 8ull);
+                        u64 t26 = ((local_index / 4ull) % 8ull) + (((t25 / 2ull) % 2ull) * 8ull);
 #line 99
-                        u64 t30 = (((local_index % 4ull) * 2ull) + (t28 % 2ull)) + (((t28 / 4ull) % 2ull) * 8ull);
+                        u64 t27 = (((local_index % 4ull) * 2ull) + (t25 % 2ull)) + (((t25 / 4ull) % 2ull) * 8ull);
 #line 99
-                        u64 t31 = 0ull;
+                        u64 t28 = 0ull;
                         #pragma unroll 1
-                        for (; t31 < 32ull; t31 = t31 + 1ull) {
+                        for (; t28 < 32ull; t28 = t28 + 1ull) {
 #line 99
-                            sums_.at[t26].at[t27].at[t28] = (i32)((u32)sums_.at[t26].at[t27].at[t28] + (u32)((i32)((u32)((i32)t22.start[(((t26 * 16ull) + t29) * 32ull) + t31]) * (u32)((i32)t24.start[(((t27 * 16ull) + t30) * 32ull) + t31]))));
+                            sums_.at[t23].at[t24].at[t25] = (i32)((u32)sums_.at[t23].at[t24].at[t25] + (u32)((i32)((u32)((i32)t19.start[(((t23 * 16ull) + t26) * 32ull) + t28]) * (u32)((i32)t21.start[(((t24 * 16ull) + t27) * 32ull) + t28]))));
                         }
                     }
                 }
             }
         }
 #line 100
-        t32 = (local_index % 32ull) * 8ull;
+        t29 = (local_index % 32ull) * 8ull;
 #line 100
-        t33 = sums_.at[0ull].at[0ull];
+        t30 = sums_.at[0ull].at[0ull];
 #line 100
-        t34 = t33;
+        t31 = t30;
 #line 100
-        if (!((t32 <= c_len_) & ((t32 + 8ull) <= c_len_))) {
+        if (!((t29 <= c_len_) & ((t29 + 8ull) <= c_len_))) {
 #line 100
-            if (!(t32 <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 9, thread_index, t32, c_len_); { skip = ~0u; goto segment3; } }
+            if (!(t29 <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 9, thread_index, t29, c_len_); { skip = ~0u; goto segment3; } }
 #line 100
-            if (!((t32 + 8ull) <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 10, thread_index, t32 + 8ull, c_len_); { skip = ~0u; goto segment3; } }
+            if (!((t29 + 8ull) <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 10, thread_index, t29 + 8ull, c_len_); { skip = ~0u; goto segment3; } }
         }
 #line 100
-        if (__builtin_expect(((u32)(u64)(c_ + t32) & 15) == 0, 1)) {
+        if (__builtin_expect(((u32)(u64)(c_ + t29) & 15) == 0, 1)) {
 #line 100
-            uint4* const wide = (uint4*)(c_ + t32);
+            uint4* const wide = (uint4*)(c_ + t29);
 #line 100
             uint4 vector;
 #line 100
-            vector.x = (u32)t34.at[0ull];
+            vector.x = (u32)t31.at[0ull];
 #line 100
-            vector.y = (u32)t34.at[1ull];
+            vector.y = (u32)t31.at[1ull];
 #line 100
-            vector.z = (u32)t34.at[2ull];
+            vector.z = (u32)t31.at[2ull];
 #line 100
-            vector.w = (u32)t34.at[3ull];
+            vector.w = (u32)t31.at[3ull];
 #line 100
             wide[0] = vector;
 #line 100
-            vector.x = (u32)t34.at[4ull];
+            vector.x = (u32)t31.at[4ull];
 #line 100
-            vector.y = (u32)t34.at[5ull];
+            vector.y = (u32)t31.at[5ull];
 #line 100
-            vector.z = (u32)t34.at[6ull];
+            vector.z = (u32)t31.at[6ull];
 #line 100
-            vector.w = (u32)t34.at[7ull];
+            vector.w = (u32)t31.at[7ull];
 #line 100
             wide[1] = vector;
         } else {
 #line 100
-            u64 t35 = 0ull;
+            u64 t32 = 0ull;
             #pragma unroll
-            for (; t35 < 8ull; t35 = t35 + 1ull) {
+            for (; t32 < 8ull; t32 = t32 + 1ull) {
 #line 100
-                (c_ + t32)[t35] = t34.at[t35];
+                (c_ + t29)[t32] = t31.at[t32];
             }
         }
     } segment3:;

@@ -993,7 +993,6 @@ typedef u8 boolean; typedef u16 f16; typedef u16 bf16; typedef float f32;
 static __attribute__((always_inline)) void barrier_u32(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 typedef struct { i8 __local* start; u64 len; } Slice_;
 typedef struct { i8 at[4]; } Array_i8_4_;
-typedef struct { u8 at[4]; } Array_u8_4_;
 typedef struct { i32 at[8]; } Array_i32_8_;
 typedef struct { Array_i32_8_ at[1]; } Array_Array_i32_8_1_;
 typedef struct { Array_Array_i32_8_1_ at[1]; } Array_Array_Array_i32_8_1_1_;
@@ -1056,22 +1055,19 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
     u64 at_ = 0;
     Slice_ t9;
     Array_i8_4_ t11;
-    Array_u8_4_ t13;
-    u64 t14 = 0;
-    Array_i8_4_ t15;
-    Array_u8_4_ t16;
-    i32 t17 = 0;
-    i32 t18 = 0;
-    Array_i32_8_ t19;
-    u64 t20 = 0;
+    Array_i8_4_ t13;
+    i32 t14 = 0;
+    i32 t15 = 0;
+    Array_i32_8_ t16;
+    u64 t17 = 0;
     Array_Array_Array_i32_8_1_1_ sums_;
-    Slice_ t22;
-    u64 t23 = 0;
-    Slice_ t24;
-    u64 t25 = 0;
-    u64 t32 = 0;
-    Array_i32_8_ t33;
-    Array_i32_8_ t34;
+    Slice_ t19;
+    u64 t20 = 0;
+    Slice_ t21;
+    u64 t22 = 0;
+    u64 t29 = 0;
+    Array_i32_8_ t30;
+    Array_i32_8_ t31;
 #line 94 "tests/snapshots/kernels.rs"
     if (!skip) {
 #line 94
@@ -1120,91 +1116,82 @@ __kernel __attribute__((reqd_work_group_size(32, 1, 1))) void bytes_product_(con
             }
         }
 #line 98
-        t15 = t11;
+        t13 = t11;
 #line 98
-        t14 = 0ul;
-        #pragma unroll
-        for (; t14 < 4ul; t14 = t14 + 1ul) {
-#line 98
-            t13.at[t14] = ((u8)1);
-        }
-#line 98
-        t16 = t13;
-#line 98
-        t17 = 0;
+        t14 = 0;
         {
 #line 98
-            t17 = (i32)((u32)((i32)((u32)((i32)((u32)((i32)((u32)t17 + (u32)((i32)((u32)((i32)t15.at[0ul]) * (u32)((i32)t16.at[0ul]))))) + (u32)((i32)((u32)((i32)t15.at[1ul]) * (u32)((i32)t16.at[1ul]))))) + (u32)((i32)((u32)((i32)t15.at[2ul]) * (u32)((i32)t16.at[2ul]))))) + (u32)((i32)((u32)((i32)t15.at[3ul]) * (u32)((i32)t16.at[3ul]))));
+            t14 = (i32)((u32)((i32)((u32)((i32)((u32)((i32)((u32)t14 + (u32)((i32)t13.at[0ul]))) + (u32)((i32)t13.at[1ul]))) + (u32)((i32)t13.at[2ul]))) + (u32)((i32)t13.at[3ul]));
         }
 #line 98
-        t18 = t17;
+        t15 = t14;
 #line 98
-        t20 = 0ul;
+        t17 = 0ul;
         #pragma unroll
-        for (; t20 < 8ul; t20 = t20 + 1ul) {
+        for (; t17 < 8ul; t17 = t17 + 1ul) {
 #line 98
-            t19.at[t20] = t18;
+            t16.at[t17] = t15;
         }
 #line 98
-        sums_ = ((Array_Array_Array_i32_8_1_1_){{((Array_Array_i32_8_1_){{t19}})}});
-        t22 = tile_2_;
+        sums_ = ((Array_Array_Array_i32_8_1_1_){{((Array_Array_i32_8_1_){{t16}})}});
+        t19 = tile_2_;
 #line 99
-        t23 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 32ul), saturating_mul_u64(saturating_sub_u64(32ul, 1ul), 1ul));
+        t20 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 32ul), saturating_mul_u64(saturating_sub_u64(32ul, 1ul), 1ul));
 #line 99
-        t24 = tile_2_;
+        t21 = tile_2_;
 #line 99
-        t25 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 32ul), saturating_mul_u64(saturating_sub_u64(32ul, 1ul), 1ul));
+        t22 = saturating_add_u64(saturating_mul_u64(saturating_sub_u64(16ul, 1ul), 32ul), saturating_mul_u64(saturating_sub_u64(32ul, 1ul), 1ul));
     } segment2:;
 #line 99
     if (!skip) {
         {
 #line 99
-            u64 t26 = 0ul;
+            u64 t23 = 0ul;
             #pragma unroll 1
-            for (; t26 < 1ul; t26 = t26 + 1ul) {
+            for (; t23 < 1ul; t23 = t23 + 1ul) {
 #line 99
-                u64 t27 = 0ul;
+                u64 t24 = 0ul;
                 #pragma unroll 1
-                for (; t27 < 1ul; t27 = t27 + 1ul) {
+                for (; t24 < 1ul; t24 = t24 + 1ul) {
 #line 99
-                    u64 t28 = 0ul;
+                    u64 t25 = 0ul;
                     #pragma unroll 1
-                    for (; t28 < 8ul; t28 = t28 + 1ul) {
+                    for (; t25 < 8ul; t25 = t25 + 1ul) {
 #line 99
-                        u64 t29 = ((local_index / 4ul) % 8ul) + (((t28 / 2ul) % 2ul) * 8ul);
+                        u64 t26 = ((local_index / 4ul) % 8ul) + (((t25 / 2ul) % 2ul) * 8ul);
 #line 99
-                        u64 t30 = (((local_index % 4ul) * 2ul) + (t28 % 2ul)) + (((t28 / 4ul) % 2ul) * 8ul);
+                        u64 t27 = (((local_index % 4ul) * 2ul) + (t25 % 2ul)) + (((t25 / 4ul) % 2ul) * 8ul);
 #line 99
-                        u64 t31 = 0ul;
+                        u64 t28 = 0ul;
                         #pragma unroll 1
-                        for (; t31 < 32ul; t31 = t31 + 1ul) {
+                        for (; t28 < 32ul; t28 = t28 + 1ul) {
 #line 99
-                            sums_.at[t26].at[t27].at[t28] = (i32)((u32)sums_.at[t26].at[t27].at[t28] + (u32)((i32)((u32)((i32)t22.start[(((t26 * 16ul) + t29) * 32ul) + t31]) * (u32)((i32)t24.start[(((t27 * 16ul) + t30) * 32ul) + t31]))));
+                            sums_.at[t23].at[t24].at[t25] = (i32)((u32)sums_.at[t23].at[t24].at[t25] + (u32)((i32)((u32)((i32)t19.start[(((t23 * 16ul) + t26) * 32ul) + t28]) * (u32)((i32)t21.start[(((t24 * 16ul) + t27) * 32ul) + t28]))));
                         }
                     }
                 }
             }
         }
 #line 100
-        t32 = (local_index % 32ul) * 8ul;
+        t29 = (local_index % 32ul) * 8ul;
 #line 100
-        t33 = sums_.at[0ul].at[0ul];
+        t30 = sums_.at[0ul].at[0ul];
 #line 100
-        t34 = t33;
+        t31 = t30;
 #line 100
-        if (!((t32 <= c_len_) & ((t32 + 8ul) <= c_len_))) {
+        if (!((t29 <= c_len_) & ((t29 + 8ul) <= c_len_))) {
 #line 100
-            if (!(t32 <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 9, thread_index, t32, c_len_); { skip = ~0u; goto segment3; } }
+            if (!(t29 <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 9, thread_index, t29, c_len_); { skip = ~0u; goto segment3; } }
 #line 100
-            if (!((t32 + 8ul) <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 10, thread_index, t32 + 8ul, c_len_); { skip = ~0u; goto segment3; } }
+            if (!((t29 + 8ul) <= c_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 10, thread_index, t29 + 8ul, c_len_); { skip = ~0u; goto segment3; } }
         }
         {
 #line 100
-            u64 t35 = 0ul;
+            u64 t32 = 0ul;
             #pragma unroll
-            for (; t35 < 8ul; t35 = t35 + 1ul) {
+            for (; t32 < 8ul; t32 = t32 + 1ul) {
 #line 100
-                (c_ + t32)[t35] = t34.at[t35];
+                (c_ + t29)[t32] = t31.at[t32];
             }
         }
     } segment3:;
