@@ -59,6 +59,7 @@ const FLOATS_IN_ORDER: &str = "#ifndef __FAST_RELAXED_MATH__
 const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
 const MOST_REGISTERS: &str = "-cl-nv-maxrregcount";
 
+#[derive(Clone, Copy)]
 enum Stage {
     Compiled,
     Linked,
@@ -195,17 +196,19 @@ fn compile_with_wgmma(context: &ClContext, source: &str, options: &CompileOption
 
 fn compile_text(context: &ClContext, source: &CStr, options: &CompileOptions) -> BackendResult<ModuleHandle> {
     let mut flags = flags(context, options);
-    match build_source(context, source, &flags) {
+    // Linking has Mesa optimize what is yet to be mended, which can take minutes. But only that finds a missing function.
+    let until = if context.device.is_mesas() && !options.raw { Stage::Compiled } else { Stage::Linked };
+    match build_source(context, source, &flags, until) {
         // NVIDIA describes a kernel that has no parameters in PTX that its own assembler cannot parse.
         Err(error) if options.raw && error.kind() == ErrorKind::Compile && error.to_string().contains("ptxas") => {
             flags.retain(|flag| flag != ARGUMENT_INFO);
-            build_source(context, source, &flags)
+            build_source(context, source, &flags, until)
         }
         outcome => outcome,
     }
 }
 
-fn build_source(context: &ClContext, source: &CStr, flags: &[String]) -> BackendResult<ModuleHandle> {
+fn build_source(context: &ClContext, source: &CStr, flags: &[String], until: Stage) -> BackendResult<ModuleHandle> {
     let options = flags.join(" ");
     // PoCL reads the value from beyond the end.
     if let Some(flag @ ("-D" | "-I")) = options.split_whitespace().next_back() {
@@ -215,13 +218,7 @@ fn build_source(context: &ClContext, source: &CStr, flags: &[String]) -> Backend
     // SAFETY: there is one string, which ends in zero and is copied at once.
     unsafe {
         let program = create!(clCreateProgramWithSource(context.raw, 1, &source.as_ptr(), null()))?;
-        // Mesa's is linked once it has been mended.
-        ClProgram::build(
-            context,
-            program,
-            &options,
-            if context.device.is_mesas() { Stage::Compiled } else { Stage::Linked },
-        )
+        ClProgram::build(context, program, &options, until)
     }
 }
 

@@ -1,5 +1,5 @@
 //! Steers programs round the defects of Mesa's optimizer. Its binary is a header and SPIR-V from before that has run, so a
-//! program is compiled, mended, and only then linked.
+//! program is compiled, mended, and loaded again.
 
 mod blocks;
 mod conversions;
@@ -44,6 +44,7 @@ pub(super) fn mended(binary: &[u8], is_raw: bool, branch_depth: usize) -> Backen
     if branch_depth < usize::MAX {
         unrolling::forbid(&mut module, veil);
     }
+    module.list_variables();
     let mended = module.to_bytes();
     // The header gives the code's length, at a place that depends on Mesa's version.
     let [old_len, new_len] = [code.len(), mended.len()].map(|len| (len as u32).to_ne_bytes());

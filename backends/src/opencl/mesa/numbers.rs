@@ -44,7 +44,6 @@ impl Veil {
         let (pointer, work_dim) = (module.declare(op::TYPE_POINTER, &[], &[INPUT, word]), module.new_id());
         let declarations = &mut module.declarations;
         declarations.push(Instruction { opcode: op::VARIABLE, operands: vec![pointer, work_dim, INPUT] });
-        declarations.iter_mut().filter(|it| it.opcode == op::ENTRY_POINT).for_each(|it| it.operands.push(work_dim));
         let types =
             declarations.iter().take_while(|it| !(op::TYPE_VOID..=op::TYPE_POINTER).contains(&it.opcode)).count();
         declarations.insert(types, Instruction { opcode: op::DECORATE, operands: vec![work_dim, BUILT_IN, WORK_DIM] });

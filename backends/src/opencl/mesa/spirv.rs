@@ -98,6 +98,17 @@ impl Module {
         imports.find(|it| it.operands[1..].starts_with(&start)).map(|it| it.operands[0])
     }
 
+    /// Has each entry point list all global variables. Mesa aborts on one that is left out, as some are until a module is linked.
+    pub fn list_variables(&mut self) {
+        let variables = self.declarations.iter().filter(|it| it.opcode == op::VARIABLE);
+        let variables: Vec<_> = variables.map(|it| it.operands[1]).collect();
+        for Instruction { operands, .. } in self.declarations.iter_mut().filter(|it| it.opcode == op::ENTRY_POINT) {
+            // They follow the model, the function and a name, whose last word ends in zero.
+            let name_len = operands[2..].iter().take_while(|&word| word >> 24 != 0).count() + 1;
+            operands.splice(2 + name_len.., variables.iter().copied());
+        }
+    }
+
     /// Adds an instruction that gives a value.
     pub fn compute(&mut self, opcode: u16, ty: Id, arguments: &[Id]) -> Id {
         let id = self.new_id();
