@@ -12,6 +12,7 @@ cases![
     a_choice_between_a_converted_number_and_a_constant,
     conversions_keep_their_rounding,
     a_negative_constant_saturates,
+    fma_rounds_once_and_keeps_signs,
     deep_branches_run_or_are_refused,
     a_short_loop_with_a_break_within_deep_branches,
 ];
@@ -89,6 +90,30 @@ fn a_negative_constant_saturates(device: &Device) -> Result<()> {
         "out[i] = x[i] + convert_uint_sat(-40000.7f) + convert_uchar_sat(-129.0f) + (int)convert_ulong_sat(-2.0f)
         + convert_ushort2_sat_rtp((float2)(x[i], -1.5f)).y + convert_uchar_sat(300.0f);";
     check(device, "", body, |x| x + 255)
+}
+
+fn fma_rounds_once_and_keeps_signs(device: &Device) -> Result<()> {
+    const ULP: f32 = f32::EPSILON;
+    let magnitudes =
+        [0.0, 1.0, 1.0 + ULP, 1.0 - ULP / 2.0, 1.5, 3.0, ULP / 2.0, 1e-10, 16_777_215.0, f32::MAX, f32::INFINITY];
+    let edges = Vec::from_iter(magnitudes.into_iter().flat_map(|edge| [edge, -edge]));
+    let (stream, len) = (device.stream()?, edges.len());
+    let at = |index: usize| edges[index % len];
+    let bits = |x: f32| (!x.is_nan()).then(|| x.to_bits());
+    let expected = Vec::from_iter((0..len.pow(3)).map(|i| bits(at(i).mul_add(at(i / len), at(i / len / len)))));
+    let (x, mut out) = (stream.upload(&edges)?, device.zeros::<f32>(expected.len())?);
+    let in_vectors = (!super::is_cuda(device)).then_some("fma((float3)(1, a, 0), (float3)b, (float3)c).y");
+    for call in in_vectors.into_iter().chain(["fma(a, b, c)"]) {
+        let source = portable(&format!(
+            "KERNEL run(GLOBAL const float* x, GLOBAL float* out) {{ int i = INDEX, n = {len};
+                 if (i < n * n * n) {{ float a = x[i % n], b = x[i / n % n], c = x[i / n / n]; out[i] = {call}; }} }}"
+        ));
+        let kernel = kernel_of(device, &source, "run")?;
+        // SAFETY: a thread reads within `x`, and writes its own result.
+        unsafe { stream.launch_raw(out.len(), &kernel, (&x, &mut out)) }?;
+        ensure_same(&Vec::from_iter(stream.download(&out)?.into_iter().map(bits)), &expected)?;
+    }
+    Ok(())
 }
 
 fn a_short_loop_with_a_break_within_deep_branches(device: &Device) -> Result<()> {

@@ -4,6 +4,7 @@
 mod blocks;
 mod conversions;
 mod copies;
+mod fma;
 mod nesting;
 mod numbers;
 mod spirv;
@@ -19,7 +20,7 @@ const IN_THE_LIBRARY: usize = 8;
 
 /// The binary to load in place of this one, which is the same if it has no SPIR-V.
 ///
-/// Branches can nest `branch_depth` deep. In a Rust kernel, the emitter has already seen to that and to the copies.
+/// Branches can nest `branch_depth` deep. In a Rust kernel, the emitter has already seen to that, the copies and `fma`.
 pub(super) fn mended(binary: &[u8], is_raw: bool, branch_depth: usize) -> BackendResult<Vec<u8>> {
     let Some((header, code)) = spirv::find(binary).map(|start| binary.split_at(start)) else {
         return Ok(binary.to_vec());
@@ -37,6 +38,7 @@ pub(super) fn mended(binary: &[u8], is_raw: bool, branch_depth: usize) -> Backen
             return Err(BackendError::new(ErrorKind::Compile, message));
         }
         copies::keep_their_sources(&mut module);
+        fma::add_zero_products(&mut module);
     }
     let veil = Veil::new(&mut module);
     conversions::mend(&mut module, veil);

@@ -13,7 +13,7 @@ pub struct Number {
     pub ty: Id,
     pub bits: u32,
     /// Of a vector.
-    len: Option<u32>,
+    pub len: Option<u32>,
 }
 
 /// Each type and each value that is a number, or a vector of them.

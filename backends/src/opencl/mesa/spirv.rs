@@ -11,6 +11,7 @@ pub mod op {
     pub const EXT_INST: u16 = 12;
     pub const ENTRY_POINT: u16 = 15;
     pub const TYPE_VOID: u16 = 19;
+    pub const TYPE_BOOL: u16 = 20;
     pub const TYPE_INT: u16 = 21;
     pub const TYPE_FLOAT: u16 = 22;
     pub const TYPE_VECTOR: u16 = 23;
@@ -38,6 +39,9 @@ pub mod op {
     pub const F_SUB: u16 = 131;
     pub const F_MUL: u16 = 133;
     pub const F_DIV: u16 = 136;
+    pub const LOGICAL_OR: u16 = 166;
+    pub const SELECT: u16 = 169;
+    pub const F_ORD_EQUAL: u16 = 180;
     pub const SHIFT_RIGHT_LOGICAL: u16 = 194;
     pub const BITWISE_XOR: u16 = 198;
     pub const LABEL: u16 = 248;

@@ -1,12 +1,13 @@
 //! Where an operand is a constant zero, Mesa forgets infinities, NaN and the sign of zero: `x * 0.0f`, `0.0f / x` and `x / 0.0f`
 //! are all zero, and `x + 0.0f` is `x`.
 
+use super::fma::FMA;
 use super::numbers::{Veil, numbers};
 use super::spirv::{Module, op};
 use std::collections::HashSet;
 
 /// The numbers of `fma` and `mad` among the instructions of `OpenCL.std`.
-const MULTIPLY_ADDS: [u32; 2] = [26, 42];
+const MULTIPLY_ADDS: [u32; 2] = [FMA, 42];
 
 /// Hides each operand of float arithmetic that may turn out to be one.
 pub fn hide(module: &mut Module, veil: Veil) {
