@@ -4,7 +4,7 @@ use crate::support::{checks::ensure_same, output};
 use ambidex::prelude::*;
 use anyhow::Result;
 
-cases![of_every_kind_of_memory, a_slice_parameter_can_be_narrowed];
+cases![of_every_kind_of_memory, a_slice_parameter_can_be_narrowed, an_empty_literal_stands_in_for_any_slice];
 
 const PRIMES: [i32; 8] = [2, 3, 5, 7, 11, 13, 17, 19];
 
@@ -96,4 +96,44 @@ fn a_slice_parameter_can_be_narrowed(device: &Device) -> Result<()> {
         stream.launch(2, choose(&primes.slice(..3)?, &primes.slice(3..)?, out))
     })?;
     ensure_same(&results, &[digest(&PRIMES[..3]), 4, digest(&PRIMES[3..]), 2])
+}
+
+#[device]
+fn number_from(first: i32, cells: &mut [i32]) -> i32 {
+    for (at, cell) in cells.iter_mut().enumerate() {
+        *cell = first + at as i32;
+    }
+    digest(cells)
+}
+
+#[device]
+fn or_nothing(cells: &[i32], is_wanted: bool) -> &[i32] {
+    let nothing: &[i32] = &[];
+    if is_wanted { cells } else { nothing }
+}
+
+#[device]
+fn with_empty_literals(cells: &[i32], n: usize) -> [i32; 6] {
+    let (mut own, is_odd) = ([0; 3], n % 2 == 1);
+    let no_cells: &mut [i32; 0] = &mut [];
+    let nothing: &mut [i32] = &mut [];
+    [
+        digest(or_nothing(cells, is_odd)),
+        digest(or_nothing(&PRIMES, is_odd)),
+        number_from(4, if is_odd { &mut own[..] } else { nothing }),
+        number_from(4, &mut []) + number_from(4, no_cells),
+        digest(&or_nothing(cells, is_odd)[..n % 2]),
+        or_nothing(cells, is_odd).get(1).copied().unwrap_or(-1),
+    ]
+}
+
+#[kernel]
+fn empty_literals(thread: Thread, out: &mut [[i32; 6]], cells: &[i32]) {
+    out[thread.index()] = with_empty_literals(cells, thread.index());
+}
+
+fn an_empty_literal_stands_in_for_any_slice(device: &Device) -> Result<()> {
+    let (stream, mut out) = (device.stream()?, device.zeros(2)?);
+    stream.launch(2, empty_literals(&mut out, &stream.upload(&PRIMES)?))?;
+    ensure_same(&stream.download(&out)?, &[0, 1].map(|n| with_empty_literals(&PRIMES, n)))
 }

@@ -50,6 +50,8 @@ pub enum Expr {
     Tuple(&'static [Expr]),
     Array(&'static [Expr]),
     Repeat(SlotId, Child),
+    /// `&[]` or `&mut []`. It points nowhere, and so can stand in for a slice of any kind of memory.
+    BorrowOfEmpty(SlotId),
     /// A struct or a variant: the fields in the order written, and the `..base`.
     Struct(SlotId, Constructor, &'static [(&'static str, Expr)], Option<Child>),
     Range(Range<Child>),

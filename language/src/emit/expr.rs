@@ -34,7 +34,8 @@ impl Emitter<'_> {
                 return self.printed(&choice);
             }
             (Node::Constant(bits), _) => self.constant(expr.kind(), bits),
-            (Node::Zero, _) if matches!(expr.ty, Type::Unit | Type::Pointer(..)) => "0".to_owned(),
+            (Node::Zero, _) if matches!(expr.ty, Type::Unit) => "0".to_owned(),
+            (Node::Zero, _) if matches!(expr.ty, Type::Pointer(..)) => format!("(({})0)", self.type_name(&expr.ty)),
             (Node::Build, [first, rest @ ..]) if self.would_become_a_private_global(expr) => {
                 let parts = format!("{{(get_work_dim(), {}), {}}}", self.bare(first), self.list(rest));
                 (self.c.compound)(&self.type_name(&expr.ty), &parts)

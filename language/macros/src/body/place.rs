@@ -184,6 +184,9 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn borrow(&mut self, reference: &syn::ExprReference) -> syn::Result<Both> {
+        if matches!(bare(&reference.expr), Expr::Array(array) if array.elems.is_empty()) {
+            return Ok(self.typed(reference.span(), quote!(#reference), |slot| quote!(Expr::BorrowOfEmpty(#slot))));
+        }
         let (and, mutability) = (reference.and_token, reference.mutability);
         let Both { twin, syntax } = self.borrowed(&quote!(#and #mutability), &reference.expr)?;
         let is_mutable = mutability.is_some();

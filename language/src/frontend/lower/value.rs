@@ -50,6 +50,7 @@ impl Lowerer {
                 self.build(Type::Array(elements[0].ty.clone().into(), elements.len()), elements)
             }
             Syntax::Repeat(slot, element) => self.repeat(*slot, element),
+            Syntax::BorrowOfEmpty(slot) => self.slot_type(*slot).map(Expr::zero),
             Syntax::Struct(slot, constructor, fields, base) => self.struct_literal(*slot, *constructor, fields, *base),
             Syntax::Range(range) => self.range(range),
             Syntax::Closure(closure) => Ok(self.closure(closure)),
