@@ -49,6 +49,15 @@ pub struct Output<'a, X: GemmTypes, C: MatrixLayout> {
     pub has_whole_vectors: bool,
 }
 
+/// An [`Output`] without its slices of biases.
+#[derive(Arguments)]
+pub struct UnbiasedOutput<'a, X: GemmTypes, C: MatrixLayout> {
+    pub entries: &'a mut [X::Output],
+    pub layout: C,
+    pub epilogue: X::Epilogue,
+    pub has_whole_vectors: bool,
+}
+
 /// A bias in either of its types, or none.
 pub struct Biases<'a, X: GemmTypes> {
     wide: View<'a, X::Bias>,
@@ -79,7 +88,16 @@ impl<'a, X: GemmTypes> Biases<'a, X> {
     }
 }
 
-impl<X: GemmTypes, C: MatrixLayout> OutputArgs<'_, X, C> {
+impl<'a, X: GemmTypes, C: MatrixLayout> OutputArgs<'a, X, C> {
+    pub fn has_bias(&self) -> bool {
+        !(self.biases.is_empty() && self.narrow_biases.is_empty())
+    }
+
+    pub fn unbiased(self) -> UnbiasedOutputArgs<'a, X, C> {
+        let Self { entries, layout, epilogue, has_whole_vectors, .. } = self;
+        UnbiasedOutputArgs { entries, layout, epilogue, has_whole_vectors }
+    }
+
     /// For a kernel that stores vectors of this length.
     pub fn in_vectors_of(&mut self, len: usize) -> OutputArgs<'_, X, C> {
         let is_cut = self.entries.offset().is_multiple_of(len) && self.layout.is_cut_into(len);

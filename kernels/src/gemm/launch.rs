@@ -1,6 +1,7 @@
 //! The kernel that every tile runs in, and its launches.
 
 use super::cost::{self, Machine, TileCost};
+use super::epilogue::UnbiasedOutput;
 use super::main_loop::sweep::KEPT_K;
 use super::scheduler::Schedule;
 use super::split_k::{self, Scratch, ScratchArgs};
@@ -18,6 +19,22 @@ fn gemm<X: GemmTypes, T: Tile<X>, A: MatrixLayout, B: MatrixLayout, C: MatrixLay
     scratch: Scratch<'_, X::Sum>,
 ) {
     T::run(thread, schedule, a, b, c, scratch);
+}
+
+/// The same with no bias and no scratch. Through NVIDIA's OpenCL each slice adds 0.25 µs to a launch, even an empty one.
+#[kernel(group = T::GROUP)]
+fn bare_gemm<X: GemmTypes, T: Tile<X>, A: MatrixLayout, B: MatrixLayout, C: MatrixLayout>(
+    thread: Thread,
+    mut schedule: Schedule,
+    a: Operand<'_, X::A, A>,
+    b: Operand<'_, X::B, B>,
+    c: UnbiasedOutput<'_, X, C>,
+) {
+    let UnbiasedOutput { entries, layout, epilogue, has_whole_vectors } = c;
+    let c = Output { entries, layout, epilogue, biases: &[], narrow_biases: &[], has_whole_vectors };
+    // As a constant, it drops the code for partial sums.
+    schedule.splits = 1;
+    T::run(thread, schedule, a, b, c, Scratch { partials: &mut [], largest: &[] });
 }
 
 /// Tiles to choose among.
@@ -90,10 +107,14 @@ fn enqueue<X: GemmTypes, T: Tile<X>, A: MatrixLayout, B: MatrixLayout, C: Matrix
     Gemm { a, b, mut c, largest, .. }: Gemm<X, A, B, C>,
 ) -> Result<()> {
     cost::log_plan(T::COST.name, schedule.size, schedule.splits);
+    let (grid, output) = (Grid::groups(groups, T::GROUP), c.in_vectors_of(const { output_vector::<X, T, B, C>() }));
+    // Only the fastest tiles can finish before the next launch is made.
+    if const { T::COST.is_persistent } && schedule.splits == 1 && largest.is_none() && !output.has_bias() {
+        return stream.launch(grid, bare_gemm::<X, T, A, B, C>(schedule, a, b, output.unbiased()));
+    }
     let (mut partials, none) = (split_k::room::<X::Sum>(stream, schedule)?, &mut *stream.device().zeros(0)?);
     let scratch = ScratchArgs { partials: &mut *partials, largest: largest.unwrap_or(none) };
-    let output = c.in_vectors_of(const { output_vector::<X, T, B, C>() });
-    stream.launch(Grid::groups(groups, T::GROUP), gemm::<X, T, A, B, C>(schedule, a, b, output, scratch))?;
+    stream.launch(grid, gemm::<X, T, A, B, C>(schedule, a, b, output, scratch))?;
     split_k::add_up(stream, schedule, &partials, c)
 }
 
