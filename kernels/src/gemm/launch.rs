@@ -21,7 +21,7 @@ fn gemm<X: GemmTypes, T: Tile<X>, A: MatrixLayout, B: MatrixLayout, C: MatrixLay
     T::run(thread, schedule, a, b, c, scratch);
 }
 
-/// The same with no bias and no scratch. Through NVIDIA's OpenCL each slice adds 0.25 µs to a launch, even an empty one.
+/// The same with no bias and no scratch. Through NVIDIA's OpenCL each slice adds 0.1 to 0.5 µs to a launch, even an empty one.
 #[kernel(group = T::GROUP)]
 fn bare_gemm<X: GemmTypes, T: Tile<X>, A: MatrixLayout, B: MatrixLayout, C: MatrixLayout>(
     thread: Thread,

@@ -88,7 +88,8 @@ impl Emitter<'_> {
     }
 
     /// PoCL's functions convert to integers with no check, which is undefined where its compiler sees an extreme constant: it
-    /// makes `exp(NAN)` zero. So on a CPU each argument is joined with a zero that is known only at run time.
+    /// makes `exp(NAN)` zero. So on a CPU each argument is joined with a zero that is known only at run time. PoCL 7 knows
+    /// that a launch has one to three axes, so a simpler function of their number would not do.
     pub(in crate::emit) fn never_folded(&mut self, function: String, kind: ScalarKind, parameters: &[&str]) -> String {
         if !self.target.has(Features::CPU_CORES) || self.is_cuda() {
             return function;
@@ -96,8 +97,14 @@ impl Emitter<'_> {
         let (t, from_bits, to_bits) = (kind.name(), self.from_bits(kind), self.to_bits(kind));
         let list =
             |each: &dyn Fn(&str) -> String| parameters.iter().map(|name| each(name)).collect::<Vec<_>>().join(", ");
-        let arguments = list(&|name| format!("{from_bits}({to_bits}({name}) | get_work_dim() / 4)"));
+        let arguments = list(&|name| format!("{from_bits}({to_bits}({name}) ^ zero)"));
         let (name, declared) = (format!("unfolded_{function}"), list(&|name| format!("{t} {name}")));
-        self.define(t, &name, kind, &declared, &format!("return {function}({arguments});"))
+        let body = formatdoc!(
+            "
+            u{bits} axes = get_work_dim(), zero = (axes - 1) * (axes - 2) * (axes - 3);
+            return {function}({arguments});",
+            bits = kind.bits()
+        );
+        self.define(t, &name, kind, &declared, &body)
     }
 }
