@@ -3,7 +3,16 @@
 use ambidex::prelude::*;
 use std::ops::*;
 
-cases_like_rust![paths_and_imports, methods, methods_named_like_rusts, traits, operators, conversions, generics];
+cases_like_rust![
+    paths_and_imports,
+    methods,
+    methods_named_like_rusts,
+    traits,
+    operators,
+    conversions,
+    generics,
+    constants_of_generics
+];
 
 mod outer {
     pub mod inner {
@@ -350,4 +359,37 @@ fn generics(n: i32) -> [i32; 9] {
         bump(n),
         bump(Bits(n)).0,
     ]
+}
+
+trait Table {
+    const STEP: i32;
+    const ROW: &'static [i32; 3];
+}
+
+impl Table for u8 {
+    const STEP: i32 = 2;
+    const ROW: &'static [i32; 3] = &[1, 2, 3];
+}
+
+impl Table for u16 {
+    const STEP: i32 = 50;
+    const ROW: &'static [i32; 3] = &[40, 50, 60];
+}
+
+#[device]
+struct Cells<'a> {
+    all: &'a [i32],
+}
+
+#[device]
+fn from_tables<T: Table, U: Table, const N: i32>(n: i32) -> i32 {
+    let (cells, [first, ..]) = (Cells { all: T::ROW }, *T::ROW);
+    let row: &[i32; 3] = T::ROW;
+    let stepped = |x: i32| x * T::STEP + N;
+    stepped(n) + stepped(U::STEP) * <T>::STEP + cells.all[2] * N + first + row[1] * U::ROW[1] + T::STEP
+}
+
+#[device]
+fn constants_of_generics(n: i32) -> [i32; 3] {
+    [from_tables::<u8, u16, 7>(n), from_tables::<u16, u8, 7>(n), from_tables::<u8, u8, -1>(n)]
 }

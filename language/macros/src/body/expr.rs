@@ -94,6 +94,7 @@ impl Rewriter<'_> {
         }
         let expr = bare(expr);
         let Both { twin, syntax } = match expr {
+            Expr::Path(path) if self.is_of_a_generic(path) => return Ok(self.generic_constant(path)),
             Expr::Path(path) if self.is_an_item(path) => {
                 // Its twin is a place, which a constant that is not `Copy` could not be moved out of.
                 let Both { twin, syntax } = self.path(path)?;
@@ -178,21 +179,7 @@ impl Rewriter<'_> {
         Both { twin: quote_spanned!(generated(span)=> #name.typed(#twin)), syntax: syntax(id) }
     }
 
-    /// Leaves an expression with no variables in it to be evaluated on the host.
-    pub(super) fn constant(&mut self, expr: &impl ToTokens) -> Both {
-        let (twin, id) = self.constant_slot(expr, quote!(Constant<_>));
-        Both { twin, syntax: quote!(Expr::Constant(#id)) }
-    }
-
-    pub(super) fn constant_slot(&mut self, expr: &impl ToTokens, evidence: TokenStream) -> (TokenStream, usize) {
-        let Slot { name, id } = self.slots.watch(expr.span(), evidence);
-        let twin = quote_spanned! {generated(expr.span())=>
-            (*match (&(#expr),) { (__value,) => if true { __value } else { loop {} #name.evaluates(__value, || #expr) } })
-        };
-        (twin, id)
-    }
-
-    fn is_an_item(&self, path: &syn::ExprPath) -> bool {
+    pub(super) fn is_an_item(&self, path: &syn::ExprPath) -> bool {
         variant(&path.path).is_none() && path.path.get_ident().is_none_or(|name| self.scopes.alike(name).is_empty())
     }
 

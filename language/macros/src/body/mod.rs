@@ -4,6 +4,7 @@ mod assign;
 mod call;
 mod chain;
 mod closure;
+mod constant;
 mod control;
 mod expr;
 mod format;
@@ -62,6 +63,8 @@ struct Rewriter<'a> {
     proved: HashSet<String>,
     /// The methods that have been asked about, by their variable and their text, each with its slot for the scope.
     asked: HashMap<(usize, String), usize>,
+    /// By their text.
+    generic_constants: HashMap<String, Slot>,
     free_variables: Vec<Ident>,
 }
 
@@ -113,6 +116,7 @@ impl<'a> Rewriter<'a> {
             called_twins: BTreeSet::new(),
             proved: HashSet::new(),
             asked: HashMap::new(),
+            generic_constants: HashMap::new(),
             free_variables: Vec::new(),
         }
     }

@@ -107,6 +107,20 @@ unsafe impl<T: Describe, F: Fn() -> T> Evidence for MaybeStatic<F> {
 }
 
 impl<F> Watch<Constant<F>> {
+    pub fn gives<T>(self, value: (T,), _: F) -> (T,)
+    where
+        F: Fn() -> T,
+    {
+        value
+    }
+
+    pub fn repeats<T>(self, value: (T,)) -> (T,)
+    where
+        F: Fn() -> T,
+    {
+        value
+    }
+
     pub fn evaluates<T>(self, value: &T, _: F) -> &T
     where
         F: Fn() -> T,
