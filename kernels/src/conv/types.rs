@@ -88,6 +88,8 @@ fn job<'a, S: Sum, E: Sum, X: Scalar, F: Scalar, Y: Scalar, Z: Scalar>(
     })
 }
 
+type Enqueue<T> = fn(&Conv2d, &Stream, (&Slice<T>, &Slice<T>), Bias, &mut Slice<T>) -> Result<()>;
+
 impl<T: Float> Rule<T, T, T> for Floats {
     type Bias = T;
 
@@ -98,19 +100,27 @@ impl<T: Float> Rule<T, T, T> for Floats {
         bias: Bias,
         y: &mut Slice<T>,
     ) -> Result<()> {
-        let (x, w) = inputs;
-        if const { is_bf16::<T>() } {
-            job::<f32, f32, bf16, bf16, T, f32>(conv, (&x.cast()?, &w.cast()?), bias, y)?
-                .on_tensor_cores::<ForHalves, 8>(stream)
-        } else if const { size_of::<T>() == 2 } {
-            job::<f32, f32, f16, f16, T, f32>(conv, (&x.cast()?, &w.cast()?), bias, y)?
-                .on_tensor_cores::<ForHalves, 8>(stream)
-        } else if const { size_of::<T>() == 4 } {
-            job::<f32, f32, T, T, T, T>(conv, inputs, bias, y)?.on_plain_cores::<4>(stream)
-        } else {
-            job::<f64, f64, f64, f64, T, T>(conv, (&x.cast()?, &w.cast()?), bias, y)?
-                .on_tensor_cores::<ForDoubles, 2>(stream)
-        }
+        // With `if const`, rustc would still walk the other types' kernels.
+        let run: Enqueue<T> = const {
+            match size_of::<T>() {
+                2 if is_bf16::<T>() => |conv, stream, (x, w), bias, y| {
+                    job::<f32, f32, bf16, bf16, T, f32>(conv, (&x.cast()?, &w.cast()?), bias, y)?
+                        .on_tensor_cores::<ForHalves, 8>(stream)
+                },
+                2 => |conv, stream, (x, w), bias, y| {
+                    job::<f32, f32, f16, f16, T, f32>(conv, (&x.cast()?, &w.cast()?), bias, y)?
+                        .on_tensor_cores::<ForHalves, 8>(stream)
+                },
+                4 => |conv, stream, inputs, bias, y| {
+                    job::<f32, f32, T, T, T, T>(conv, inputs, bias, y)?.on_plain_cores::<4>(stream)
+                },
+                _ => |conv, stream, (x, w), bias, y| {
+                    job::<f64, f64, f64, f64, T, T>(conv, (&x.cast()?, &w.cast()?), bias, y)?
+                        .on_tensor_cores::<ForDoubles, 2>(stream)
+                },
+            }
+        };
+        run(conv, stream, inputs, bias, y)
     }
 }
 

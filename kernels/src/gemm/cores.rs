@@ -4,7 +4,7 @@
 //! Where a stage is K-major, its rows are put in whatever order makes that so.
 
 use super::vectors::Vector;
-use super::{GemmTypes, Sum, TensorTypes};
+use super::{Dense, GemmTypes, MatrixLayout, Sum, TensorTypes};
 use crate::prelude::*;
 
 /// Where a worker finds one operand in shared memory.
@@ -26,6 +26,9 @@ pub struct Window {
 /// Each thread of a worker has `M` by `N` blocks of 8 sums.
 #[device]
 pub trait Core<X: GemmTypes>: 'static {
+    /// B's layout, as far as the order of a thread's sums depends on it. Where it does not, all share one epilogue.
+    type OrderOf<B: MatrixLayout>: MatrixLayout;
+
     const THREADS_PER_WORKER: usize;
     /// A thread's rows and columns, for each unit of `M` and `N`.
     const ROW_SLOTS: usize;
@@ -72,6 +75,8 @@ impl TensorCore {
 
 #[device]
 impl<X: TensorTypes> Core<X> for TensorCore {
+    type OrderOf<B: MatrixLayout> = B;
+
     const THREADS_PER_WORKER: usize = 32;
     const ROW_SLOTS: usize = 2;
     const COLUMN_SLOTS: usize = 4;
@@ -183,6 +188,8 @@ fn load<T: Scalar, S: Scalar>(
 
 #[device]
 impl<X: GemmTypes> Core<X> for PlainCore {
+    type OrderOf<B: MatrixLayout> = Dense<true>;
+
     const THREADS_PER_WORKER: usize = 1;
     const ROW_SLOTS: usize = 1;
     const COLUMN_SLOTS: usize = 8;

@@ -219,17 +219,29 @@ mod sealed {
         fn enqueue(call: Call, stream: &Stream, inputs: (&Slice<Self>, &Slice<B>), c: &mut Slice<C>) -> Result<()>;
     }
 
+    type Enqueue<T> = fn(Call, &Stream, (&Slice<T>, &Slice<T>), &mut Slice<T>) -> Result<()>;
+
     impl<T: Float> Input<T, T> for T {
-        fn enqueue(call: Call, stream: &Stream, (a, b): (&Slice<T>, &Slice<T>), c: &mut Slice<T>) -> Result<()> {
-            if const { is_bf16::<T>() } {
-                call.typed::<bf16, bf16, f32, T>((&a.cast()?, &b.cast()?), c)?.on_tensor_cores::<ForHalves, 8>(stream)
-            } else if const { size_of::<T>() == 2 } {
-                call.typed::<f16, f16, f32, T>((&a.cast()?, &b.cast()?), c)?.on_tensor_cores::<ForHalves, 8>(stream)
-            } else if const { size_of::<T>() == 4 } {
-                call.typed::<T, T, f32, T>((a, b), c)?.on_plain_cores(stream)
-            } else {
-                call.typed::<f64, f64, f64, T>((&a.cast()?, &b.cast()?), c)?.on_tensor_cores::<ForDoubles, 2>(stream)
-            }
+        fn enqueue(call: Call, stream: &Stream, inputs: (&Slice<T>, &Slice<T>), c: &mut Slice<T>) -> Result<()> {
+            // With `if const`, rustc would still walk the other types' kernels, which doubles a debug build's time.
+            let run: Enqueue<T> = const {
+                match size_of::<T>() {
+                    2 if is_bf16::<T>() => |call, stream, (a, b), c| {
+                        call.typed::<bf16, bf16, f32, T>((&a.cast()?, &b.cast()?), c)?
+                            .on_tensor_cores::<ForHalves, 8>(stream)
+                    },
+                    2 => |call, stream, (a, b), c| {
+                        call.typed::<f16, f16, f32, T>((&a.cast()?, &b.cast()?), c)?
+                            .on_tensor_cores::<ForHalves, 8>(stream)
+                    },
+                    4 => |call, stream, inputs, c| call.typed::<T, T, f32, T>(inputs, c)?.on_plain_cores(stream),
+                    _ => |call, stream, (a, b), c| {
+                        call.typed::<f64, f64, f64, T>((&a.cast()?, &b.cast()?), c)?
+                            .on_tensor_cores::<ForDoubles, 2>(stream)
+                    },
+                }
+            };
+            run(call, stream, inputs, c)
         }
     }
 

@@ -95,5 +95,10 @@ pub fn run<
     if const { tiles_measure::<X::A>() } && !scratch.largest.is_empty() {
         report_largest(scratch.largest, magnitudes);
     }
-    store::<X, T, B, C, M, N>(thread, (schedule, work), &sums, (&mut c, scratch.partials));
+    store::<X, T, <T::Core as Core<X>>::OrderOf<B>, C, M, N>(
+        thread,
+        (schedule, work),
+        &sums,
+        (&mut c, scratch.partials),
+    );
 }
