@@ -231,6 +231,7 @@ impl<X: GemmTypes> Core<X> for PlainCore {
         // An entry from a vector along K changes register banks at each step, so it is the one that is reused.
         let rows_stay = a.1.k_stride == 1 || b.1.k_stride != 1;
         let (outer, inner) = if rows_stay { (M, 8 * N) } else { (8 * N, M) };
+        let last = inner - 1;
         #[unroll]
         for step in 0..k_len / 4 {
             let (mut rows, mut columns) = ([[X::Sum::ZERO; 4]; MOST_SLOTS], [[X::Sum::ZERO; 4]; MOST_SLOTS]);
@@ -242,8 +243,10 @@ impl<X: GemmTypes> Core<X> for PlainCore {
                 for staying in 0..outer {
                     #[unroll]
                     for passing in 0..inner {
-                        let passing = if staying % 2 == 0 { passing } else { inner - 1 - passing };
+                        let passing = if staying % 2 == 0 { passing } else { last.wrapping_sub(passing) };
                         let (row, column) = if rows_stay { (staying, passing) } else { (passing, staying) };
+                        // This proves them in bounds. With checks to unroll, NVRTC takes five times as long.
+                        let (row, column) = (row % M, column % (8 * N));
                         let sum = &mut sums[row][column / 8][column % 8];
                         *sum = sum.plus_product(rows[row][k], columns[column][k]);
                     }
