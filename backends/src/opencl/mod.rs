@@ -20,6 +20,7 @@ mod launch;
 mod memory;
 mod mesa;
 mod module;
+mod preamble;
 mod query;
 mod rows;
 mod signature;

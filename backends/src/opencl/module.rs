@@ -5,7 +5,7 @@ use super::{
     error::{call, create, log_failure},
     headers::Folder,
     launch::ClKernel,
-    mesa,
+    mesa, preamble,
     query::{self, query},
 };
 use crate::{
@@ -38,23 +38,6 @@ const TENSOR_TRIAL: &str = r#"__kernel void trial(__global uint* out) {
         : "+r"(a), "+r"(b));
     out[0] = a + b;
 }"#;
-
-/// PoCL 7.1 leaves out the code around a `get_num_groups` whose axis becomes a constant only as a loop is unrolled.
-const GROUP_COUNTS_BY_TABLE: &str = "#ifdef POCL_DEVICE_ADDRESS_BITS
-__attribute__((unused)) static size_t _ambidex_num_groups(uint axis) {
-    size_t counts[] = {get_num_groups(0), get_num_groups(1), get_num_groups(2), 1};
-    return counts[min(axis, 3u)];
-}
-#undef get_num_groups
-#define get_num_groups _ambidex_num_groups
-#endif
-";
-
-/// Intel's compiler for CPUs reorders a loop's float arithmetic unasked, unless that may trap.
-const FLOATS_IN_ORDER: &str = "#ifndef __FAST_RELAXED_MATH__
-#pragma clang fp exceptions(maytrap)
-#endif
-";
 
 const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
 const MOST_REGISTERS: &str = "-cl-nv-maxrregcount";
@@ -147,19 +130,8 @@ pub(super) fn compiler_identity() -> String {
     format!("{:?}", variables.map(std::env::var_os))
 }
 
-/// What steers a raw source round its driver's defects. The emitter does that for Rust kernels.
-fn raw_preamble(context: &ClContext, source: &str, options: &CompileOptions) -> String {
-    let mut texts = options.headers.iter().map(|(_, text)| &**text).chain([source]);
-    let detours = [
-        texts.any(|text| text.contains("get_num_groups")).then_some(GROUP_COUNTS_BY_TABLE),
-        context.device.has("cl_intel_vec_len_hint").then_some(FLOATS_IN_ORDER),
-    ];
-    let preamble: String = detours.into_iter().flatten().collect();
-    if preamble.is_empty() { preamble } else { preamble + "#line 1\n" }
-}
-
 pub(super) fn compile(context: &ClContext, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
-    let source = &(if options.raw { raw_preamble(context, source, options) } else { String::new() } + source);
+    let source = &(if options.raw { preamble::of(context, source, options) } else { String::new() } + source);
     if options.wgmma {
         return compile_with_wgmma(context, source, options);
     }

@@ -13,6 +13,7 @@ cases![
     conversions_keep_their_rounding,
     a_negative_constant_saturates,
     fma_rounds_once_and_keeps_signs,
+    math_of_extreme_constants,
     deep_branches_run_or_are_refused,
     a_short_loop_with_a_break_within_deep_branches,
 ];
@@ -114,6 +115,16 @@ fn fma_rounds_once_and_keeps_signs(device: &Device) -> Result<()> {
         ensure_same(&Vec::from_iter(stream.download(&out)?.into_iter().map(bits)), &expected)?;
     }
     Ok(())
+}
+
+fn math_of_extreme_constants(device: &Device) -> Result<()> {
+    let calls =
+        ["exp(v)", "exp2(v)", "tanh(v)", "sin(v)", "floor(v)", "fmod(v, 3.0f)", "pow(3.0f, v)", "exp(NAN + x[i])"];
+    for (at, call) in calls.into_iter().enumerate() {
+        let body = format!("float v = x[i] < 0 ? NAN : 1.0f; out[i] = isnan({call}) ? 1 : 0;");
+        check(device, "", &body, |x| (x < 0 || at == calls.len() - 1).into())?;
+    }
+    check(device, "", "float round = floor(1e19f) / 1e19f; out[i] = x[i] + round + exp(-INFINITY);", |x| x + 1)
 }
 
 fn a_short_loop_with_a_break_within_deep_branches(device: &Device) -> Result<()> {
