@@ -29,8 +29,12 @@ impl Rewriter<'_> {
             Some(_) => return false,
             None => &path.path.segments[0].ident,
         };
-        let is_generic = first == "Self" || generic_names(&self.signature.generics).contains(first);
-        is_generic && self.is_an_item(path) && !self.scopes.has_items() && path.path.leading_colon.is_none()
+        self.names_a_generic(first) && self.is_an_item(path) && path.path.leading_colon.is_none()
+    }
+
+    /// An item of the body could hide the generic.
+    pub(super) fn names_a_generic(&self, name: &syn::Ident) -> bool {
+        (name == "Self" || generic_names(&self.signature.generics).contains(name)) && !self.scopes.has_items()
     }
 
     /// Its uses share a slot, since rustc compiles two functions for each slot in each instance.

@@ -4,7 +4,7 @@ use super::operator::is_compound;
 use super::place::{anatomy, plainly_writes};
 use super::{Both, Rewriter, Slot, chain, check_path, check_type, scope};
 use crate::shape::member_name;
-use crate::signature::{coerced, generic_names, with_views};
+use crate::signature::{coerced, with_views};
 use crate::tokens::{dead, generated, is_capitalized, optional, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -199,9 +199,7 @@ impl Rewriter<'_> {
         }
         let is_new = |name: &&Ident| !is_capitalized(name) && !self.free_variables.contains(name);
         self.free_variables.extend(name.filter(is_new).cloned());
-        let first = &path.path.segments[0].ident;
-        let is_generic = first == "Self" || generic_names(&self.signature.generics).contains(first);
-        let may_change = self.is_unsafe && path.qself.is_none() && (!is_generic || self.scopes.has_items());
+        let may_change = self.is_unsafe && path.qself.is_none() && !self.names_a_generic(&path.path.segments[0].ident);
         let (twin, id) =
             self.constant_slot(path, if may_change { quote!(MaybeStatic<_>) } else { quote!(Constant<_>) });
         Ok(Both { twin, syntax: quote!(Expr::Constant(#id)) })
