@@ -23,7 +23,7 @@ fn gemm<X: GemmTypes, T: Tile<X>, A: MatrixLayout, B: MatrixLayout, C: MatrixLay
 
 /// The same with no bias and no scratch. Through NVIDIA's OpenCL each slice adds 0.1 to 0.5 µs to a launch, even an empty one.
 #[kernel(group = T::GROUP)]
-fn bare_gemm<X: GemmTypes, T: Tile<X>, A: MatrixLayout, B: MatrixLayout, C: MatrixLayout>(
+fn unbiased_gemm<X: GemmTypes, T: Tile<X>, A: MatrixLayout, B: MatrixLayout, C: MatrixLayout>(
     thread: Thread,
     mut schedule: Schedule,
     a: Operand<'_, X::A, A>,
@@ -110,7 +110,7 @@ fn enqueue<X: GemmTypes, T: Tile<X>, A: MatrixLayout, B: MatrixLayout, C: Matrix
     let (grid, output) = (Grid::groups(groups, T::GROUP), c.in_vectors_of(const { output_vector::<X, T, B, C>() }));
     // Only the fastest tiles can finish before the next launch is made.
     if const { T::COST.is_persistent } && schedule.splits == 1 && largest.is_none() && !output.has_bias() {
-        return stream.launch(grid, bare_gemm::<X, T, A, B, C>(schedule, a, b, output.unbiased()));
+        return stream.launch(grid, unbiased_gemm::<X, T, A, B, C>(schedule, a, b, output.unbiased()));
     }
     let (mut partials, none) = (split_k::room::<X::Sum>(stream, schedule)?, &mut *stream.device().zeros(0)?);
     let scratch = ScratchArgs { partials: &mut *partials, largest: largest.unwrap_or(none) };
