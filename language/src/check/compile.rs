@@ -26,6 +26,8 @@ pub(super) enum GroupOperation {
     Idle(Scope),
     Barrier,
     Vote(Evaluate),
+    /// The threads that make a product together must give it the same operands.
+    Product(Scope, Vec<Evaluate>),
     /// Each thread gives its operands, and gets what `combine` leaves in its lane of the first.
     Subgroup {
         operands: Vec<Evaluate>,
@@ -37,7 +39,7 @@ pub(super) enum GroupOperation {
 
 impl GroupOperation {
     pub fn is_of_a_subgroup(&self) -> bool {
-        matches!(self, Self::Idle(Scope::Subgroup) | Self::Subgroup { .. })
+        matches!(self, Self::Idle(Scope::Subgroup) | Self::Product(Scope::Subgroup, _) | Self::Subgroup { .. })
     }
 }
 
@@ -213,7 +215,15 @@ impl Assembler<'_> {
                     machine.await_copies(pending);
                 })));
             }
-            Instruction::GroupMatmul { .. } => {
+            Instruction::Matmul { depth, left, right, .. } => {
+                let operands = [left, right].into_iter().flat_map(|matrix| matrix.expressions());
+                self.compare_operands(Scope::Subgroup, operands.chain([&depth.expr]));
+                self.body(plain);
+            }
+            Instruction::GroupMatmul { left, right, .. } => {
+                let operands =
+                    [left, right].into_iter().flat_map(|tile| [&tile.start.pointer, &tile.is_transposed.expr]);
+                self.compare_operands(Scope::Group, operands);
                 self.push(Opcode::Do(Box::new(|machine| machine.matmuls.is_starting = true)));
                 self.body(plain);
                 self.push(Opcode::Do(Box::new(|machine| {
@@ -230,6 +240,11 @@ impl Assembler<'_> {
             }
             _ => self.body(plain),
         }
+    }
+
+    fn compare_operands<'e>(&mut self, scope: Scope, operands: impl Iterator<Item = &'e ir::Expr>) {
+        let operands = operands.map(|operand| self.scalar(operand)).collect();
+        self.push(Opcode::Wait(self.site, GroupOperation::Product(scope, operands)));
     }
 
     fn variable(&self, variable: VariableId) -> (Pointer, usize) {

@@ -7,7 +7,7 @@ use super::order::{AtomicUse, HappensBefore, IN_FLIGHT, ThreadId};
 use super::shadow::{Effect, PastAccess, Shadow, SiteIndex};
 use crate::base::abi::Header;
 use crate::base::message::Shown;
-use crate::base::{Cause, Fault, FaultCell, SUBGROUP_SIZE, Site};
+use crate::base::{Cause, Fault, FaultCell, SUBGROUP_SIZE, Scope, Site};
 use crate::frontend::Invocation;
 use crate::frontend::api::Geometry;
 use crate::frontend::twin::scheduler::ROUNDS_IN_A_TURN;
@@ -154,10 +154,10 @@ impl<'a> Machine<'a> {
     /// Lets these threads go on, if they all wait at one operation and agree about it.
     fn release(&mut self, first: ThreadId, places: &mut [(usize, bool)]) -> bool {
         let (code, step) = (self.code, places[0].0);
-        let Some(Opcode::Wait(_, operation)) = code.steps.get(step) else { return false };
+        let Some(Opcode::Wait(site, operation)) = code.steps.get(step) else { return false };
         let goes_on = !self.has_stopped
             && places.iter().all(|&place| place == (step, true))
-            && self.perform(operation, first..first + places.len());
+            && self.perform(*site, operation, first..first + places.len());
         if goes_on {
             places.fill((step + 1, false));
         }
@@ -194,7 +194,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Returns whether the threads go on together.
-    fn perform(&mut self, operation: &GroupOperation, threads: Range<ThreadId>) -> bool {
+    fn perform(&mut self, site: Site, operation: &GroupOperation, threads: Range<ThreadId>) -> bool {
         match operation {
             GroupOperation::Idle(_) => {}
             GroupOperation::Barrier => {
@@ -204,6 +204,17 @@ impl<'a> Machine<'a> {
             GroupOperation::Vote(choice) => {
                 let ayes = threads.clone().filter(|&thread| choice(self.switch_to(thread)) != 0).count();
                 return ayes == 0 || ayes == threads.len();
+            }
+            GroupOperation::Product(scope, operands) => {
+                let together = if *scope == Scope::Group { threads.len() } else { SUBGROUP_SIZE };
+                for thread in threads.clone() {
+                    let first = thread - (thread - threads.start) % together;
+                    if operands.iter().any(|operand| operand(self.switch_to(first)) != operand(self.switch_to(thread)))
+                    {
+                        self.stop(self.unlike_operands(site, [first, thread]));
+                        return false;
+                    }
+                }
             }
             GroupOperation::Subgroup { operands, combine, result, size } => {
                 for first in threads.step_by(SUBGROUP_SIZE) {

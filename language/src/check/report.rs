@@ -4,7 +4,7 @@ use super::machine::Machine;
 use super::memory::{Pointer, RegionKind};
 use super::order::{IN_FLIGHT, ThreadId};
 use super::shadow::{Effect, PastAccess};
-use crate::base::Fault;
+use crate::base::{Fault, Site};
 use crate::ir::Quantity;
 
 impl Machine<'_> {
@@ -38,6 +38,12 @@ impl Machine<'_> {
         let (thread, element) = (self.thread(read.thread), self.element(place));
         let message = format!("uninitialized read: {thread} reads {element} before it has been written");
         Fault::finding(&self.code.origin, self.code.sites[read.site as usize], message)
+    }
+
+    pub(super) fn unlike_operands(&self, site: Site, threads: [ThreadId; 2]) -> Fault {
+        let [first, other] = threads.map(|thread| self.thread(thread));
+        let message = format!("{first} and {other} make this product together, but give it different matrices");
+        Fault::finding(&self.code.origin, site, message)
     }
 
     fn element(&self, place: Pointer) -> String {

@@ -51,6 +51,13 @@ pub struct Matrix {
     pub k_stride: SizeOperand,
 }
 
+impl Matrix {
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let start = self.start.iter().map(|start| &start.expr);
+        [&self.tile.pointer, &self.mn_stride.expr, &self.k_stride.expr].into_iter().chain(start)
+    }
+}
+
 /// An operand of the group's product.
 #[derive(Debug)]
 pub struct GroupTile {

@@ -7,7 +7,7 @@ use crate::support::marked_line;
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 
-cases!(a_device_that_cannot_check_says_so; no_device: in_buffers, in_shared_memory, in_helpers_and_structs, with_a_fence_missing, uninitialized, unchecked_index, copy_not_awaited, product_not_awaited, bad_setting);
+cases!(a_device_that_cannot_check_says_so; no_device: in_buffers, in_shared_memory, in_helpers_and_structs, with_a_fence_missing, uninitialized, unchecked_index, copy_not_awaited, product_not_awaited, products_of_unlike_matrices, bad_setting);
 
 const SOURCE: &str = include_str!("planted.rs");
 
@@ -221,6 +221,28 @@ fn product_not_awaited() -> Result<()> {
         finds(stream, SOURCE, "tile written", &[&"not waited for", &line("multiplied")?])?;
         stream.launch(32, overwrite_a_tile(&mut out, 0))?;
         ensure_same(&stream.download(&out)?, &[0; 32])
+    })
+}
+
+#[kernel(group = 64)]
+fn choose_tiles(thread: Thread, out: &mut [i32], per_tile: [usize; 2]) {
+    let (tiles, mut sums) = (thread.shared::<i8, 8192>(), [[[0; 8]]]);
+    let chosen = &tiles[thread.local_index() / per_tile[0] % 2 * 4096..];
+    thread.subgroup_matmul(&mut sums, 32, &tiles, [32, 1], chosen, [1, 32]); // <- by a subgroup
+    let chosen = &tiles[thread.local_index() / per_tile[1] % 2 * 4096..];
+    thread.group_matmul(&mut sums, chosen, &tiles, [false; 2]); // <- by the group
+    out[thread.index()] = sums[0][0][0];
+}
+
+fn products_of_unlike_matrices() -> Result<()> {
+    checked("planted::products_of_unlike_matrices", |stream| {
+        let mut out = stream.upload(&[7; 64])?;
+        stream.launch(64, choose_tiles(&mut out, [48, 64]))?;
+        finds(stream, SOURCE, "by a subgroup", &[&"thread 32 ", &"thread 48 ", &"different matrices"])?;
+        stream.launch(64, choose_tiles(&mut out, [32, 32]))?;
+        finds(stream, SOURCE, "by the group", &[&"thread 0 ", &"thread 32 ", &"different matrices"])?;
+        stream.launch(64, choose_tiles(&mut out, [32, 64]))?;
+        ensure_same(&stream.download(&out)?, &[0; 64])
     })
 }
 

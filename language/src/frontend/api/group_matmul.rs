@@ -13,7 +13,8 @@ impl Thread {
     /// The tiles are `K` deep, where `K` elements take 128 bytes. The left has `16 * M` rows for each subgroup, and the right
     /// `16 * N` columns. Each is stored in blocks of `K` of those by `K` along the depth. Entry `k` of row or column `at` is at the
     /// [`swizzle`](Self::swizzle), with a stride of `K`, of `at * K + k`, or if that side is `transposed`, of
-    /// `(at / K * K + k) * K + at % K`. A transposed tile must have whole blocks. All threads must give the same tiles.
+    /// `(at / K * K + k) * K + at % K`. A transposed tile must have whole blocks. `transposed` is of the left and of the
+    /// right. All threads must give the same tiles, or else the sums are unspecified.
     ///
     /// In a group of `W` subgroups, subgroup `w`'s `sums[i][j][s]` is the entry at
     /// [`subgroup_matmul_position(s)`](Self::subgroup_matmul_position) of the block of 16 by 16 at `[i * W + w, j]`.
