@@ -4,7 +4,7 @@ use super::pass::{Factor, Pass, Side};
 use super::plan::{PassPlan, Plan};
 use super::precision::Precision;
 use super::roots::{Roots, whole};
-use super::workspace::Workspace;
+use super::workspace::{Workspace, scratch};
 use crate::divisor::Divisor;
 use crate::math::DoubleWord;
 use crate::prelude::*;
@@ -153,10 +153,12 @@ fn fill<T: Precision>(stream: &Stream, plan: &Plan, table: &mut Slice<T>) -> Res
         return Ok(());
     }
     let (roots, mut spectrum) = table.split_at_mut(2 * plan.roots_len())?;
-    Roots::chirp(plan.len, plan.padded_len, plan.padded_len).fill(stream, &mut spectrum)?;
+    // In place, it would take a tile kernel that the convolution does not, and so a second compile.
+    let mut chirp = scratch(stream, spectrum.len())?;
+    Roots::chirp(plan.len, plan.padded_len, plan.padded_len).fill(stream, &mut chirp)?;
     let mut passes = passes_of::<T>(plan, 1);
     // It takes the inverse transform's division, which is exact.
     passes[0].scale = reciprocal(plan.padded_len);
-    let steps = route(passes, plan.passes.len(), false);
-    Workspace::new(stream, [(&*steps, 1)])?.run_steps(stream, (plan, &steps, &roots), None, &mut spectrum)
+    let steps = route(passes, plan.passes.len(), true);
+    Workspace::new(stream, [(&*steps, 1)])?.run_steps(stream, (plan, &steps, &roots), Some(&chirp), &mut spectrum)
 }
