@@ -11,6 +11,7 @@ cases![
     a_copy_reads_the_stores_before_it,
     a_choice_between_a_converted_number_and_a_constant,
     conversions_keep_their_rounding,
+    conversions_round_as_they_are_told,
     a_negative_constant_saturates,
     fma_rounds_once_and_keeps_signs,
     math_of_extreme_constants,
@@ -76,10 +77,12 @@ fn a_choice_between_a_converted_number_and_a_constant(device: &Device) -> Result
 fn conversions_keep_their_rounding(device: &Device) -> Result<()> {
     const EDGE: i64 = 1 << 24;
     let body = format!("long n = x[i] + {EDGE}L; out[i] = (long)(float)n - {EDGE}L;");
-    check(device, "", &body, |x| ((i64::from(x) + EDGE) as f32 as i64 - EDGE) as i32)?;
-    if super::is_cuda(device) {
-        return Ok(());
-    }
+    check(device, "", &body, |x| ((i64::from(x) + EDGE) as f32 as i64 - EDGE) as i32)
+}
+
+fn conversions_round_as_they_are_told(device: &Device) -> Result<()> {
+    skip_unless(!super::is_cuda(device), "CUDA C has no such conversions")?;
+    skip_unless(!device.info().name().contains("Oclgrind"), "Oclgrind's simulator has no rounding upwards")?;
     let body = "int3 up = convert_int3_rtp(convert_float3((char3)(char)x[i]) / 4);
         out[i] = up.z + convert_int_sat(x[i] * 1e10f) / 1000000000;";
     check(device, "", body, |x| (x as f32 / 4.0).ceil() as i32 + 2 * x.signum())
