@@ -14,7 +14,7 @@ fn wrong_lengths(device: &Device) -> Result<()> {
     ensure_refused(fft.forward(&stream, &mut complex), &[&"Fft::forward", &"`x` has 61", &"have 60"])?;
     ensure_refused(fft.inverse(&stream, &mut *complex.slice_mut(..30)?), &[&"`x` has 30", &"have 60"])?;
     ensure_refused(fft.forward_real(&stream, &real, &mut complex), &[&"`y` has 61", &"have 36"])?;
-    ensure_refused(fft.inverse_real(&stream, &complex, &mut real), &[&"`y` has 61", &"have 36"])?;
+    ensure_refused(fft.inverse_real(&stream, &complex, &mut real), &[&"`y` has 61", &"have 36, for 2 times [3, 6]"])?;
     ensure_refused(fft.inverse_real(&stream, &*complex.slice(..36)?, &mut *real.slice_mut(1..)?), &[&"`x` has 59", &60])
 }
 

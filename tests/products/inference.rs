@@ -70,7 +70,7 @@ fn bad_strides(device: &Device) -> Result<()> {
     refuses(good.row_strides([2, 2, 2]), &[&"`a`", &"row stride of 2", &"rows of 3"])?;
     refuses(good.row_strides([3, 6, 2]), &[&"`b`", &12, &14])?;
     refuses(good.row_strides([usize::MAX, 2, 2]), &[&"`a`", &12])?;
-    refuses(good.batch(2).batch_strides([0, 0, 3]), &[&"`c`", &"batch stride of 3"])?;
+    refuses(good.batch(2).batch_strides([0, 0, 3]), &[&"`c`", &"batch stride of 3", &"at least 4 apart"])?;
     ensure_refused(good.run_with_bias(stream, &x, &x, &x, &mut c), &[&"`bias`", &12, &2])?;
     let (bytes, mut sums) = (device.zeros::<i8>(6)?, device.zeros::<i32>(4)?);
     ensure_refused(good.gelu().run(stream, &bytes, &bytes, &mut sums), &[&"`gelu`", &"i32"])

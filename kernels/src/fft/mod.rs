@@ -129,9 +129,15 @@ impl Fft {
         }
         let width = self.shape[MOST_AXES - 1];
         check::at_most(operation, "the batch", batch, usize::MAX / len)?;
-        check::length(operation, "x", x_len, batch * len)?;
-        if let Some(y_len) = y_len {
-            check::length(operation, "y", y_len, batch * (len / width) * (width / 2 + 1))?;
+        for (name, actual, row) in [("x", Some(x_len), width), ("y", y_len, width / 2 + 1)] {
+            let expected = batch * (len / width) * row;
+            if let Some(actual) = actual.filter(|&actual| actual != expected) {
+                let shape = [&shape[..self.axes - 1], &[row]].concat();
+                let count = if batch == 1 { String::new() } else { format!("{batch} times ") };
+                return refuse(format!(
+                    "`{name}` has {actual} elements, but must have {expected}, for {count}{shape:?}"
+                ));
+            }
         }
         if batch == 0 {
             return Ok(());

@@ -45,8 +45,8 @@ impl Stored {
         let are_apart = batch_stride >= matrix || batch_stride >= columns && row_stride >= abreast;
         if is_written && batches > 1 && !are_apart {
             return self.refuse(format!(
-                "has a batch stride of {batch_stride}, at which its matrices of {rows} by {columns} must lie one after \
-                 another, or side by side within its row stride of {row_stride}"
+                "has a batch stride of {batch_stride}, but its matrices of {rows} by {columns} must lie one after \
+                 another, at least {matrix} apart, or side by side within its row stride of {row_stride}"
             ));
         }
         // A stride that is never taken must not spoil the alignment.
