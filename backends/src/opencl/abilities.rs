@@ -79,6 +79,11 @@ impl ClDevice {
         platform_text(self.platform, ffi::CL_PLATFORM_VENDOR).is_some_and(|vendor| vendor.starts_with("Mesa"))
     }
 
+    pub(super) fn is_pocls(self) -> bool {
+        platform_text(self.platform, ffi::CL_PLATFORM_VENDOR)
+            .is_some_and(|vendor| vendor.to_lowercase().contains("pocl"))
+    }
+
     pub(super) fn capabilities(self) -> Capabilities {
         let [subnormals, exact_division] =
             [ffi::CL_FP_DENORM, ffi::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT].map(|bit| self.f32_config() & bit != 0);

@@ -4,14 +4,12 @@ use super::device::ClContext;
 use crate::CompileOptions;
 
 /// PoCL 7.1 leaves out the code around a `get_num_groups` whose axis becomes a constant only as a loop is unrolled.
-const GROUP_COUNTS_BY_TABLE: &str = "#ifdef POCL_DEVICE_ADDRESS_BITS
-__attribute__((unused)) static size_t _ambidex_num_groups(uint axis) {
+const GROUP_COUNTS_BY_TABLE: &str = "__attribute__((unused)) static size_t _ambidex_num_groups(uint axis) {
     size_t counts[] = {get_num_groups(0), get_num_groups(1), get_num_groups(2), 1};
     return counts[min(axis, 3u)];
 }
 #undef get_num_groups
 #define get_num_groups _ambidex_num_groups
-#endif
 ";
 
 /// Intel's compiler for CPUs reorders a loop's float arithmetic unasked, unless that may trap.
@@ -57,15 +55,17 @@ fn math_of_hidden_numbers(mentions: impl Fn(&str) -> bool) -> Option<String> {
             );
         }
     }
-    (!macros.is_empty()).then(|| format!("#ifdef POCL_DEVICE_ADDRESS_BITS\n{HIDDEN}{macros}#endif\n"))
+    (!macros.is_empty()).then(|| format!("{HIDDEN}{macros}"))
 }
 
+/// No other driver is given it, since some pass over `#line` in their messages.
 pub(super) fn of(context: &ClContext, source: &str, options: &CompileOptions) -> String {
     let mentions =
         |name: &str| options.headers.iter().map(|(_, text)| &**text).chain([source]).any(|text| text.contains(name));
-    let math = math_of_hidden_numbers(mentions);
+    let is_pocl = context.device.is_pocls();
+    let math = is_pocl.then(|| math_of_hidden_numbers(mentions)).flatten();
     let detours = [
-        mentions("get_num_groups").then_some(GROUP_COUNTS_BY_TABLE),
+        (is_pocl && mentions("get_num_groups")).then_some(GROUP_COUNTS_BY_TABLE),
         math.as_deref(),
         context.device.has("cl_intel_vec_len_hint").then_some(FLOATS_IN_ORDER),
     ];
