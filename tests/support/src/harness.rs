@@ -10,7 +10,8 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 const BACKENDS: [&str; 3] = ["cuda", "opencl", "host"];
-const TIME_LIMIT: Duration = Duration::from_secs(180);
+/// Mesa takes two minutes of CPU to compile the largest kernels.
+const TIME_LIMIT: Duration = Duration::from_secs(480);
 
 /// Lists a module's cases as `CASES`. Each is a `fn(&Device) -> Result<()>` and gets a freshly opened device.
 /// Those after `no_device:` are a `fn() -> Result<()>` and run once.
