@@ -58,7 +58,7 @@ fn math_of_hidden_numbers(mentions: impl Fn(&str) -> bool) -> Option<String> {
     (!macros.is_empty()).then(|| format!("{HIDDEN}{macros}"))
 }
 
-/// No other driver is given it, since some pass over `#line` in their messages.
+/// Each detour goes to its own driver alone, since some others pass over `#line` in their messages.
 pub(super) fn of(context: &ClContext, source: &str, options: &CompileOptions) -> String {
     let mentions =
         |name: &str| options.headers.iter().map(|(_, text)| &**text).chain([source]).any(|text| text.contains(name));
