@@ -135,7 +135,8 @@ fn main() -> Result<()> {
         let host = Device::open("host")?;
         failures += report(name, &host, figure(&host, quick), quick);
     }
-    for selector in selectors {
+    let needs_a_driver = !(figures.is_empty() && studies.is_empty());
+    for selector in selectors.into_iter().filter(|_| needs_a_driver) {
         failures +=
             run_on(&selector, &figures, &studies, quick).unwrap_or_else(|error| report_failure(&selector, &error));
     }
