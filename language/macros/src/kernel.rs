@@ -261,10 +261,10 @@ fn definition(options: &Options, twin: &TwinSignature, arguments: &[KernelParame
                 let __start = ::ambidex::__private::Path::START;
                 ::ambidex::__private::described(unsafe { __body::<#(#names),*>(__start, ::core::option::Option::None) })
             },
-            run: |__block, __row| ::ambidex::__private::with_the_best_instructions(#[inline(always)] move || {
+            run: |__block, __threads| ::ambidex::__private::with_the_best_instructions(#[inline(always)] move || {
                 let mut __block = #gate.pass(__block);
                 #(#reads)*
-                __row.for_each(#[inline(always)] |__thread| {
+                __threads.for_each(#[inline(always)] |__thread| {
                     let __start = ::ambidex::__private::Path::of_thread(__thread.index());
                     ::ambidex::__private::ran(unsafe { __body::<#(#names),*>(__start, ::core::option::Option::Some((#(#passed,)*))) })
                 });

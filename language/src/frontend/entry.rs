@@ -4,6 +4,7 @@ use crate::base::abi::{ArgumentBlock, Header};
 use crate::base::{Element, FaultCell};
 use crate::frontend::api::{Geometry, Thread};
 use crate::frontend::twin::SliceView;
+use crate::frontend::twin::scheduler::{self, Pause};
 use std::sync::Arc;
 
 /// One launch of a kernel on the host.
@@ -54,9 +55,32 @@ impl ArgumentReader<'_> {
     }
 }
 
+/// The threads that one call of a kernel's entry point runs, one after another.
+///
+/// The loop over them is in the entry point, because the CPU mispredicts the return of a call that has waited at a barrier.
+pub struct Threads<'a> {
+    pub(crate) rows: &'a mut dyn Iterator<Item = Row>,
+    /// If so, each row is one thread of the next group, and starts once the whole of the last group has ended.
+    pub(crate) cooperate: bool,
+}
+
+impl Threads<'_> {
+    #[inline(always)]
+    pub fn for_each(self, mut run: impl FnMut(Thread)) {
+        for row in self.rows {
+            for step in 0..row.len {
+                run(row.thread(step));
+            }
+            if self.cooperate {
+                scheduler::pause(Pause::Ended);
+            }
+        }
+    }
+}
+
 /// Threads of one group that stand side by side along x.
 #[derive(Clone, Copy)]
-pub struct Row {
+pub(crate) struct Row {
     first: Thread,
     len: usize,
 }
@@ -78,13 +102,6 @@ impl Row {
     /// Each of its threads as a row.
     pub(crate) fn singles(self) -> impl Iterator<Item = Row> {
         (0..self.len).map(move |step| Row { first: self.thread(step), len: 1 })
-    }
-
-    #[inline(always)]
-    pub fn for_each(self, mut run: impl FnMut(Thread)) {
-        for step in 0..self.len {
-            run(self.thread(step));
-        }
     }
 
     #[inline(always)]

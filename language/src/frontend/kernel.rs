@@ -1,7 +1,7 @@
 //! A kernel, apart from any device or arguments.
 
 use crate::base::{Dialect, Form, Site};
-use crate::frontend::entry::{ArgumentReader, Row};
+use crate::frontend::entry::{ArgumentReader, Threads};
 use crate::frontend::twin::Description;
 use std::any::TypeId;
 
@@ -20,7 +20,7 @@ pub struct Definition {
     pub parameters: &'static [Parameter],
     pub describe: fn() -> Description,
     /// The arguments must be this kernel's.
-    pub run: unsafe fn(ArgumentReader<'_>, Row),
+    pub run: unsafe fn(ArgumentReader<'_>, Threads<'_>),
 }
 
 #[derive(Clone, Copy, Debug)]

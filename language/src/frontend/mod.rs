@@ -19,7 +19,8 @@ pub mod methods;
 pub mod twin;
 
 pub use ambient::Readings;
-pub use entry::{ArgumentReader, Invocation, Row};
+pub(crate) use entry::Row;
+pub use entry::{ArgumentReader, Invocation, Threads};
 pub use kernel::{Definition, Kernel, Parameter, TranslateError};
 pub use library::{ArrayView, ArrayViewMut, MOST_AXES};
 pub use lower::{Refusal, lower};

@@ -20,14 +20,28 @@ pub(super) struct Common<'a> {
 
 /// A group's shared memory and its subgroups' exchanges.
 #[derive(Default)]
-pub(super) struct GroupMemory {
+struct GroupMemory {
     allocations: Vec<(Layout, Vec<u8>)>,
     /// Each with the turn that it is for.
     scratch: Vec<(Layout, bool, Vec<u8>)>,
     /// Two rounds for each subgroup, since one thread starts the next while others have yet to read this one.
     exchanges: Vec<[[u64; SUBGROUP_SIZE]; 2]>,
-    /// Each member's. They would leak on the stack of a coroutine that is given up.
+    /// Each member's, as are the sightings.
+    turns: Vec<Turns>,
     sightings: Vec<Sightings>,
+}
+
+/// Which of the group's memory a thread's next request is for.
+#[derive(Clone, Copy, Default)]
+struct Turns {
+    allocation: u32,
+    is_second_exchange: bool,
+    is_second_scratch: bool,
+}
+
+/// Returns what it was.
+fn toggle(is_second: &mut bool) -> bool {
+    std::mem::replace(is_second, !*is_second)
 }
 
 fn room_for(layout: Layout) -> Vec<u8> {
@@ -40,8 +54,10 @@ fn aligned_start(bytes: &mut Vec<u8>, layout: Layout) -> *mut u8 {
 }
 
 impl GroupMemory {
-    /// `None` if another thread's call with this ordinal asked for something else.
-    fn allocation(&mut self, ordinal: usize, layout: Layout) -> Option<*mut u8> {
+    /// `None` if another thread's call with the same ordinal asked for something else.
+    fn next_allocation(&mut self, member: usize, layout: Layout) -> Option<*mut u8> {
+        let ordinal = self.turns[member].allocation as usize;
+        self.turns[member].allocation += 1;
         if ordinal == self.allocations.len() {
             self.allocations.push((layout, room_for(layout)));
         }
@@ -54,27 +70,34 @@ impl GroupMemory {
         &mut self.sightings[member]
     }
 
-    fn lanes(&mut self, round: usize, local_index: usize) -> &mut [u64; SUBGROUP_SIZE] {
+    fn lanes(&mut self, is_second: bool, local_index: usize) -> &mut [u64; SUBGROUP_SIZE] {
         let subgroup = local_index / SUBGROUP_SIZE;
         if subgroup >= self.exchanges.len() {
             self.exchanges.resize(subgroup + 1, Default::default());
         }
-        &mut self.exchanges[subgroup][round % 2]
+        &mut self.exchanges[subgroup][usize::from(is_second)]
     }
 }
 
-/// One coroutine's view of its launch.
-pub(super) struct ThreadContext<'a> {
+/// The group that a core is running.
+pub(super) struct GroupContext<'a> {
     pub launch: &'a Common<'a>,
-    pub memory: &'a RefCell<GroupMemory>,
-    pub allocations: Cell<usize>,
-    pub exchanges: Cell<usize>,
-    pub is_second_scratch: Cell<bool>,
-    /// Its place among the group's coroutines.
-    pub member: usize,
+    /// The place in the group of the thread whose turn it is.
+    pub member: Cell<usize>,
+    memory: RefCell<GroupMemory>,
 }
 
-impl Scheduler for ThreadContext<'_> {
+impl<'a> GroupContext<'a> {
+    pub fn new(launch: &'a Common<'a>) -> Self {
+        Self { launch, member: Cell::new(0), memory: RefCell::default() }
+    }
+
+    pub fn start_group(&self, size: usize) {
+        self.memory.replace(GroupMemory { turns: vec![Turns::default(); size], ..GroupMemory::default() });
+    }
+}
+
+impl Scheduler for GroupContext<'_> {
     fn raise(&self, site: Site, cause: Cause, values: &[&dyn Show]) -> ! {
         // The stack is given up, so nothing that owns memory may outlast this statement.
         self.launch.faults.set(Fault::new(
@@ -88,8 +111,8 @@ impl Scheduler for ThreadContext<'_> {
     }
 
     fn scratch(&self, layout: Layout) -> *mut u8 {
-        let (turn, mut memory) =
-            (self.is_second_scratch.replace(!self.is_second_scratch.get()), self.memory.borrow_mut());
+        let mut memory = self.memory.borrow_mut();
+        let turn = toggle(&mut memory.turns[self.member.get()].is_second_scratch);
         let scratch = &mut memory.scratch;
         let known = scratch.iter().position(|&(own, own_turn, _)| (own, own_turn) == (layout, turn));
         let at = known.unwrap_or_else(|| {
@@ -100,18 +123,17 @@ impl Scheduler for ThreadContext<'_> {
     }
 
     fn spin(&self, point: Point, bits: u64) {
-        let pause = self.memory.borrow_mut().sightings(self.member).note(self.launch.waits, point, bits);
+        let pause = self.memory.borrow_mut().sightings(self.member.get()).note(self.launch.waits, point, bits);
         scheduler::require(pause.is_none_or(|why| scheduler::pause(why) == Resume::GoOn), point.site, Cause::Stalled);
     }
 
     fn shared(&self, site: Site, layout: Layout) -> *mut u8 {
-        let ordinal = self.allocations.replace(self.allocations.get() + 1);
-        let memory = self.memory.borrow_mut().allocation(ordinal, layout);
+        let memory = self.memory.borrow_mut().next_allocation(self.member.get(), layout);
         memory.unwrap_or_else(|| self.raise(site, Cause::Divergence, &[]))
     }
 
     fn exchange(&self, point: Point, local_index: usize, bits: u64) -> [u64; SUBGROUP_SIZE] {
-        let round = self.exchanges.replace(self.exchanges.get() + 1);
+        let round = toggle(&mut self.memory.borrow_mut().turns[self.member.get()].is_second_exchange);
         self.memory.borrow_mut().lanes(round, local_index)[local_index % SUBGROUP_SIZE] = bits;
         scheduler::barrier(point, Scope::Subgroup);
         *self.memory.borrow_mut().lanes(round, local_index)

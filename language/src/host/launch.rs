@@ -1,12 +1,14 @@
 //! Walks a range of a launch's groups.
 
 use super::context::Common;
-use super::group::run_together;
+use super::group::run_groups;
 use super::spin::{Core, Waits};
 use super::stacks::StackPool;
 use crate::base::{Cause, Origin};
-use crate::frontend::{Invocation, Kernel, Readings, Row};
+use crate::frontend::{Invocation, Kernel, Readings, Row, Threads};
 use crate::ir::Program;
+use std::cell::RefCell;
+use std::iter;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
@@ -47,19 +49,19 @@ impl HostKernel {
     ) -> Result<(), Cause> {
         let Invocation { geometry, faults, .. } = invocation;
         let coroutines = if self.cooperates { geometry.group_size.iter().product() } else { 1 };
-        let mut stacks = pool.borrow(coroutines, self.stack_size).ok_or(Cause::OutOfStacks)?;
+        let mut loan = pool.borrow(coroutines, self.stack_size).ok_or(Cause::OutOfStacks)?;
         let common = Common { origin: &self.origin, faults, readings: &self.readings, waits: &self.waits };
         // SAFETY: these are the kernel's arguments.
-        let run_row = |row| unsafe { (self.kernel.0.run)(invocation.arguments(), row) };
-        let (groups, mut worker) = (groups.take_while(|_| !faults.is_raised()), Core::join(busy));
+        let run = |threads: Threads<'_>| unsafe { (self.kernel.0.run)(invocation.arguments(), threads) };
+        let (rows_of, worker) = (|group| Row::all_of(group, geometry), &mut Core::join(busy));
         if self.cooperates {
-            for group in groups {
-                let bodies = Row::all_of(group, geometry).flat_map(Row::singles).map(|row| move || run_row(row));
-                run_together(&common, &mut worker, &mut stacks, bodies);
-            }
+            let threads = RefCell::new(groups.clone().flat_map(rows_of).flat_map(Row::singles));
+            let body = || run(Threads { rows: &mut iter::from_fn(|| threads.borrow_mut().next()), cooperate: true });
+            run_groups(&common, worker, &mut loan.stacks, groups.len(), &body);
         } else {
-            let body = || groups.flat_map(|group| Row::all_of(group, geometry)).for_each(run_row);
-            run_together(&common, &mut worker, &mut stacks, std::iter::once(body));
+            let groups = groups.take_while(|_| !faults.is_raised());
+            let body = || run(Threads { rows: &mut groups.clone().flat_map(rows_of), cooperate: false });
+            run_groups(&common, worker, &mut loan.stacks, 1, &body);
         }
         Ok(())
     }

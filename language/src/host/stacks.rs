@@ -20,13 +20,13 @@ const MOST_GAP: usize = if cfg!(windows) { 2048 } else { 4096 };
 /// A stack that starts below its top. If all started at the end of a page, a group's threads would share a few cache sets.
 pub(super) struct Staggered {
     whole: DefaultStack,
-    gap: usize,
+    base: StackPointer,
 }
 
 // SAFETY: it is a part of a stack, with the same guard page, and the gap keeps the alignment.
 unsafe impl Stack for Staggered {
     fn base(&self) -> StackPointer {
-        StackPointer::new(self.whole.base().get() - self.gap).expect("the gap is within the stack")
+        self.base
     }
 
     fn limit(&self) -> StackPointer {
@@ -58,7 +58,7 @@ impl Drop for StackPool {
 pub(super) struct Stacks<'a> {
     pool: &'a StackPool,
     size: usize,
-    stacks: Vec<Staggered>,
+    pub stacks: Vec<Staggered>,
 }
 
 impl StackPool {
@@ -69,24 +69,10 @@ impl StackPool {
         let mut loan = Stacks { pool: self, size, stacks: stacks.unwrap_or_default() };
         KEPT.fetch_sub(loan.stacks.len(), Relaxed);
         while loan.stacks.len() < count {
-            loan.stacks
-                .push(Staggered { whole: DefaultStack::new(size).ok()?, gap: loan.stacks.len() * STAGGER % MOST_GAP });
+            let (whole, gap) = (DefaultStack::new(size).ok()?, loan.stacks.len() * STAGGER % MOST_GAP);
+            loan.stacks.push(Staggered { base: StackPointer::new(whole.base().get() - gap)?, whole });
         }
         Some(loan)
-    }
-}
-
-impl Stacks<'_> {
-    pub fn len(&self) -> usize {
-        self.stacks.len()
-    }
-
-    pub fn take(&mut self) -> Staggered {
-        self.stacks.pop().expect("the loan has a stack for each thread of a group")
-    }
-
-    pub fn put(&mut self, stack: Staggered) {
-        self.stacks.push(stack);
     }
 }
 

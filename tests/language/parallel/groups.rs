@@ -5,7 +5,13 @@ use crate::support::output;
 use ambidex::prelude::*;
 use anyhow::{Result, ensure};
 
-cases![of_integers, floats_add_in_one_order, in_a_loop_and_a_helper, a_broadcast_from_outside_is_a_fault];
+cases![
+    of_integers,
+    floats_add_in_one_order,
+    in_a_loop_and_a_helper,
+    a_broadcast_from_outside_is_a_fault,
+    each_group_starts_afresh,
+];
 
 #[kernel(group = [16, 6])]
 fn combine<T: Scalar>(thread: Thread, values: &[T], out: &mut [[T; 6]]) {
@@ -84,4 +90,31 @@ fn a_broadcast_from_outside_is_a_fault(device: &Device) -> Result<()> {
         ensure!(fault.message().contains("group_broadcast") && fault.file() == file!(), "{fault}");
     }
     Ok(())
+}
+
+/// There are enough groups for a core to run several in a row, and they end after odd and even counts of each operation.
+fn each_group_starts_afresh(device: &Device) -> Result<()> {
+    const GROUPS: usize = 1200;
+    #[kernel(group = [32, 2])]
+    fn leave_traces(thread: Thread, mut start: u32, out: &mut [[u32; 3]]) {
+        let (local, group) = (thread.local_index(), thread.group_index());
+        let mut traces = thread.shared::<u32, 64>();
+        traces[local] += group as u32;
+        start += thread.index() as u32;
+        let mut total = 0;
+        for _ in 0..group % 3 {
+            total += thread.group_sum(1_u32);
+        }
+        if local / 32 != group % 2 {
+            total += thread.subgroup_shuffle(local as u32, 5);
+        }
+        out[group * 64 + local] = [traces[local], start, total];
+    }
+    let model = |at: usize| {
+        let (group, x, y) = (at / 64, at % 32, at / 32 % 2);
+        let index = (group / 3 * 2 + y) * 96 + group % 3 * 32 + x;
+        [group, 7 + index, group % 3 * 64 + if y == group % 2 { 0 } else { y * 32 + 5 }].map(|value| value as u32)
+    };
+    let found = output(device, GROUPS * 64, |stream, out| stream.launch([96, GROUPS / 3 * 2], leave_traces(7, out)))?;
+    ensure_same(&found, &(0..GROUPS * 64).map(model).collect::<Vec<_>>())
 }

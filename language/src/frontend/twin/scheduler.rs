@@ -13,7 +13,7 @@ use std::cell::Cell;
 /// How many rounds of a loop with atomics a thread makes before the next in its group has a turn.
 pub const ROUNDS_IN_A_TURN: u64 = 256;
 
-/// Why a thread's coroutine stopped before its end. It fits in a register.
+/// Why a coroutine stopped. It fits in a register.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pause {
     /// It waits for its group, or its subgroup, where the way that has this hash led it.
@@ -22,6 +22,8 @@ pub enum Pause {
     Busy,
     /// Likewise, after a wait that read nothing new.
     Stalled,
+    /// It has run its thread of this group, and goes on with one of the next.
+    Ended,
     /// It must not be resumed.
     Abandoned,
 }
@@ -34,7 +36,7 @@ pub enum Resume {
     GiveUp,
 }
 
-/// One thread's link to its launch.
+/// The running thread's link to its launch.
 pub trait Scheduler {
     /// Reports a fault and ends the thread, without unwinding.
     fn raise(&self, site: Site, cause: Cause, values: &[&dyn Show]) -> !;
@@ -55,42 +57,45 @@ pub trait Scheduler {
     fn sample(&self, identity: TypeId) -> Option<&Sample>;
 }
 
-/// A coroutine, as the code that runs in it sees it.
-#[derive(Clone, Copy)]
-pub struct Running<'a> {
-    pub yielder: &'a Yielder<Resume, Pause>,
-    pub scheduler: &'a dyn Scheduler,
-}
-
 thread_local! {
-    static RUNNING: Cell<Option<Running<'static>>> = const { Cell::new(None) };
+    static SCHEDULER: Cell<Option<&'static dyn Scheduler>> = const { Cell::new(None) };
+    /// That of the coroutine that runs.
+    static YIELDER: Cell<Option<&'static Yielder<Resume, Pause>>> = const { Cell::new(None) };
 }
 
-/// Sets the coroutine that twins on this thread find.
+const ONLY_IN_A_LAUNCH: &str = "only a launch runs a twin";
+
+/// Sets the scheduler that twins on this thread find, and forgets the last coroutine.
 ///
 /// # Safety
 ///
-/// It is the one that runs, and stays alive for as long as twins run here before the next call.
-pub unsafe fn set(running: Option<Running>) {
+/// It stays alive until the next call.
+pub unsafe fn set(scheduler: Option<&dyn Scheduler>) {
     // SAFETY: only the lifetime changes, and the caller vouches for that.
-    RUNNING.set(unsafe { std::mem::transmute::<Option<Running>, Option<Running<'static>>>(running) });
+    SCHEDULER.set(unsafe { std::mem::transmute::<Option<&dyn Scheduler>, Option<&'static dyn Scheduler>>(scheduler) });
+    YIELDER.set(None);
 }
 
-#[inline]
-fn running() -> Running<'static> {
-    RUNNING.get().expect("only a launch runs a twin")
+/// A coroutine calls it first.
+///
+/// # Safety
+///
+/// The yielder is the caller's own, and twins run only in such coroutines until the next [`set`].
+pub unsafe fn enter(yielder: &Yielder<Resume, Pause>) {
+    // SAFETY: it lives as long as its coroutine, and whichever runs next sets its own.
+    YIELDER.set(Some(unsafe { &*std::ptr::from_ref(yielder) }));
 }
 
 pub(crate) fn current<'a>() -> &'a dyn Scheduler {
-    running().scheduler
+    SCHEDULER.get().expect(ONLY_IN_A_LAUNCH)
 }
 
 /// It is inlined because the CPU mispredicts the return of each call that is open across a switch of stacks.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn pause(why: Pause) -> Resume {
-    let own = running();
-    let resume = own.yielder.suspend(why);
-    RUNNING.set(Some(own));
+    let yielder = YIELDER.get().expect(ONLY_IN_A_LAUNCH);
+    let resume = yielder.suspend(why);
+    YIELDER.set(Some(yielder));
     resume
 }
 
