@@ -50,7 +50,7 @@ impl Compiler {
         for unit in std::iter::once(&job.unit).chain(&job.fallback) {
             let mut options = job.options_for(unit);
             let (flags, headers) = (self.backend.compiler_flags(&options), std::mem::take(&mut options.headers));
-            // The lines of a Rust kernel's faults are not in its code. Only a profiler, which needs a flag, sees its marks.
+            // The lines of a Rust kernel's faults are not in its code. Only a profiler or a debugger sees its marks.
             let is_code = |line: &&str| options.raw || !options.flags.is_empty() || !line.starts_with("#line ");
             let text = unit.text.split_inclusive('\n').filter(is_code).collect();
             parts.extend([format!("{options:?} {flags:?} {}", headers.len()), text]);
