@@ -10,7 +10,6 @@ cases![
     a_guard_after_alternatives_that_overlap,
     a_closure_that_outlives_what_it_saw,
     a_barrier_in_a_closure_that_is_lent_an_element,
-    an_atomic_in_an_endless_iterator,
     a_zip_whose_last_step_would_show,
     a_reference_into_two_kinds_of_memory,
     shared_memory_in_a_loop,
@@ -72,14 +71,6 @@ fn a_barrier_in_a_closure_that_is_lent_an_element(device: &Device) -> Result<()>
         wait(&mut out[thread.index()]); // <- lent
     }
     ensure_untranslatable(device, lend::kernel(), "lent", "`for` loop")
-}
-
-fn an_atomic_in_an_endless_iterator(device: &Device) -> Result<()> {
-    #[kernel]
-    fn spin(flags: &[Atomic<u32>], out: &mut [bool]) {
-        out[0] = (0_u64..).any(|_| flags[0].load() == 1); // <- endless
-    }
-    ensure_untranslatable(device, spin::kernel(), "endless", "`for` loop")
 }
 
 fn a_zip_whose_last_step_would_show(device: &Device) -> Result<()> {

@@ -34,7 +34,7 @@ impl Convergence<'_> {
                 && (ir::any(body, &|statement| matches!(statement, Stmt::Atomic(_)))
                     || (self.program.cooperates && self.uniformity.is_ragged(*label)))
             {
-                body.insert(0, Stmt::Poll);
+                body.insert(0, Stmt::Poll(*label));
             }
         }
     }

@@ -3,7 +3,7 @@
 //! Such a *wait* leaves by what its atomics read, and carries nothing from round to round that could bring that about. If
 //! they keep reading the same on a device without forward progress, the other thread is never going to run.
 
-use crate::base::Cause;
+use crate::base::{Cause, Scope};
 use crate::ir::{self, Expr, Label, Loop, Node, Operation, Program, Space, Stmt, VariableId, Wait};
 use std::collections::{HashMap, HashSet};
 
@@ -17,17 +17,30 @@ pub fn find_waits(program: &mut Program) {
     program.body = body;
 }
 
-/// `deciding` has the results that the innermost `loop` or `while` leaves by, if it is a wait.
-fn mark(program: &mut Program, body: &mut [Stmt], deciding: Option<&HashSet<VariableId>>) {
+struct WaitingLoop {
+    /// The results of the atomics that it leaves by.
+    deciding: HashSet<VariableId>,
+    label: Label,
+    scope: Option<Scope>,
+}
+
+/// `around` is the innermost `loop` or `while`, if that is a wait.
+fn mark(program: &mut Program, body: &mut [Stmt], around: Option<&WaitingLoop>) {
     for statement in body {
         let own = match &*statement {
-            Stmt::Loop(Loop { counted: false, .. }) => Some(deciding_results(program, statement)),
+            Stmt::Loop(Loop { counted: false, .. }) => Some(as_a_wait(program, statement)),
             _ => None,
         };
         match statement {
-            Stmt::Atomic(Operation { result, site, wait, .. }) if let Some(deciding) = deciding => {
+            Stmt::Atomic(Operation { result, site, wait, .. })
+                if let Some(&WaitingLoop { ref deciding, label, scope }) = around =>
+            {
                 *wait = match deciding.contains(result) {
-                    true => Wait::Decides(program.fault_site(*site, Cause::Stalled, Vec::new())),
+                    true => Wait::Decides {
+                        site: program.fault_site(*site, Cause::Stalled, Vec::new()),
+                        of_loop: label,
+                        scope,
+                    },
                     false => Wait::Beside,
                 };
             }
@@ -35,7 +48,7 @@ fn mark(program: &mut Program, body: &mut [Stmt], deciding: Option<&HashSet<Vari
             _ => {}
         }
         for body in statement.bodies_mut() {
-            mark(program, body, own.as_ref().map_or(deciding, Option::as_ref));
+            mark(program, body, own.as_ref().map_or(around, Option::as_ref));
         }
     }
 }
@@ -54,20 +67,29 @@ struct Flow {
     writes_locals_by_pointer: bool,
 }
 
-fn deciding_results(program: &Program, statement: &Stmt) -> Option<HashSet<VariableId>> {
+fn as_a_wait(program: &Program, statement: &Stmt) -> Option<WaitingLoop> {
     let Stmt::Loop(Loop { label, body, .. }) = statement else { return None };
-    if !ir::any(body, &|inner| matches!(inner, Stmt::Atomic(_))) || ir::any(body, &Stmt::is_group_operation) {
+    let scope = statement.scope();
+    // One thread may be taking work for the rest, which would not see that they are getting anywhere.
+    let writes = |inner: &Stmt| matches!(inner, Stmt::Atomic(Operation { op, .. }) if *op != ir::AtomicOp::Load);
+    if !ir::any(body, &|inner| matches!(inner, Stmt::Atomic(_))) || scope.is_some() && ir::any(body, &writes) {
         return None;
     }
     let mut flow = Flow { exits: [ir::exits(statement), vec![*label]].concat(), ..Flow::default() };
     flow.follow(program, body, &mut Vec::new());
     let slice = reached(flow.decisive.clone(), &[&flow.data, &flow.control]);
     let advances = |variable: &VariableId| {
-        let sources = flow.data.get(variable).filter(|_| !flow.declared.contains(variable));
-        sources.is_some_and(|sources| *variable == MEMORY || reached(sources.clone(), &[&flow.data]).contains(variable))
+        // Memory has room for any number of states, which branches alone can step through.
+        let edges: &[_] = if *variable == MEMORY { &[&flow.data, &flow.control] } else { &[&flow.data] };
+        let sources = edges.iter().filter_map(|edges| edges.get(variable)).flatten().copied().collect();
+        !flow.declared.contains(variable) && reached(sources, edges).contains(variable)
     };
     let deciding = &slice & &flow.atomics;
-    (!flow.writes_locals_by_pointer && !deciding.is_empty() && !slice.iter().any(advances)).then_some(deciding)
+    (!flow.writes_locals_by_pointer && !deciding.is_empty() && !slice.iter().any(advances)).then_some(WaitingLoop {
+        deciding,
+        label: *label,
+        scope,
+    })
 }
 
 fn reached(mut open: Vec<VariableId>, edges: &[&HashMap<VariableId, Vec<VariableId>>]) -> HashSet<VariableId> {
@@ -92,6 +114,15 @@ fn read_by<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<VariableId> {
     read
 }
 
+/// Memory is not read by writing to it.
+fn read_to_find(place: &Expr) -> Vec<VariableId> {
+    match (place.node, &*place.operands) {
+        (Node::Deref, pointer) => read_by(pointer),
+        (Node::Field(_) | Node::Element, [whole, index @ ..]) => [read_to_find(whole), read_by(index)].concat(),
+        _ => read_by([place]),
+    }
+}
+
 impl Flow {
     /// `conditions` has what decides whether the next statement runs.
     fn follow(&mut self, program: &Program, body: &[Stmt], conditions: &mut Vec<VariableId>) {
@@ -106,7 +137,11 @@ impl Flow {
                 Stmt::Assign(place, value) => {
                     let is_local = program.spaces.resolve(place.space()) == Space::Private;
                     self.writes_locals_by_pointer |= is_local && place.root().is_none();
-                    Some((place.root().unwrap_or(MEMORY), read_by([place, value])))
+                    Some((place.root().unwrap_or(MEMORY), [read_to_find(place), read_by([value])].concat()))
+                }
+                Stmt::Subgroup(Operation { result, operands, .. }) => {
+                    self.declared.insert(*result);
+                    Some((*result, read_by(operands)))
                 }
                 Stmt::Atomic(Operation { op, result, operands, .. }) => {
                     self.declared.insert(*result);

@@ -16,7 +16,9 @@ pub(super) enum Opcode {
     Do(Execute),
     Jump(Label),
     JumpUnless(Evaluate, Label),
-    /// A round of a loop that may be waiting, and if it surely is, the line that it waits at.
+    /// Comes before a loop that only another thread can end.
+    BeginWait,
+    /// The thread may be waiting. At a round of a loop in which it surely is, this has the line that it waits at.
     Poll(Option<Site>),
     /// The thread waits here for its group.
     Wait(Site, GroupOperation),
@@ -155,11 +157,14 @@ impl Assembler<'_> {
                 return self.mark(*label);
             }
             Stmt::Loop(inner) => {
+                if inner.is_a_wait {
+                    self.push(Opcode::BeginWait);
+                }
                 let start = self.new_label();
                 self.mark(start);
                 self.wait = None;
                 ir::visit(&inner.body, &mut |statement| {
-                    if let (Stmt::Atomic(Operation { site, wait: Wait::Decides(_), .. }), true) =
+                    if let (Stmt::Atomic(Operation { site, wait: Wait::Decides { .. }, .. }), true) =
                         (statement, inner.is_a_wait)
                     {
                         self.wait = Some(*site);
@@ -173,9 +178,12 @@ impl Assembler<'_> {
             Stmt::Let(variable, Some(value)) => Opcode::Do(self.assignment(&self.program.read(*variable), value)),
             Stmt::Assign(place, value) => Opcode::Do(self.assignment(place, value)),
             Stmt::Check(check) => Opcode::Do(self.check(check)),
-            Stmt::Atomic(operation) => Opcode::Do(self.atomic(operation)),
+            Stmt::Atomic(operation) => {
+                self.push(Opcode::Poll(None));
+                Opcode::Do(self.atomic(operation))
+            }
             Stmt::Fence => Opcode::Do(Box::new(|machine| machine.order.fence())),
-            Stmt::Poll => Opcode::Poll(self.wait),
+            Stmt::Poll(_) => Opcode::Poll(self.wait),
             Stmt::Print(text, values, is_an_error) => {
                 let values: Vec<_> = values.iter().map(|value| (value.kind(), self.scalar(value))).collect();
                 let (text, is_an_error) = (text.clone(), *is_an_error);

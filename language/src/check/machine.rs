@@ -10,7 +10,7 @@ use crate::base::message::Shown;
 use crate::base::{Cause, Fault, FaultCell, SUBGROUP_SIZE, Scope, Site};
 use crate::frontend::Invocation;
 use crate::frontend::api::Geometry;
-use crate::frontend::twin::scheduler::ROUNDS_IN_A_TURN;
+use crate::frontend::twin::polls::POLLS_IN_A_TURN;
 use crate::ir::Quantity;
 use std::ops::Range;
 use std::ptr::slice_from_raw_parts_mut;
@@ -32,6 +32,14 @@ pub struct Machine<'a> {
     frames: Vec<u8>,
     /// Words, so that they are aligned as on a GPU.
     tiles: Vec<Vec<u128>>,
+}
+
+/// The rounds that a thread has made of a wait since any atomic changed.
+#[derive(Clone, Copy)]
+struct IdleRounds {
+    site: Site,
+    changes: u64,
+    count: u64,
 }
 
 impl<'a> Machine<'a> {
@@ -120,18 +128,15 @@ impl<'a> Machine<'a> {
     /// Gives each thread turns, and takes them through their group operations, until they end or one faults.
     fn run_together(&mut self, threads: Range<ThreadId>) {
         // Each thread's next step, and whether it waits there or has ended.
-        let (code, mut places, mut wait) = (self.code, vec![(0, false); threads.len()], None);
+        let (code, mut places) = (self.code, vec![(0, false); threads.len()]);
+        let mut idle_rounds = vec![None; threads.len()];
         while !self.has_stopped {
-            let (changes, were_waiting, mut all_wait) = (self.changes, wait.take(), true);
-            for (thread, place) in threads.clone().zip(&mut places).filter(|(_, (_, is_held))| !is_held) {
-                let stop = self.switch_to(thread).run_thread(place.0);
-                let poll = if let Some(&Opcode::Poll(site)) = code.steps.get(stop) { Some(site) } else { None };
-                *place = (stop + usize::from(poll.is_some()), poll.is_none());
-                (all_wait, wait) = (all_wait && poll.flatten().is_some(), poll.flatten());
-            }
-            wait = wait.filter(|_| all_wait && changes == self.changes);
-            if let Some(site) = wait.filter(|_| were_waiting == wait) {
-                self.fault(site, Cause::Stalled, &[]);
+            for ((thread, place), idle) in threads.clone().zip(&mut places).zip(&mut idle_rounds) {
+                if let (step, false) = *place {
+                    let stop = self.switch_to(thread).run_thread(step, idle);
+                    let is_a_poll = matches!(code.steps.get(stop), Some(Opcode::Poll(_)));
+                    *place = (stop + usize::from(is_a_poll), !is_a_poll);
+                }
             }
             self.stop_if_faulted();
             for (first, lanes) in threads.clone().step_by(SUBGROUP_SIZE).zip(places.chunks_mut(SUBGROUP_SIZE)) {
@@ -148,6 +153,17 @@ impl<'a> Machine<'a> {
                 let Some(Opcode::Wait(site, _)) = first else { return };
                 self.fault(*site, Cause::Divergence, &[]);
             }
+            let ready = threads.clone().zip(&idle_rounds).zip(&places).filter(|(_, (_, is_held))| !is_held);
+            self.stop_if_all_wait(ready.map(|((thread, idle), _)| (thread, *idle)));
+        }
+    }
+
+    /// These are all the threads that can run.
+    fn stop_if_all_wait(&mut self, ready: impl Iterator<Item = (ThreadId, Option<IdleRounds>)>) {
+        let is_stalled = |idle: &IdleRounds| idle.changes == self.changes && idle.count >= POLLS_IN_A_TURN;
+        let mut stalled = ready.map(|(thread, idle)| Some((thread, idle.filter(is_stalled)?.site)));
+        if let Some(Some((thread, site))) = stalled.try_fold(None, |_, stall| stall.map(Some)) {
+            self.switch_to(thread).fault(site, Cause::Stalled, &[]);
         }
     }
 
@@ -170,14 +186,22 @@ impl<'a> Machine<'a> {
     }
 
     /// Returns the group operation at which the thread waits, the poll at which its turn is over, or the end.
-    fn run_thread(&mut self, mut next: usize) -> usize {
-        let (code, mut rounds) = (self.code, (next, 0));
+    fn run_thread(&mut self, mut next: usize, idle: &mut Option<IdleRounds>) -> usize {
+        let (code, mut polls) = (self.code, 0);
         while !self.has_stopped {
             next = match code.steps.get(next) {
                 None | Some(Opcode::Wait(..)) => break,
-                Some(Opcode::Poll(_)) if rounds == (next, ROUNDS_IN_A_TURN) => break,
-                Some(Opcode::Poll(_)) => {
-                    rounds = (next, if rounds.0 == next { rounds.1 + 1 } else { 0 });
+                Some(Opcode::BeginWait) => {
+                    *idle = None;
+                    next + 1
+                }
+                Some(Opcode::Poll(_)) if polls == POLLS_IN_A_TURN => break,
+                Some(Opcode::Poll(wait)) => {
+                    if let Some(site) = *wait {
+                        let count = idle.filter(|idle| idle.changes == self.changes).map_or(0, |idle| idle.count + 1);
+                        *idle = Some(IdleRounds { site, changes: self.changes, count });
+                    }
+                    polls += 1;
                     self.stop_if_faulted();
                     next + 1
                 }

@@ -197,7 +197,7 @@ impl Emitter<'_> {
             // If the compiler can follow it, it turns the skips back into branches around barriers, on which PoCL crashes.
             self.body.unmarked("volatile u32 skip = 0;");
         }
-        if self.has(|statement| matches!(statement, Stmt::Poll)) {
+        if self.has(|statement| matches!(statement, Stmt::Poll(_))) {
             self.body.unmarked("u32 rounds = 0;");
         }
         if self.target.has(Features::LANES_ON_A_CPU) {

@@ -42,6 +42,7 @@ impl Emitter<'_> {
                 }
                 Stmt::Loop(inner) => {
                     self.group_labels.insert(inner.label);
+                    self.begin_wait(inner);
                     // PoCL's work-group pass can take minutes over nested loops unless barriers mark all their edges.
                     self.write(&Stmt::Barrier, None);
                     self.body.open("do ");

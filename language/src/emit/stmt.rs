@@ -67,11 +67,11 @@ impl Emitter<'_> {
             Stmt::Barrier => return Some(self.barrier() + "();"),
             Stmt::Fence => return Some(self.fence(false)),
             Stmt::Print(message, values, _) => return Some(self.print(message, values)),
-            Stmt::Poll => {
+            Stmt::Poll(label) => {
                 // The claim is taken, so this fault is never the one on record.
                 let load = self.atomic_function(AtomicOp::Load, ScalarKind::U32, ir::Space::Global);
-                let fault = self.fault(0, &[]);
-                return Some(format!("if ((++rounds & {POLL_MASK}) == 0 && {load}(claim)) {{ {fault} }}"));
+                let (fault, round) = (self.fault(0, &[]), self.begin_round(*label));
+                return Some(format!("{round}if ((++rounds & {POLL_MASK}) == 0 && {load}(claim)) {{ {fault} }}"));
             }
             Stmt::Vote(vote) => self.vote(vote),
             Stmt::Line(site) => self.body.site = Some(*site),

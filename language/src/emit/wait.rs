@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use crate::base::{Features, ScalarKind, Target};
-use crate::ir::{self, AtomicOp, Expr, Loop, Node, Operation, Program, Stmt, VariableId, Wait};
+use crate::ir::{self, AtomicOp, Expr, Label, Loop, Node, Operation, Program, Stmt, VariableId, Wait};
 use std::collections::HashSet;
 
 fn may_wait(statement: &Stmt) -> bool {
@@ -21,13 +21,14 @@ impl Emitter<'_> {
         !self.target.has(Features::INDEPENDENT_THREAD_SCHEDULING)
     }
 
-    /// Some seconds' worth, in which a thread that is running elsewhere has its chance.
-    fn most_stalled_rounds(&self) -> u32 {
+    /// Some seconds' worth of rounds and sightings, in which a thread that is running elsewhere has its chance.
+    fn most_stalled_steps(&self, is_collective: bool) -> u32 {
+        // A CPU takes each thread through a collective round in turn.
+        let threads = if is_collective { 256 } else { 1 };
         match [Features::CPU_CORES, Features::LANES_ON_A_CPU].map(|feature| self.target.has(feature)) {
-            [true, false] => 1 << 29,
-
-            [true, true] => 1 << 25,
-            [false, _] => 1 << 21,
+            [true, false] => (1 << 30) / threads,
+            [true, true] => (1 << 26) / threads,
+            [false, _] => 1 << 22,
         }
     }
 
@@ -54,34 +55,46 @@ impl Emitter<'_> {
         &flags - &lent
     }
 
-    pub(super) fn declare_waits(&mut self) {
-        let mut names = Vec::new();
-        ir::visit(&self.program.body, &mut |statement| {
-            if let Stmt::Atomic(Operation { wait: Wait::Decides(site), .. }) = statement {
-                names.push(format!("seen{site} = 0"));
-            }
+    fn waits(&self) -> Vec<Label> {
+        let mut labels = Vec::new();
+        ir::visit(&self.program.body, &mut |statement| match statement {
+            Stmt::Loop(Loop { label, is_a_wait: true, .. }) if self.lacks_forward_progress() => labels.push(*label),
+            _ => {}
         });
-        if self.lacks_forward_progress()
-            && self.has(|statement| matches!(statement, Stmt::Loop(Loop { is_a_wait: true, .. })))
-        {
-            self.body.unmarked(&format!("u64 {};", [vec!["stalled = 0".to_owned()], names].concat().join(", ")));
+        labels
+    }
+
+    /// `read` is a hash of what a wait's atomics have read in this round, and `seen` is that of the last round.
+    pub(super) fn declare_waits(&mut self) {
+        for wait in self.waits() {
+            self.body.unmarked(&format!("u64 stalled{wait} = 0, read{wait} = 0, seen{wait} = 0;"));
         }
     }
 
     pub(super) fn begin_wait(&mut self, inner: &Loop) {
         if self.lacks_forward_progress() && inner.is_a_wait {
-            self.body.unmarked("stalled = 0;");
+            self.body.unmarked(&format!("stalled{0} = 0; seen{0} = ~read{0};", inner.label));
         }
+    }
+
+    pub(super) fn begin_round(&self, of_loop: Label) -> String {
+        if !self.waits().contains(&of_loop) {
+            return String::new();
+        }
+        let [stalled, read, seen] = ["stalled", "read", "seen"].map(|name| format!("{name}{of_loop}"));
+        format!("{stalled} = {read} == {seen} ? {stalled} + 1 : 0; {seen} = {read}; {read} = 0; ")
     }
 
     /// What follows an atomic operation.
     pub(super) fn note_sighting(&mut self, operation: &Operation<AtomicOp>) -> String {
-        let (Wait::Decides(site), true) = (operation.wait, self.lacks_forward_progress()) else { return String::new() };
+        let (Wait::Decides { site, of_loop, scope }, true) = (operation.wait, self.lacks_forward_progress()) else {
+            return String::new();
+        };
         let (bits, fault) = (self.operand(&self.program.read(operation.result).bits()), self.fault(site, &[]));
-        let most = self.most_stalled_rounds();
+        let most = self.most_stalled_steps(scope.is_some());
         format!(
-            " stalled = seen{site} == {bits} ? stalled + 1 : 0; seen{site} = {bits}; \
-             if (stalled > {most}) {{ {fault} }}"
+            " read{of_loop} = read{of_loop} * 1000003 + {bits}; \
+             if (stalled{of_loop} && ++stalled{of_loop} > {most}) {{ {fault} }}"
         )
     }
 }

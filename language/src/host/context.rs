@@ -1,9 +1,10 @@
 //! The scheduler that a twin finds on the host: each request suspends its coroutine, or reaches its group's memory.
 
-use super::spin::{Sightings, Waits};
+use super::spin::{Sightings, Stall, Waits};
 use crate::base::message::Show;
 use crate::base::{Cause, Fault, FaultCell, Origin, SUBGROUP_SIZE, Scope, Site};
 use crate::frontend::Readings;
+use crate::frontend::twin::polls::{POLLS, Polls};
 use crate::frontend::twin::scheduler::{self, Pause, Resume, Scheduler};
 use crate::frontend::twin::{Point, Sample};
 use std::alloc::Layout;
@@ -95,6 +96,11 @@ impl<'a> GroupContext<'a> {
     pub fn start_group(&self, size: usize) {
         self.memory.replace(GroupMemory { turns: vec![Turns::default(); size], ..GroupMemory::default() });
     }
+
+    /// The wait that the member is still in, if its last round read nothing new.
+    pub fn stall_of(&self, member: usize, polls: Polls) -> Option<Stall> {
+        self.memory.borrow().sightings.get(member)?.stall(polls)
+    }
 }
 
 impl Scheduler for GroupContext<'_> {
@@ -122,9 +128,15 @@ impl Scheduler for GroupContext<'_> {
         aligned_start(&mut scratch[at].2, layout)
     }
 
-    fn spin(&self, point: Point, bits: u64) {
-        let pause = self.memory.borrow_mut().sightings(self.member.get()).note(self.launch.waits, point, bits);
-        scheduler::require(pause.is_none_or(|why| scheduler::pause(why) == Resume::GoOn), point.site, Cause::Stalled);
+    fn spin(&self, site: Site, address: usize, bits: u64) {
+        let pause = self.memory.borrow_mut().sightings(self.member.get()).note(
+            self.launch.waits,
+            POLLS.get(),
+            site,
+            address,
+            bits,
+        );
+        scheduler::require(pause.is_none_or(|why| scheduler::pause(why) == Resume::GoOn), site, Cause::Stalled);
     }
 
     fn shared(&self, site: Site, layout: Layout) -> *mut u8 {

@@ -4,12 +4,16 @@ use super::context::{Common, GroupContext};
 use super::spin::Core;
 use super::stacks::Staggered;
 use crate::base::{SUBGROUP_SIZE, Scope};
+use crate::frontend::twin::polls::{POLLS, Polls};
 use crate::frontend::twin::scheduler::{self, Pause, Resume};
 use corosensei::Coroutine;
+use std::ops::Range;
 
 /// Coroutines that are given up, not unwound, when dropped.
 struct Team<'a> {
     members: Vec<Coroutine<Resume, Pause, (), &'a mut Staggered>>,
+    /// Each member's, between its turns.
+    polls: Vec<Polls>,
     context: &'a GroupContext<'a>,
 }
 
@@ -28,14 +32,14 @@ fn is_ready(pause: Pause) -> bool {
     matches!(pause, Pause::Busy | Pause::Stalled)
 }
 
-/// Lets these threads go on, if they all wait at one operation of that scope.
+/// Whether these threads all wait at one operation of that scope.
+fn are_together(pauses: &[Pause], scope: Scope) -> bool {
+    matches!(pauses[0], Pause::At(_, own) if own == scope) && pauses.iter().all(|&pause| pause == pauses[0])
+}
+
+/// Lets them go on, if they are together.
 fn release(pauses: &mut [Pause], scope: Scope) -> bool {
-    let are_together =
-        matches!(pauses[0], Pause::At(_, own) if own == scope) && pauses.iter().all(|&pause| pause == pauses[0]);
-    if are_together {
-        pauses.fill(Pause::Busy);
-    }
-    are_together
+    are_together(pauses, scope).then(|| pauses.fill(Pause::Busy)).is_some()
 }
 
 /// Runs so many groups, one after another, with `body` in a coroutine on each stack. A group's threads start in order.
@@ -46,7 +50,7 @@ pub(super) fn run_groups(
     groups: usize,
     body: &dyn Fn(),
 ) {
-    let context = &GroupContext::new(launch);
+    let (context, polls) = (&GroupContext::new(launch), vec![Polls::NONE; stacks.len()]);
     let start = |yielder: &_, _| {
         // SAFETY: it is this coroutine's, and twins run in no others.
         unsafe { scheduler::enter(yielder) };
@@ -54,7 +58,7 @@ pub(super) fn run_groups(
     };
     // SAFETY: the team ends each coroutine before anything that it borrows.
     let members = stacks.iter_mut().map(|stack| unsafe { Coroutine::with_stack_unchecked(stack, start) }).collect();
-    let mut team = Team { members, context };
+    let mut team = Team { members, polls, context };
     // SAFETY: the team takes it back.
     unsafe { scheduler::set(Some(context)) };
     for _ in (0..groups).take_while(|_| !launch.faults.is_raised()) {
@@ -67,21 +71,19 @@ impl Team<'_> {
     fn run_group(&mut self, worker: &mut Core<'_>) {
         let size = self.members.len();
         self.context.start_group(size);
-        let (mut pauses, mut ready) = (vec![Pause::Busy; size], size);
-        while !self.context.launch.faults.is_raised() && self.take_turns(&mut pauses) {
-            if release(&mut pauses, Scope::Group) {
+        let (mut pauses, launch) = (vec![Pause::Busy; size], self.context.launch);
+        let take_turns = if launch.waits.has_atomics { Self::take_turns::<true> } else { Self::take_turns::<false> };
+        while !launch.faults.is_raised() && take_turns(self, &mut pauses) {
+            if !(launch.waits.has_atomics && self.only_waits(&pauses)) {
                 worker.progress();
-                ready = size;
-                continue;
-            }
-            if pauses.iter().filter(|&&pause| pause == Pause::Stalled).count() < ready {
-                worker.progress();
-            } else if !worker.stall() {
+            } else if !worker.stall() && pauses.contains(&Pause::Stalled) {
                 return self.give_up(pauses.iter().rposition(|&pause| pause == Pause::Stalled));
             }
+            if release(&mut pauses, Scope::Group) {
+                continue;
+            }
             pauses.chunks_mut(SUBGROUP_SIZE).for_each(|lanes| _ = release(lanes, Scope::Subgroup));
-            ready = pauses.iter().filter(|&&pause| is_ready(pause)).count();
-            if ready == 0 {
+            if !pauses.iter().copied().any(is_ready) {
                 return self.give_up(pauses.iter().position(|&pause| pause != Pause::Ended));
             }
         }
@@ -89,17 +91,36 @@ impl Team<'_> {
 
     /// Resumes each member that is ready, unless one faults. A switch spills every variable, so this has the fewest.
     #[inline(never)]
-    fn take_turns(&mut self, pauses: &mut [Pause]) -> bool {
+    fn take_turns<const HAS_ATOMICS: bool>(&mut self, pauses: &mut [Pause]) -> bool {
         for (position, (member, pause)) in self.members.iter_mut().zip(pauses).enumerate() {
             if is_ready(*pause) {
                 self.context.member.set(position);
+                if HAS_ATOMICS {
+                    POLLS.set(self.polls[position]);
+                }
                 *pause = member.resume(Resume::GoOn).as_yield().unwrap_or(Pause::Ended);
+                if HAS_ATOMICS {
+                    self.polls[position] = POLLS.get();
+                }
                 if *pause == Pause::Abandoned {
                     return false;
                 }
             }
         }
         true
+    }
+
+    /// Whether some member is stalled, and every other that can run is going round the same wait with one that is.
+    fn only_waits(&self, pauses: &[Pause]) -> bool {
+        let stalls = |members: Range<usize>| members.filter_map(|at| self.context.stall_of(at, self.polls[at]));
+        let gets_on = |(first, lanes): (usize, &[Pause])| {
+            are_together(lanes, Scope::Subgroup) && stalls(first..first + lanes.len()).next().is_none()
+        };
+        let mut subgroups = (0..).step_by(SUBGROUP_SIZE).zip(pauses.chunks(SUBGROUP_SIZE));
+        !pauses.contains(&Pause::Busy)
+            && stalls(0..pauses.len())
+                .next()
+                .is_some_and(|stall| stall.scope == Some(Scope::Group) || !subgroups.any(gets_on))
     }
 
     fn give_up(&mut self, position: Option<usize>) {

@@ -124,8 +124,8 @@ pub enum Stmt {
     Fence,
     /// Its values are scalars. The flag is set for the standard error.
     Print(Vec<Piece>, Vec<Expr>, bool),
-    /// Now and then, leaves if any thread has faulted.
-    Poll,
+    /// Begins each round of that loop. Now and then, it leaves if any thread has faulted.
+    Poll(Label),
     /// Statements between group operations, which a thread that has faulted skips.
     Segment(Vec<Stmt>),
     /// The group checks that its threads agree on the variable, and leaves together if not.
@@ -175,7 +175,12 @@ pub struct Operation<Op> {
 pub enum Wait {
     Outside,
     /// The loop leaves by what it reads, and faults here if that never changes.
-    Decides(SiteId),
+    Decides {
+        site: SiteId,
+        of_loop: Label,
+        /// The threads that go round the loop together, if it has group operations.
+        scope: Option<Scope>,
+    },
     Beside,
 }
 
@@ -292,7 +297,7 @@ impl Stmt {
     }
 
     pub fn can_fault(&self) -> bool {
-        matches!(self, Self::Check(_) | Self::Poll | Self::Vote(Vote { site: Some(_), .. }))
+        matches!(self, Self::Check(_) | Self::Poll(_) | Self::Vote(Vote { site: Some(_), .. }))
     }
 
     pub fn is_group_operation(&self) -> bool {

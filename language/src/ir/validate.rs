@@ -71,7 +71,7 @@ impl Validator<'_> {
             Stmt::Barrier | Stmt::Converge(_) => self.program.cooperates,
             Stmt::Vote(vote) => self.is_declared[vote.variable],
             Stmt::Segment(_) | Stmt::Native(_) => !statement.any(&Stmt::is_group_operation),
-            Stmt::Line(_) | Stmt::Fence | Stmt::Print(..) | Stmt::Poll => true,
+            Stmt::Line(_) | Stmt::Fence | Stmt::Print(..) | Stmt::Poll(_) => true,
         }
     }
 

@@ -10,7 +10,14 @@ cases![
     for_a_lock_that_a_neighbour_holds,
     for_a_later_thread_of_its_group,
     for_a_thread_that_never_comes,
-    long_loops_that_end_by_themselves_are_no_waits
+    long_loops_that_end_by_themselves_are_no_waits,
+    in_any_form_get_their_answer,
+    through_a_closure_are_given_up,
+    in_an_iterator_are_given_up,
+    for_several_flags_are_given_up,
+    of_a_subgroup_are_given_up,
+    of_a_group_are_given_up,
+    that_end_at_once_may_be_many,
 ];
 
 /// A simulator would take hours to lose patience.
@@ -111,6 +118,125 @@ fn long_loops_that_end_by_themselves_are_no_waits(device: &Device) -> Result<()>
     }
     // Only the last two can be taken for waits, and what they read keeps changing.
     let source = busy::kernel().source(Dialect::OpenCl)?;
-    ensure!(source.matches("stalled = 0;").count() == 2, "{source}");
+    ensure!(source.matches("u64 stalled").count() == 2, "{source}");
     ensure_same(&output(device, 3, |stream, out| stream.launch(1, busy(out, 5000)))?, &[1, 5000, 5000])
+}
+
+#[device]
+fn until(is_done: impl Fn() -> bool) {
+    while !is_done() {}
+}
+
+/// Waits until the flags are all set, in one of the forms below.
+#[device]
+fn wait<const FORM: usize>(thread: Thread, flags: &[Atomic<u32>]) {
+    let are_set = || flags.iter().all(|flag| flag.load() != 0);
+    let is_last_set = || flags[flags.len() - 1].load() != 0;
+    match FORM {
+        CLOSURE => until(is_last_set),
+        ITERATOR => _ = (0_u64..).find(|_| is_last_set()),
+        SEVERAL => loop {
+            let mut set = 0;
+            for flag in flags {
+                set += flag.load() as usize;
+            }
+            if set == flags.len() {
+                break;
+            }
+        },
+        SUBGROUP => while !thread.subgroup_any(are_set()) {},
+        GROUP => while !thread.group_any(thread.local_index() == 0 && is_last_set()) {},
+        _ => {
+            for _ in 0..u64::MAX {
+                if are_set() {
+                    break;
+                }
+            }
+        }
+    }
+}
+
+const CLOSURE: usize = 0;
+const ITERATOR: usize = 1;
+const SEVERAL: usize = 2;
+const SUBGROUP: usize = 3;
+const GROUP: usize = 4;
+const COUNTED: usize = 5;
+
+fn in_any_form_get_their_answer(device: &Device) -> Result<()> {
+    #[kernel(group = 64)]
+    fn hand_over<const FORM: usize>(thread: Thread, flags: &[Atomic<u32>], out: &mut [u32]) {
+        thread.barrier();
+        if thread.subgroup_index() == 0 {
+            wait::<FORM>(thread, flags);
+        } else {
+            flags[2].store(1);
+        }
+        out[thread.index()] = flags[2].load();
+    }
+    fn check<const FORM: usize>(device: &Device) -> Result<()> {
+        let run =
+            |stream: &Stream, out: &mut _| stream.launch(64, hand_over::<FORM>(&mut stream.upload(&[1, 1, 0])?, out));
+        ensure_same(&output(device, 64, run)?, &[1; 64])
+    }
+    let takes_turns = device.info().form() == KernelForm::Native || device.info().capabilities().forward_progress;
+    skip_unless(takes_turns, "it has no forward progress")?;
+    [check::<CLOSURE>, check::<ITERATOR>, check::<SEVERAL>, check::<SUBGROUP>, check::<COUNTED>]
+        .iter()
+        .try_for_each(|check| check(device))
+}
+
+/// It ends if the flags are set, and is a fault if one never is.
+fn ensure_given_up<const FORM: usize>(device: &Device) -> Result<()> {
+    #[kernel(group = 64)]
+    fn forsaken<const FORM: usize>(thread: Thread, flags: &[Atomic<u32>], out: &mut [u32]) {
+        if FORM >= SUBGROUP || thread.index() == 0 {
+            wait::<FORM>(thread, flags);
+        }
+        out[thread.index()] = 1;
+    }
+    let run = |last| {
+        let (stream, mut out) = (device.stream()?, device.zeros(64)?);
+        stream.launch(64, forsaken::<FORM>(&mut stream.upload(&[1, 1, last])?, &mut out))?;
+        stream.download(&out)
+    };
+    ensure_same(&run(1)?, &[1; 64])?;
+    skip_if_slow(device)?;
+    // In C the first forms are the plain loop of `for_a_thread_that_never_comes`, and each takes seconds.
+    let is_plain = FORM < SEVERAL && device.info().form() != KernelForm::Native;
+    if is_plain || device.info().capabilities().forward_progress { Ok(()) } else { ensure_stalled(run(0)) }
+}
+
+fn through_a_closure_are_given_up(device: &Device) -> Result<()> {
+    ensure_given_up::<CLOSURE>(device)
+}
+
+fn in_an_iterator_are_given_up(device: &Device) -> Result<()> {
+    ensure_given_up::<ITERATOR>(device)
+}
+
+fn for_several_flags_are_given_up(device: &Device) -> Result<()> {
+    ensure_given_up::<SEVERAL>(device)
+}
+
+fn of_a_subgroup_are_given_up(device: &Device) -> Result<()> {
+    ensure_given_up::<SUBGROUP>(device)
+}
+
+fn of_a_group_are_given_up(device: &Device) -> Result<()> {
+    ensure_given_up::<GROUP>(device)
+}
+
+fn that_end_at_once_may_be_many(device: &Device) -> Result<()> {
+    #[kernel]
+    fn pass(flags: &[Atomic<u32>], out: &mut [u32]) {
+        let is_set = || flags[0].load() != 0;
+        for _ in 0..5000 {
+            until(is_set);
+            out[0] += 1;
+        }
+        until(|| flags.iter().all(|flag| flag.load() != 0));
+    }
+    let run = |stream: &Stream, out: &mut _| stream.launch(1, pass(&mut stream.upload(&[1; 5000])?, out));
+    ensure_same(&output(device, 1, run)?, &[5000])
 }

@@ -806,17 +806,17 @@ __kernel void atomics_(const Arguments arguments, __global u8* lock_buffer, __gl
     const u64 thread_index = thread_x + grid_size_x * (thread_y + grid_size_y * thread_z);
     volatile u32 is_true = 1;
     u32 rounds = 0;
-    u64 stalled = 0, seen6 = 0;
+    u64 stalled1 = 0, read1 = 0, seen1 = 0;
     if (thread_x >= grid_size_x || thread_y >= grid_size_y || thread_z >= grid_size_z) return;
     {
-        stalled = 0;
+        stalled1 = 0; seen1 = ~read1;
         for (;;) {
 #line 71 "tests/snapshots/kernels.rs"
-            if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, 0, 0); if (is_true) goto fault; }
+            stalled1 = read1 == seen1 ? stalled1 + 1 : 0; seen1 = read1; read1 = 0; if ((++rounds & 255) == 0 && load_u32(claim)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, 0, 0); if (is_true) goto fault; }
 #line 71
             if (!(0ul < lock_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, 0ul, lock_len_); if (is_true) goto fault; }
 #line 71
-            u32 t8 = compare_exchange_u32(lock_, 0u, 1u); stalled = seen6 == ((u64)t8) ? stalled + 1 : 0; seen6 = ((u64)t8); if (stalled > 2097152) { report_u32(claim, record, (u32)arguments.kernel_id, 6, thread_index, 0, 0); if (is_true) goto fault; }
+            u32 t8 = compare_exchange_u32(lock_, 0u, 1u); read1 = read1 * 1000003 + ((u64)t8); if (stalled1 && ++stalled1 > 4194304) { report_u32(claim, record, (u32)arguments.kernel_id, 6, thread_index, 0, 0); if (is_true) goto fault; }
 #line 71
             boolean t9 = t8 == 0u;
 #line 71

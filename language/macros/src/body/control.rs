@@ -42,12 +42,12 @@ fn plainly_ends(items: &Expr) -> bool {
     }
 }
 
-/// A loop whose frame counts its rounds.
-fn in_rounds(head: &TokenStream, body: &TokenStream, may_wait: bool) -> TokenStream {
+/// A loop whose frame tells its rounds apart.
+fn in_rounds(head: &TokenStream, body: &TokenStream) -> TokenStream {
     let frame = slots::frame(Span::call_site());
     quote!({
-        let mut #frame = #frame.before_loop(#may_wait);
-        #head { #frame.next_round(#may_wait); #body }
+        let mut #frame = #frame.before_loop();
+        #head { #frame.next_round(); #body }
     })
 }
 
@@ -179,8 +179,9 @@ impl Rewriter<'_> {
                 let Label { twin: label, id } = self.scopes.enter_label(repeat.label.as_ref(), true);
                 let (unroll, Both { twin, syntax }) = (unroll(&repeat.attrs)?, self.loop_body(&repeat.body)?);
                 self.scopes.leave_label();
+                let rounds = in_rounds(&quote!(#label: loop), &twin);
                 Ok(Both {
-                    twin: in_rounds(&quote!(#label: loop), &twin, true),
+                    twin: quote!({ let __open = ::ambidex::__private::OpenLoop::enter(); #rounds }),
                     syntax: quote!(Expr::Loop(#id, #unroll, &#syntax)),
                 })
             }
@@ -274,7 +275,14 @@ impl Rewriter<'_> {
         self.scopes.leave(mark);
         // A closure among the items borrows the frame from outside the loop.
         let held = proc_macro2::Ident::new("__items", generated(repeat.expr.span()));
-        let rounds = in_rounds(&quote!(#label: for #pattern in #held), &twin, !plainly_ends(&repeat.expr));
+        let mut rounds = in_rounds(&quote!(#label: for #pattern in #held), &twin);
+        if !plainly_ends(&repeat.expr) {
+            rounds = quote_spanned!(held.span()=> {
+                let #held = ::core::iter::IntoIterator::into_iter(#held);
+                let __open = ::ambidex::__private::OpenLoop::over(&#held);
+                #rounds
+            });
+        }
         Ok(Both {
             twin: quote!(match (#items,) { (#held,) => #rounds }),
             syntax: quote!(Expr::For(#id, #unroll, &#pattern_syntax, &#items_syntax, &#syntax)),

@@ -3,7 +3,7 @@
 use super::thread::SharedElement;
 use super::{Number, Scalar};
 use crate::base::{Describe, Shape, Value, to_bits};
-use crate::frontend::twin::{Point, builtins, scheduler};
+use crate::frontend::twin::{builtins, polls};
 use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
@@ -50,22 +50,14 @@ macro_rules! operations {
             pub fn $name(&$this, $($parameter: T),*) -> $result $body
 
             builtins!(AtomicMethod of Self, slot; pub fn $name(&$this $(, $parameter: T)*) -> $result {
-                $this.in_a_kernel(slot.point(), || $this.$name($($parameter),*))
+                polls::poll(slot.site(), std::ptr::from_ref($this).addr(), || to_bits($this.load()));
+                $this.$name($($parameter),*)
             });
         )*}
     };
 }
 
 impl<T: AtomicScalar> Atomic<T> {
-    /// A thread that has gone round a loop for long may be waiting for another, and must let that one run.
-    #[inline(always)]
-    fn in_a_kernel<R>(&self, point: Point, operation: impl FnOnce() -> R) -> R {
-        if point.path.all_rounds >= scheduler::ROUNDS_IN_A_TURN {
-            scheduler::current().spin(point, to_bits(self.load()));
-        }
-        operation()
-    }
-
     #[inline]
     fn replace(&self, change: impl Fn(T) -> T) -> T {
         let (Ok(before) | Err(before)) = T::update(self, |value| Some(change(value)));

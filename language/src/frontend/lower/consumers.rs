@@ -1,11 +1,11 @@
 //! The methods that use an iterator up, or take items from it.
 
-use super::pull::{End, is_finite, most_items};
+use super::pull::{End, most_items};
 use super::{Lowered, Lowerer};
 use crate::base::Shape;
 use crate::base::syntax::{Binary, Unroll};
 use crate::frontend::builtin::ConsumerMethod::{self, *};
-use crate::ir::{self, Expr, Label, Node, Role, Stmt, Type};
+use crate::ir::{Expr, Label, Node, Role, Stmt, Type};
 
 pub(super) fn some(value: Expr) -> Expr {
     Expr::record(Role::Option, [Expr::bool(true), value])
@@ -53,15 +53,11 @@ impl Lowerer {
                 self.ir.read(key)
             }
         };
-        let (done, start, is_finite) = (self.ir.label("end_loop"), self.out.len(), is_finite(&iterator.ty));
+        let done = self.ir.label("end_loop");
         self.walk(iterator, done, Unroll::Unasked, &mut |this, item, _| {
             let item = this.share(item);
             this.take_in(method, &closure, item, [&total, &aside], done)
         })?;
-        // The host counts a loop's rounds to tell a wait, and cannot count these.
-        if !is_finite && ir::any(&self.out[start..], &|statement| matches!(statement, Stmt::Atomic(_))) {
-            return self.refuse("an iterator that may never end cannot use atomics in its closures: use a `for` loop");
-        }
         Ok(ty.kind().map_or(total.clone(), |kind| total.cast(kind)))
     }
 

@@ -185,14 +185,25 @@ impl Lowerer {
                 let value = self.scrutinee(value, [*pattern])?;
                 self.require_match(pattern, value, failed)
             }
-            _ => self.value(condition).map(|holds| self.break_unless(holds, failed)),
+            _ => self.value(condition).and_then(|holds| self.go_on_if(holds, failed)),
         }
     }
 
     pub(super) fn require_match(&mut self, pattern: &Pattern, value: Operand, failed: Label) -> Lowered<()> {
         let matches = self.test(pattern, value.clone())?;
-        self.break_unless(matches, failed);
+        self.go_on_if(matches, failed)?;
         self.bind(pattern, value)
+    }
+
+    /// An arm that a constant rules out is left out, as a branch is.
+    fn go_on_if(&mut self, holds: Expr, failed: Label) -> Lowered<()> {
+        self.budget.pruned += usize::from(holds.as_bool().is_some());
+        if holds.as_bool() == Some(false) {
+            self.push(Stmt::Break(failed));
+            return Err(Stop::Diverged);
+        }
+        self.break_unless(holds, failed);
+        Ok(())
     }
 
     /// One of several alternatives: if its test passes, it gives the result and breaks to `done`.

@@ -6,7 +6,7 @@
 use crate::base::{Cause, Site};
 use crate::frontend::api::{Number, Scalar};
 use crate::frontend::twin::{
-    Arithmetic, Builtin, BuiltinSlot, CloneOf, OfNumbers, Primitive, Provided, builtins, for_every, scheduler,
+    Arithmetic, Builtin, BuiltinSlot, CloneOf, OfNumbers, OpenLoop, Primitive, Provided, builtins, for_every, scheduler,
 };
 use std::cmp::Ordering;
 use std::iter;
@@ -44,7 +44,7 @@ pub trait IteratorMethods<const IS_DECOY: bool>: Iterator + Sized {
     }
 
     builtins! { ConsumerMethod of Self, slot;
-        fn next(&mut self) -> Option<Self::Item> { self.next() }
+        fn next(&mut self) -> Option<Self::Item> { one_by_one(self).next() }
         fn next_back(&mut self) -> Option<Self::Item> where [Self: DoubleEndedIterator] { self.next_back() }
         fn len(&self) -> usize where [Self: ExactSizeIterator] { self.len() }
         fn sum[S: Total<Self::Item>](self) -> S { S::twin_sum(one_by_one(self), slot.site()) }
@@ -88,7 +88,11 @@ for_every!(IteratorMethods: Iterator);
 
 #[inline(always)]
 fn one_by_one<I: Iterator>(mut items: I) -> impl Iterator<Item = I::Item> {
-    iter::from_fn(move || items.next())
+    let open = OpenLoop::over(&items);
+    iter::from_fn(move || {
+        let _lasts_as_long = &open;
+        items.next()
+    })
 }
 
 pub trait IntoIterMethod: IntoIterator + Sized {

@@ -1,7 +1,7 @@
 //! Where a running twin is, and by which way it came.
 //!
 //! The threads of a group are at the same barrier only if they came through the same calls, in the same round of each
-//! loop. A twin carries that in plain variables, which the optimizer drops unless a group operation or an atomic follows.
+//! loop. A twin carries that in plain variables, which the optimizer drops unless a group operation follows.
 
 use crate::base::message::{Message, Show};
 use crate::base::syntax::{Function, SlotId};
@@ -13,9 +13,6 @@ use crate::frontend::twin::scheduler;
 pub struct Path {
     /// Of the calls that it is in, and of the round that each enclosing loop is at.
     pub(crate) hash: u64,
-    /// The rounds so far of the innermost `loop` or `while`, and of all that enclose it.
-    pub(crate) rounds: u64,
-    pub(crate) all_rounds: u64,
     /// The line of the call that it is in. In the kernel itself, that has no function.
     caller: Option<&'static Function>,
     line: u32,
@@ -28,7 +25,7 @@ impl Path {
 
     #[inline(always)]
     pub const fn of_thread(thread: usize) -> Self {
-        Self { hash: 0, rounds: 0, all_rounds: 0, caller: None, line: 0, calls: 0, thread }
+        Self { hash: 0, caller: None, line: 0, calls: 0, thread }
     }
 
     #[inline(always)]
@@ -47,7 +44,6 @@ impl Path {
 #[derive(Clone, Copy)]
 pub(crate) struct Point {
     pub site: Site,
-    pub slot: SlotId,
     pub path: Path,
 }
 
@@ -88,18 +84,15 @@ impl Frame {
         self.path.through(2 * slot as u64 + 2).called_at(self.line(line))
     }
 
-    /// The frame before a loop's first round. The rounds of one that ends by itself are no sign of waiting.
+    /// The frame before a loop's first round.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn before_loop(&self, may_wait: bool) -> Self {
-        let rounds = if may_wait { 0 } else { self.path.rounds };
-        Self { path: Path { rounds, ..self.path.through(3) }, ..*self }
+    pub fn before_loop(&self) -> Self {
+        Self { path: self.path.through(3), ..*self }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn next_round(&mut self, may_wait: bool) {
+    pub fn next_round(&mut self) {
         self.path = self.path.through(1);
-        self.path.rounds = self.path.rounds.wrapping_add(may_wait as u64);
-        self.path.all_rounds = self.path.all_rounds.wrapping_add(may_wait as u64);
     }
 }
 

@@ -10,9 +10,6 @@ use std::alloc::Layout;
 use std::any::TypeId;
 use std::cell::Cell;
 
-/// How many rounds of a loop with atomics a thread makes before the next in its group has a turn.
-pub const ROUNDS_IN_A_TURN: u64 = 256;
-
 /// Why a coroutine stopped. It fits in a register.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pause {
@@ -41,8 +38,8 @@ pub trait Scheduler {
     /// Reports a fault and ends the thread, without unwinding.
     fn raise(&self, site: Site, cause: Cause, values: &[&dyn Show]) -> !;
 
-    /// An atomic in a long loop holds `bits`. The thread may be waiting for one that has faulted, or has yet to run.
-    fn spin(&self, point: Point, bits: u64);
+    /// The latest of many atomics holds `bits`. The thread may be waiting for one that has faulted, or has yet to run.
+    fn spin(&self, site: Site, address: usize, bits: u64);
 
     /// The zeroed memory that every thread of the group gets from this call, which follows a barrier.
     fn shared(&self, site: Site, layout: Layout) -> *mut u8;

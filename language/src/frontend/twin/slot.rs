@@ -120,7 +120,7 @@ impl<E> Slot<E> {
 
     #[inline(always)]
     pub(crate) fn point(&self) -> Point {
-        Point { site: self.site(), slot: self.id, path: self.path() }
+        Point { site: self.site(), path: self.path() }
     }
 
     /// The way by which the thread came to this call.
