@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use crate::base::{Features, ScalarKind, Target};
-use crate::ir::{self, AtomicOp, Expr, Label, Loop, Node, Operation, Program, Stmt, VariableId, Wait};
+use crate::ir::{self, AtomicOp, Expr, Label, Loop, Node, Operation, Program, Quantity, Stmt, VariableId, Wait};
 use std::collections::HashSet;
 
 fn may_wait(statement: &Stmt) -> bool {
@@ -22,12 +22,10 @@ impl Emitter<'_> {
     }
 
     /// Some seconds' worth of rounds and sightings, in which a thread that is running elsewhere has its chance.
-    fn most_stalled_steps(&self, is_collective: bool) -> u32 {
-        // A CPU takes each thread through a collective round in turn.
-        let threads = if is_collective { 256 } else { 1 };
+    fn most_stalled_steps(&self) -> u32 {
         match [Features::CPU_CORES, Features::LANES_ON_A_CPU].map(|feature| self.target.has(feature)) {
-            [true, false] => (1 << 30) / threads,
-            [true, true] => (1 << 26) / threads,
+            [true, false] => 1 << 30,
+            [true, true] => 1 << 26,
             [false, _] => 1 << 22,
         }
     }
@@ -91,10 +89,15 @@ impl Emitter<'_> {
             return String::new();
         };
         let (bits, fault) = (self.operand(&self.program.read(operation.result).bits()), self.fault(site, &[]));
-        let most = self.most_stalled_steps(scope.is_some());
+        // A CPU takes each thread through a collective round in turn, at some eight steps for each.
+        let steps = match scope.is_some() && self.target.has(Features::CPU_CORES) {
+            true => format!("8 * {}", self.position(Quantity::GroupSize, None)),
+            false => "1".to_owned(),
+        };
+        let most = self.most_stalled_steps();
         format!(
             " read{of_loop} = read{of_loop} * 1000003 + {bits}; \
-             if (stalled{of_loop} && ++stalled{of_loop} > {most}) {{ {fault} }}"
+             if (stalled{of_loop} && (stalled{of_loop} += {steps}) > {most}) {{ {fault} }}"
         )
     }
 }

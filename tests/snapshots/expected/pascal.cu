@@ -685,7 +685,7 @@ extern "C" __global__ void atomics_(const Arguments arguments, u8* lock_buffer, 
 #line 71
             if (!(0ull < lock_len_)) { report_u32(claim, record, (u32)arguments.kernel_id, 0, thread_index, 0ull, lock_len_); if (is_true) goto fault; }
 #line 71
-            u32 t8 = compare_exchange_u32(lock_, 0u, 1u); read1 = read1 * 1000003 + ((u64)t8); if (stalled1 && ++stalled1 > 4194304) { report_u32(claim, record, (u32)arguments.kernel_id, 6, thread_index, 0, 0); if (is_true) goto fault; }
+            u32 t8 = compare_exchange_u32(lock_, 0u, 1u); read1 = read1 * 1000003 + ((u64)t8); if (stalled1 && (stalled1 += 1) > 4194304) { report_u32(claim, record, (u32)arguments.kernel_id, 6, thread_index, 0, 0); if (is_true) goto fault; }
 #line 71
             boolean t9 = t8 == 0u;
 #line 71
