@@ -2,8 +2,8 @@
 
 use super::thread::SharedElement;
 use super::{Number, Scalar};
-use crate::base::{Describe, Shape, Value, to_bits};
-use crate::frontend::twin::{builtins, polls};
+use crate::base::{Describe, Shape, Site, Value, to_bits};
+use crate::frontend::twin::{builtins, polls, scheduler};
 use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
@@ -50,7 +50,9 @@ macro_rules! operations {
             pub fn $name(&$this, $($parameter: T),*) -> $result $body
 
             builtins!(AtomicMethod of Self, slot; pub fn $name(&$this $(, $parameter: T)*) -> $result {
-                polls::poll(slot.site(), std::ptr::from_ref($this).addr(), || to_bits($this.load()));
+                if polls::may_be_waiting() {
+                    $this.spin(slot.site());
+                }
                 $this.$name($($parameter),*)
             });
         )*}
@@ -58,6 +60,13 @@ macro_rules! operations {
 }
 
 impl<T: AtomicScalar> Atomic<T> {
+    /// It stands apart so that the operations are small enough to be inlined.
+    #[cold]
+    #[inline(never)]
+    fn spin(&self, site: Site) {
+        scheduler::current().spin(site, std::ptr::from_ref(self).addr(), to_bits(self.load()));
+    }
+
     #[inline]
     fn replace(&self, change: impl Fn(T) -> T) -> T {
         let (Ok(before) | Err(before)) = T::update(self, |value| Some(change(value)));

@@ -2,8 +2,6 @@
 //!
 //! The count is no part of a twin's frame, which a closure takes from where it is written, not from the loop that calls it.
 
-use super::scheduler;
-use crate::base::Site;
 use std::cell::Cell;
 
 /// How many atomic operations a thread makes before the next in its group has a turn.
@@ -36,14 +34,12 @@ impl Polls {
     }
 }
 
-/// Comes before an atomic operation. `bits` reads what the atomic at that address holds.
+/// Counts an atomic operation, and tells whether the scheduler is to see it.
 #[inline(always)]
-pub(crate) fn poll(site: Site, address: usize, bits: impl FnOnce() -> u64) {
+pub(crate) fn may_be_waiting() -> bool {
     let polls = Polls { count: POLLS.get().count.wrapping_add(1), ..POLLS.get() };
     POLLS.set(polls);
-    if polls.is_turn_over() || polls.long_loop().is_some() {
-        scheduler::current().spin(site, address, bits());
-    }
+    polls.is_turn_over() || polls.long_loop().is_some()
 }
 
 /// Lasts as long as a loop that may not end by itself.
