@@ -11,6 +11,7 @@ use anyhow::{Result, ensure};
 
 cases![
     extreme_constants_are_like_variables,
+    tiny_multiples_leave_no_remainder,
     a_constant_zero_keeps_infinities_and_signs,
     a_choice_of_buffers_reads_what_was_just_written,
     a_chosen_reference_sees_writes_to_its_target,
@@ -285,6 +286,27 @@ fn extreme_constants_are_like_variables(device: &Device) -> Result<()> {
         Ok(())
     }
     check::<f32>(device).and_then(|()| check::<f64>(device))
+}
+
+fn tiny_multiples_leave_no_remainder(device: &Device) -> Result<()> {
+    #[kernel]
+    fn remainders<T: Scalar>(thread: Thread, pairs: &[[T; 2]], out: &mut [T]) {
+        let [a, b] = pairs[thread.index()];
+        out[thread.index()] = a % b;
+    }
+    fn check<T: Scalar>(device: &Device, least_normal: T) -> Result<()> {
+        let mut random = fastrand::Rng::with_seed(1);
+        let pairs = [1.0, -1.0, 2.0, -2.0].repeat(256).into_iter().map(|times: f64| {
+            let divisor = least_normal * (2.0 * random.f64() + 0.01).cast();
+            [divisor * times.cast(), divisor]
+        });
+        let pairs: Vec<_> = pairs.collect();
+        let found = output(device, 1024, |stream, out| stream.launch(1024, remainders(&stream.upload(&pairs)?, out)))?;
+        let bits = |rest: T| rest.cast::<f64>().to_bits();
+        ensure_same(&Vec::from_iter(found.into_iter().map(bits)), &[0.0_f64, -0.0].map(f64::to_bits).repeat(512))
+    }
+    check(device, f32::MIN_POSITIVE)?;
+    if device.info().capabilities().f64 { check(device, f64::MIN_POSITIVE) } else { Ok(()) }
 }
 
 fn a_constant_zero_keeps_infinities_and_signs(device: &Device) -> Result<()> {

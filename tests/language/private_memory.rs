@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 cases![
     a_kernel_that_cannot_tell_gets_a_group_that_fits,
     a_group_runs_or_is_refused_with_the_numbers,
+    the_stack_of_the_thread_that_waits_is_spared,
     many_small_arrays_count_together,
     large_values_are_copied_whole,
     the_hosts_stacks_go_with_the_device,
@@ -54,6 +55,23 @@ fn a_group_runs_or_is_refused_with_the_numbers(device: &Device) -> Result<()> {
         refusal if limit < 256 * (64 << 10) => ensure_refused(refusal, &[&"together", &256, &limit]),
         launched => ensure_same(&launched.and_then(|()| stream.download(&out))?, &expected(9, 1)),
     }
+}
+
+fn the_stack_of_the_thread_that_waits_is_spared(device: &Device) -> Result<()> {
+    #[kernel]
+    fn large(thread: Thread, out: &mut [u32], len: usize) {
+        out[thread.index()] = lookup::<{ 64 << 10 }>(thread, len);
+    }
+    let (stream, mut out) = (device.stream()?, device.zeros(THREADS)?);
+    for waits_by_event in [false, true] {
+        for _ in 0..8 {
+            stream.launch(THREADS, large(&mut out, 99))?;
+        }
+        let wait = || if waits_by_event { stream.record()?.synchronize() } else { stream.synchronize() };
+        let waiter = std::thread::Builder::new().stack_size(192 << 10);
+        std::thread::scope(|scope| anyhow::Ok(waiter.spawn_scoped(scope, wait)?.join().expect("it does not panic")?))?;
+    }
+    ensure_same(&stream.download(&out)?, &expected(99, 1))
 }
 
 fn many_small_arrays_count_together(device: &Device) -> Result<()> {

@@ -79,6 +79,10 @@ impl ClDevice {
         platform_text(self.platform, ffi::CL_PLATFORM_VENDOR).is_some_and(|vendor| vendor.starts_with("Mesa"))
     }
 
+    pub(super) fn is_intels_cpu(self) -> bool {
+        self.has("cl_intel_vec_len_hint")
+    }
+
     pub(super) fn is_pocls(self) -> bool {
         platform_text(self.platform, ffi::CL_PLATFORM_VENDOR)
             .is_some_and(|vendor| vendor.to_lowercase().contains("pocl"))

@@ -67,7 +67,8 @@ pub(crate) unsafe fn open_in(id: cl_device_id, context: cl_context) -> BackendRe
 ///
 /// The context is live, and this takes over one count of it.
 unsafe fn backend(device: ClDevice, info: DeviceInfo, raw: cl_context) -> BackendResult<Box<dyn Backend>> {
-    let mut context = ClContext { device, raw, service_queue: null_mut() };
+    let works_while_waiting = device.is_intels_cpu();
+    let mut context = ClContext { device, raw, service_queue: null_mut(), works_while_waiting };
     context.service_queue = context.create_queue(false)?;
     let (inline_ptx, frees, tails) = Default::default();
     Ok(Box::new(OpenCl { info: with_free_memory((device, info)), context, inline_ptx, frees, tails }))
@@ -168,6 +169,8 @@ pub(super) struct ClContext {
     pub(super) raw: cl_context,
     /// For mapping and placing memory, which must not wait behind anyone's work.
     pub(super) service_queue: cl_command_queue,
+    /// Whether the driver runs kernels on a thread that waits.
+    pub(super) works_while_waiting: bool,
 }
 
 // SAFETY: every call on a context or a queue is thread-safe.

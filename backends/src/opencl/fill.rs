@@ -1,6 +1,7 @@
 //! Fills of any length, at any offset.
 
 use super::{
+    device::ClContext,
     error::{call, log_failure},
     launch::SubBuffer,
     stream::event_slot,
@@ -18,7 +19,13 @@ const ORIGIN_ALIGNMENT: usize = 1 << 16;
 /// # Safety
 ///
 /// As for [`Backend::fill`](crate::Backend::fill).
-pub(super) unsafe fn fill(stream: StreamHandle, to: Address, bytes: usize, pattern: Pattern) -> BackendResult<()> {
+pub(super) unsafe fn fill(
+    context: &ClContext,
+    stream: StreamHandle,
+    to: Address,
+    bytes: usize,
+    pattern: Pattern,
+) -> BackendResult<()> {
     // Drivers store one pattern at a time, so a narrow one is widened as far as the range's alignment allows.
     let width = 1 << (to.offset | bytes | size_of::<u32>()).trailing_zeros();
     let (queue, word, end) = (stream.as_ptr(), pattern.word(), to.offset + bytes);
@@ -58,5 +65,5 @@ pub(super) unsafe fn fill(stream: StreamHandle, to: Address, bytes: usize, patte
         enqueue(piece.raw(), skipped, len - skipped, if origin + len == end { event_slot() } else { null_mut() })
     });
     // SAFETY: the queue is live. The caller of a fill that failed does not wait for its earlier pieces.
-    filled.inspect_err(|_| log_failure(unsafe { call!(clFinish(queue)) }))
+    filled.inspect_err(|_| log_failure(unsafe { context.blocking(|| call!(clFinish(queue))) }))
 }

@@ -20,7 +20,7 @@ pub(super) fn allocate(context: &ClContext, bytes: usize, commit: bool) -> Backe
         let buffer = create_buffer(context, place, bytes)?;
         if commit
             && let Err(error) = call!(clEnqueueMigrateMemObjects(queue, 1, &buffer, discard, 0, null(), null_mut()))
-                .and_then(|()| call!(clFinish(queue)))
+                .and_then(|()| context.blocking(|| call!(clFinish(queue))))
             && error.kind() != ErrorKind::Other
         {
             log_failure(call!(clReleaseMemObject(buffer)));
@@ -86,7 +86,10 @@ pub(super) unsafe fn map(context: &ClContext, buffer: ffi::cl_mem, bytes: usize)
     let unmapped = || BackendError::new(ErrorKind::Other, "clEnqueueMapBuffer gave no memory");
     // SAFETY: the context and its queue are live, and the buffer is released only if it is not handed out.
     let start = unsafe {
-        create!(clEnqueueMapBuffer(queue, buffer, ffi::CL_TRUE, access, 0, bytes, 0, null(), null_mut()))
+        context
+            .blocking(|| {
+                create!(clEnqueueMapBuffer(queue, buffer, ffi::CL_TRUE, access, 0, bytes, 0, null(), null_mut()))
+            })
             .and_then(|pointer| NonNull::new(pointer.cast::<u8>()).ok_or_else(unmapped))
             .inspect_err(|_| log_failure(call!(clReleaseMemObject(buffer))))?
     };
@@ -103,7 +106,7 @@ pub(super) unsafe fn free_pinned(context: &ClContext, block: PinnedBlock) {
     unsafe {
         let Mapping { buffer, start } = *Box::from_raw(block.handle.as_ptr());
         log_failure(call!(clEnqueueUnmapMemObject(queue, buffer, start.as_ptr().cast(), 0, null(), null_mut())));
-        log_failure(call!(clFinish(queue)));
+        log_failure(context.blocking(|| call!(clFinish(queue))));
         log_failure(call!(clReleaseMemObject(buffer)));
     }
 }

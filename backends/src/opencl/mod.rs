@@ -5,6 +5,7 @@
 
 mod abilities;
 mod addressable;
+mod blocking;
 mod device;
 #[cfg(forwards_opencl)]
 mod dynamic;
@@ -135,12 +136,13 @@ unsafe impl Backend for OpenCl {
     unsafe fn destroy_stream(&self, stream: StreamHandle) {
         self.tails.forget(stream);
         // SAFETY: the queue is live and unused.
-        log_failure(unsafe { call!(clReleaseCommandQueue(stream.as_ptr())) });
+        log_failure(unsafe { self.context.blocking(|| call!(clReleaseCommandQueue(stream.as_ptr()))) });
     }
 
     unsafe fn synchronize(&self, stream: StreamHandle) -> BackendResult<()> {
         // SAFETY: the queue is live.
-        check_wait(unsafe { ffi::clFinish(stream.as_ptr()) }, "clFinish").map(|()| stream::flush_printed_text())
+        check_wait(unsafe { self.context.blocking(|| ffi::clFinish(stream.as_ptr())) }, "clFinish")
+            .map(|()| stream::flush_printed_text())
     }
 
     unsafe fn upload(&self, stream: StreamHandle, from: *const u8, to: Address, bytes: usize) -> BackendResult<()> {
@@ -188,7 +190,7 @@ unsafe impl Backend for OpenCl {
 
     unsafe fn fill(&self, stream: StreamHandle, to: Address, bytes: usize, pattern: Pattern) -> BackendResult<()> {
         // SAFETY: the contracts are the same.
-        unsafe { fill::fill(stream, to, bytes, pattern).map(|()| self.start_other(stream)) }
+        unsafe { fill::fill(&self.context, stream, to, bytes, pattern).map(|()| self.start_other(stream)) }
     }
 
     fn compile(&self, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
@@ -299,7 +301,7 @@ unsafe impl Backend for OpenCl {
 
     unsafe fn wait_on_host(&self, event: EventHandle) -> BackendResult<()> {
         // SAFETY: the event is live.
-        check_wait(unsafe { ffi::clWaitForEvents(1, &event.as_ptr()) }, "clWaitForEvents")
+        check_wait(unsafe { self.context.blocking(|| ffi::clWaitForEvents(1, &event.as_ptr())) }, "clWaitForEvents")
             .map(|()| stream::flush_printed_text())
     }
 

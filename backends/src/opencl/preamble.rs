@@ -18,6 +18,11 @@ const FLOATS_IN_ORDER: &str = "#ifndef __FAST_RELAXED_MATH__
 #endif
 ";
 
+/// With AVX-512, Intel's `fmod` of tiny numbers can be as large as the divisor where it should be zero.
+const REMAINDERS_IN_RANGE: &str = r"#define fmod(a, b) __extension__({ __auto_type _divisor = (b); \
+    __auto_type _rest = fmod(a, _divisor); fabs(_rest) == fabs((__typeof__(_rest))_divisor) ? _rest * 0 : _rest; })
+";
+
 /// PoCL's math functions are undefined where its compiler sees an extreme constant: `exp(is_missing ? NAN : x)` can be zero.
 /// This joins a number of any type with a zero that is known only at run time.
 const HIDDEN: &str = r"#define _AMBIDEX_HIDDEN(x) __extension__({ __auto_type _value = (x); \
@@ -62,12 +67,13 @@ fn math_of_hidden_numbers(mentions: impl Fn(&str) -> bool) -> Option<String> {
 pub(super) fn of(context: &ClContext, source: &str, options: &CompileOptions) -> String {
     let mentions =
         |name: &str| options.headers.iter().map(|(_, text)| &**text).chain([source]).any(|text| text.contains(name));
-    let is_pocl = context.device.is_pocls();
+    let (is_pocl, is_intels_cpu) = (context.device.is_pocls(), context.device.is_intels_cpu());
     let math = is_pocl.then(|| math_of_hidden_numbers(mentions)).flatten();
     let detours = [
         (is_pocl && mentions("get_num_groups")).then_some(GROUP_COUNTS_BY_TABLE),
         math.as_deref(),
-        context.device.has("cl_intel_vec_len_hint").then_some(FLOATS_IN_ORDER),
+        is_intels_cpu.then_some(FLOATS_IN_ORDER),
+        (is_intels_cpu && mentions("fmod")).then_some(REMAINDERS_IN_RANGE),
     ];
     let preamble: String = detours.into_iter().flatten().collect();
     if preamble.is_empty() { preamble } else { preamble + "#line 1\n" }

@@ -81,9 +81,7 @@ impl Emitter<'_> {
             Node::Apply(intrinsic) => self.intrinsic(intrinsic, kind),
             Node::Binary(operator) if let Some(function) = self.emulated_operator(operator, kind) => function,
             Node::Negate if self.emulates_subnormals(kind) => self.emulated_negation(),
-            Node::Binary(Binary::Rem) if kind.is_float() => {
-                self.never_folded(self.c_math("fmod", kind), kind, &["a", "b"])
-            }
+            Node::Binary(Binary::Rem) if kind.is_float() => self.float_remainder(kind),
             Node::Binary(operator @ (Binary::Add | Binary::Sub | Binary::Mul)) if kind.size() < 4 => {
                 self.wrapping(operator, kind)
             }

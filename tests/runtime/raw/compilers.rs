@@ -15,6 +15,7 @@ cases![
     a_negative_constant_saturates,
     fma_rounds_once_and_keeps_signs,
     math_of_extreme_constants,
+    a_tiny_number_leaves_no_remainder_of_itself,
     deep_branches_run_or_are_refused,
     a_short_loop_with_a_break_within_deep_branches,
 ];
@@ -128,6 +129,12 @@ fn math_of_extreme_constants(device: &Device) -> Result<()> {
         check(device, "", &body, |x| (x < 0 || at == calls.len() - 1).into())?;
     }
     check(device, "", "float round = floor(1e19f) / 1e19f; out[i] = x[i] + round + exp(-INFINITY);", |x| x + 1)
+}
+
+fn a_tiny_number_leaves_no_remainder_of_itself(device: &Device) -> Result<()> {
+    let body = "float tiny = 1.2e-38f + x[i] * 1e-41f; out[i] = fmod(tiny, -tiny) == 0 && fmod(7.0f + i, 1.0f) == 0;";
+    skip_unless(device.info().capabilities().subnormals, "it flushes subnormals")?;
+    check(device, "", body, |_| 1)
 }
 
 fn a_short_loop_with_a_break_within_deep_branches(device: &Device) -> Result<()> {

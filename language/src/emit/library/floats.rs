@@ -12,6 +12,17 @@ impl Emitter<'_> {
         if self.is_cuda() && kind == ScalarKind::F32 { format!("{function}f") } else { function.to_owned() }
     }
 
+    /// With AVX-512, the `fmod` of Intel's driver for CPUs can give a tiny divisor where it should give zero.
+    pub(in crate::emit) fn float_remainder(&mut self, kind: ScalarKind) -> String {
+        let fmod = self.never_folded(self.c_math("fmod", kind), kind, &["a", "b"]);
+        if !self.target.has(Features::CPU_CORES) || self.target.has(Features::MESA_COMPILER) || self.is_cuda() {
+            return fmod;
+        }
+        let t = kind.name();
+        let body = format!("{t} rest = {fmod}(a, b);\nreturn fabs(rest) == fabs(b) ? copysign(({t})0, a) : rest;");
+        self.define(t, "rem", kind, &format!("{t} a, {t} b"), &body)
+    }
+
     pub(super) fn float_intrinsic(&mut self, intrinsic: FloatIntrinsic, kind: ScalarKind) -> String {
         self.emulated_intrinsic(intrinsic, kind).unwrap_or_else(|| self.device_function(intrinsic, kind))
     }
