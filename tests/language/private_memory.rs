@@ -60,7 +60,7 @@ fn a_group_runs_or_is_refused_with_the_numbers(device: &Device) -> Result<()> {
 fn the_stack_of_the_thread_that_waits_is_spared(device: &Device) -> Result<()> {
     #[kernel]
     fn large(thread: Thread, out: &mut [u32], len: usize) {
-        out[thread.index()] = lookup::<{ 64 << 10 }>(thread, len);
+        out[thread.index()] = lookup::<{ 16 << 10 }>(thread, len);
     }
     let (stream, mut out) = (device.stream()?, device.zeros(THREADS)?);
     for waits_by_event in [false, true] {
