@@ -13,11 +13,15 @@ use crate::prelude::*;
 
 /// Of each half of a tile in shared memory. Both fit a device that has 48 KiB, less what its driver takes.
 pub const TILE_BYTES: usize = (24 << 10) - 128;
-pub const GROUP: usize = 256;
 /// A thread moves this many elements of a line at a time, so that their loads overlap.
 const CHUNK: usize = 8;
 /// The fewest neighbours that should be moved together: a sector of `f32`.
 const NEIGHBOURS: usize = 4;
+
+/// The largest group whose registers leave a multiprocessor room for four tiles.
+pub const fn group<T>() -> usize {
+    if size_of::<T>() == 8 { 128 } else { 192 }
+}
 
 #[derive(Clone, Copy, Element)]
 #[repr(C)]
@@ -68,16 +72,30 @@ pub unsafe fn launch_in_shared<T: Precision, const IS_SMOOTH: bool>(
     table: &Slice<T>,
 ) -> Result<()> {
     let tiling = Tiling::new(pass, stages, TILE_BYTES / (2 * size_of::<T>()));
-    let (grid, is_in_place, input) = (tiling.tiles(&pass) * GROUP, input.is_none(), input.unwrap_or(table));
+    let (grid, is_in_place, input) = (tiling.tiles(&pass) * group::<T>(), input.is_none(), input.unwrap_or(table));
     if const { size_of::<T>() == 8 } {
         stream.launch(
             grid,
-            fft_in_shared::<T, IS_SMOOTH, { TILE_BYTES / 4 }>(pass, tiling, is_in_place, input, output, table),
+            fft_in_shared::<T, IS_SMOOTH, { group::<f64>() }, { TILE_BYTES / 4 }>(
+                pass,
+                tiling,
+                is_in_place,
+                input,
+                output,
+                table,
+            ),
         )
     } else {
         stream.launch(
             grid,
-            fft_in_shared::<T, IS_SMOOTH, { TILE_BYTES / 2 }>(pass, tiling, is_in_place, input, output, table),
+            fft_in_shared::<T, IS_SMOOTH, { group::<f32>() }, { TILE_BYTES / 2 }>(
+                pass,
+                tiling,
+                is_in_place,
+                input,
+                output,
+                table,
+            ),
         )
     }
 }
@@ -114,7 +132,7 @@ pub unsafe fn launch_in_buffer<T: Precision, const IS_SMOOTH: bool>(
 }
 
 #[kernel(group = GROUP)]
-fn fft_in_shared<T: Precision, const IS_SMOOTH: bool, const FLOATS: usize>(
+fn fft_in_shared<T: Precision, const IS_SMOOTH: bool, const GROUP: usize, const FLOATS: usize>(
     thread: Thread,
     pass: Pass<T>,
     tiling: Tiling,

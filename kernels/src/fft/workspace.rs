@@ -58,7 +58,7 @@ impl<T: Precision> Workspace<T> {
             tile_count: groups.min((most_floats * size_of::<T>()).div_ceil(power_of_two::TILE_BYTES)),
         };
         let (shared_bytes, group) = (info.limits().shared_bytes, info.limits().group_threads);
-        if !info.kind().is_gpu() || shared_bytes < 2 * mixed_radix::TILE_BYTES || group < mixed_radix::GROUP {
+        if !info.kind().is_gpu() || shared_bytes < 2 * mixed_radix::TILE_BYTES || group < mixed_radix::group::<T>() {
             workspace.tiles = Some(tiles(stream, workspace.tile_count)?);
         }
         Ok(workspace)
