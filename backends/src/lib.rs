@@ -34,6 +34,7 @@ pub use handle::{
     Address, EventHandle, Function, FunctionHandle, GraphHandle, MemoryHandle, ModuleHandle, PinnedBlock, PinnedHandle,
     StreamHandle,
 };
+pub use host::has_avx_512;
 pub use identity::Identity;
 pub use info::{Capabilities, DeviceInfo, DeviceKind, KernelForm, Limits};
 pub use signature::{Parameter, ParameterKind, Signature};

@@ -27,6 +27,7 @@ mod indices;
 mod iterators;
 mod layout;
 mod local_types;
+mod masks;
 mod order;
 mod parallel;
 mod pitfalls;
@@ -68,6 +69,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         ambient::CASES,
         private_memory::CASES,
         compilers::CASES,
+        masks::CASES,
         faults::CASES,
         indices::CASES,
         refusals::CASES,

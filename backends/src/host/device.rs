@@ -60,6 +60,14 @@ pub(super) fn cores() -> usize {
     *CORES
 }
 
+/// Whether an OpenCL driver for this machine's cores may compile for it.
+pub fn has_avx_512() -> bool {
+    cfg_select! {
+        target_arch = "x86_64" => is_x86_feature_detected!("avx512f"),
+        _ => false,
+    }
+}
+
 /// The machine's memory in bytes, or its container's where that is less. No limit where the system does not say.
 pub(crate) fn total_memory() -> usize {
     static BYTES: LazyLock<Option<u64>> = LazyLock::new(|| {

@@ -55,6 +55,8 @@ bitflags::bitflags! {
         const MESA_COMPILER = 1 << 18;
         /// `wgmma`, which multiplies tiles in the background. Only compute capability 9.0 has it.
         const WGMMA = 1 << 19;
+        /// The compiler may use AVX-512, in which it gets some choices between masked numbers wrong.
+        const AVX_512 = 1 << 20;
 
         const EXACT_F32 = Self::EXACT_DIVISION.bits() | Self::SUBNORMALS.bits();
     }

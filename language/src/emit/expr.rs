@@ -109,7 +109,9 @@ impl Emitter<'_> {
             }
             (Node::Select, [test, then, otherwise], _) => format!("{test} ? {then} : {otherwise}"),
             (Node::Cast, [value], Some(kind)) => format!("({}){value}", scalar(kind)),
-            (Node::Binary(operator), [left, right], _) => binary(operator, &expr.operands, left, right),
+            (Node::Binary(operator), [left, right], _) => {
+                self.hiding_a_mask(expr, binary(operator, &expr.operands, left, right))
+            }
             _ => unreachable!("the IR's builders give each node its operands"),
         }
     }

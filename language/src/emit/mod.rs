@@ -13,9 +13,9 @@ mod doubles;
 mod entry;
 mod expr;
 mod flat;
-
 mod library;
 mod lockstep;
+mod masks;
 mod matrix;
 mod names;
 mod native;
@@ -78,6 +78,7 @@ struct Emitter<'a> {
     leaving: Leaving,
     reports_in_place: bool,
     guards_bits: bool,
+    masks: Option<masks::Masks>,
     accumulators: wgmma::Accumulators,
     is_speculating: bool,
     /// Whether the body is being printed inside a coarsened thread's loop.
@@ -134,6 +135,7 @@ pub fn emit(program: &Program, target: &Target) -> Emitted {
     let emitter = Emitter {
         reports_in_place: wait::must_report_in_place(program, target),
         guards_bits: converted_bits::must_guard_bits(program, target),
+        masks: masks::Masks::of(program, target),
         accumulators: wgmma::Accumulators::of(program, target),
         program,
         target,

@@ -20,7 +20,8 @@ struct Team<'a> {
 impl Drop for Team<'_> {
     fn drop(&mut self) {
         for member in &mut self.members {
-            // SAFETY: kernel code holds nothing that needs dropping, and nothing points into its stack.
+            // SAFETY: nothing points into its stack. All that kernel code can drop is an `OpenLoop`, and each turn sets the
+            // polls anew.
             unsafe { member.force_reset() };
         }
         // SAFETY: there is none to keep alive.

@@ -10,7 +10,7 @@ use crate::{
     compile::{Compiler, Job, Unit},
     engine::Engine,
 };
-use ambidex_backends::{DeviceKind, Function, KernelForm};
+use ambidex_backends::{DeviceKind, Function, KernelForm, has_avx_512};
 use ambidex_language::{Emitted, Features, Kernel, Target, Translation};
 
 impl Engine {
@@ -111,6 +111,7 @@ impl Engine {
         features.set(Features::SUBNORMALS, has.keeps_subnormals());
         features.set(Features::EXACT_DIVISION, has.divides_exactly());
         features.set(Features::CPU_CORES, self.info.kind() == DeviceKind::Cpu);
+        features.set(Features::AVX_512, features.contains(Features::CPU_CORES) && has_avx_512());
         features.set(Features::MESA_COMPILER, !has.struct_copies);
         features.set(Features::LANES_ON_A_CPU, self.info.limits().branch_depth < usize::MAX);
         let ptx = self.compiler.as_ref().and_then(Compiler::inline_ptx);

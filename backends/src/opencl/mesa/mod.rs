@@ -5,13 +5,14 @@ mod blocks;
 mod conversions;
 mod copies;
 mod fma;
+mod masks;
 mod nesting;
 mod numbers;
 mod spirv;
 mod unrolling;
 mod zeros;
 
-use crate::{BackendError, BackendResult, ErrorKind};
+use crate::{BackendError, BackendResult, ErrorKind, has_avx_512};
 use numbers::Veil;
 use spirv::Module;
 
@@ -20,7 +21,7 @@ const IN_THE_LIBRARY: usize = 8;
 
 /// The binary to load in place of this one, which is the same if it has no SPIR-V.
 ///
-/// Branches can nest `branch_depth` deep. In a Rust kernel, the emitter has already seen to that, the copies and `fma`.
+/// Branches can nest `branch_depth` deep. In a Rust kernel, the emitter has already seen to that, the copies, `fma` and masks.
 pub(super) fn mended(binary: &[u8], is_raw: bool, branch_depth: usize) -> BackendResult<Vec<u8>> {
     let Some((header, code)) = spirv::find(binary).map(|start| binary.split_at(start)) else {
         return Ok(binary.to_vec());
@@ -40,10 +41,13 @@ pub(super) fn mended(binary: &[u8], is_raw: bool, branch_depth: usize) -> Backen
         copies::keep_their_sources(&mut module);
         fma::add_zero_products(&mut module);
     }
-    let veil = Veil::new(&mut module);
+    let (veil, is_llvmpipe) = (Veil::new(&mut module), branch_depth < usize::MAX);
+    if is_raw && is_llvmpipe && has_avx_512() {
+        masks::hide(&mut module, veil);
+    }
     conversions::mend(&mut module, veil);
     zeros::hide(&mut module, veil);
-    if branch_depth < usize::MAX {
+    if is_llvmpipe {
         unrolling::forbid(&mut module, veil);
     }
     module.list_variables();

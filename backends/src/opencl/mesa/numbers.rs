@@ -63,7 +63,8 @@ impl Veil {
             zero = module.compute(op::COMPOSITE_CONSTRUCT, integer, &vec![zero; len as usize]);
         }
         let bits = module.compute(op::BITCAST, integer, &[value]);
-        let same = module.compute(op::BITWISE_XOR, integer, &[bits, zero]);
+        // With an exclusive or, two hidden numbers could cancel each other's zeros.
+        let same = module.compute(op::I_ADD, integer, &[bits, zero]);
         module.code.push(Instruction { opcode: op::BITCAST, operands: vec![ty, result, same] });
     }
 

@@ -24,6 +24,11 @@ impl Emitter<'_> {
     }
 
     pub(super) fn float_intrinsic(&mut self, intrinsic: FloatIntrinsic, kind: ScalarKind) -> String {
+        if intrinsic == Copysign
+            && let Some(function) = self.copysign_hiding_its_mask(kind)
+        {
+            return function;
+        }
         self.emulated_intrinsic(intrinsic, kind).unwrap_or_else(|| self.device_function(intrinsic, kind))
     }
 
@@ -99,23 +104,17 @@ impl Emitter<'_> {
     }
 
     /// PoCL's functions convert to integers with no check, which is undefined where its compiler sees an extreme constant: it
-    /// makes `exp(NAN)` zero. So on a CPU each argument is joined with a zero that is known only at run time. PoCL 7 knows
-    /// that a launch has one to three axes, so a simpler function of their number would not do.
+    /// makes `exp(NAN)` zero. So on a CPU each argument is hidden.
     pub(in crate::emit) fn never_folded(&mut self, function: String, kind: ScalarKind, parameters: &[&str]) -> String {
         if !self.target.has(Features::CPU_CORES) || self.is_cuda() {
             return function;
         }
         let (t, from_bits, to_bits) = (kind.name(), self.from_bits(kind), self.to_bits(kind));
+        let hidden = self.hidden(kind.unsigned());
         let list =
             |each: &dyn Fn(&str) -> String| parameters.iter().map(|name| each(name)).collect::<Vec<_>>().join(", ");
-        let arguments = list(&|name| format!("{from_bits}({to_bits}({name}) ^ zero)"));
+        let arguments = list(&|name| format!("{from_bits}({hidden}({to_bits}({name})))"));
         let (name, declared) = (format!("unfolded_{function}"), list(&|name| format!("{t} {name}")));
-        let body = formatdoc!(
-            "
-            u{bits} axes = get_work_dim(), zero = (axes - 1) * (axes - 2) * (axes - 3);
-            return {function}({arguments});",
-            bits = kind.bits()
-        );
-        self.define(t, &name, kind, &declared, &body)
+        self.define(t, &name, kind, &declared, &format!("return {function}({arguments});"))
     }
 }

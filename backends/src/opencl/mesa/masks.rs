@@ -1,0 +1,28 @@
+//! With AVX-512, the LLVM behind llvmpipe can get `c ? (x & MASK) | (y & ~MASK) : y` wrong, however that is spelt (its issue 157929).
+
+use super::numbers::{Veil, numbers};
+use super::spirv::{Module, op};
+
+/// Their numbers among the instructions of `OpenCL.std`.
+const COPYSIGN: u32 = 13;
+const BITSELECT: u32 = 186;
+
+/// Hides the result of whatever can clear some of a number's bits.
+pub fn hide(module: &mut Module, veil: Veil) {
+    let (numbers, library) = (numbers(module), module.opencl_library());
+    for instruction in std::mem::take(&mut module.code) {
+        let can_mask = match (instruction.opcode, &instruction.operands[..]) {
+            (op::BITWISE_AND | op::SHIFT_RIGHT_LOGICAL | op::SHIFT_RIGHT_ARITHMETIC, _) => true,
+            (op::U_DIV | op::S_DIV | op::U_MOD | op::S_REM, _) => true,
+            (op::EXT_INST, &[_, _, set, COPYSIGN | BITSELECT, ..]) => Some(set) == library,
+            _ => false,
+        };
+        match &instruction.operands[..] {
+            &[ty, result, ref operands @ ..] if can_mask => {
+                let masked = module.compute(instruction.opcode, ty, operands);
+                veil.hide_as(module, numbers[&ty], masked, result);
+            }
+            _ => module.code.push(instruction),
+        }
+    }
+}
