@@ -77,6 +77,7 @@ struct Emitter<'a> {
     body: Listing,
     leaving: Leaving,
     reports_in_place: bool,
+    watched_waits: Vec<Label>,
     guards_bits: bool,
     masks: Option<masks::Masks>,
     accumulators: wgmma::Accumulators,
@@ -134,6 +135,7 @@ pub fn emit(program: &Program, target: &Target) -> Emitted {
     });
     let emitter = Emitter {
         reports_in_place: wait::must_report_in_place(program, target),
+        watched_waits: wait::watched_waits(program, target),
         guards_bits: converted_bits::must_guard_bits(program, target),
         masks: masks::Masks::of(program, target),
         accumulators: wgmma::Accumulators::of(program, target),

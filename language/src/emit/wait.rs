@@ -16,6 +16,19 @@ pub(super) fn must_report_in_place(program: &Program, target: &Target) -> bool {
     !target.has(Features::INDEPENDENT_THREAD_SCHEDULING) && ir::any(&program.body, &may_wait)
 }
 
+/// The loops that must count their stalled rounds.
+pub(super) fn watched_waits(program: &Program, target: &Target) -> Vec<Label> {
+    let mut labels = Vec::new();
+    if !target.has(Features::INDEPENDENT_THREAD_SCHEDULING) {
+        ir::visit(&program.body, &mut |statement| {
+            if let Stmt::Loop(Loop { label, is_a_wait: true, .. }) = statement {
+                labels.push(*label);
+            }
+        });
+    }
+    labels
+}
+
 impl Emitter<'_> {
     fn lacks_forward_progress(&self) -> bool {
         !self.target.has(Features::INDEPENDENT_THREAD_SCHEDULING)
@@ -53,30 +66,21 @@ impl Emitter<'_> {
         &flags - &lent
     }
 
-    fn waits(&self) -> Vec<Label> {
-        let mut labels = Vec::new();
-        ir::visit(&self.program.body, &mut |statement| match statement {
-            Stmt::Loop(Loop { label, is_a_wait: true, .. }) if self.lacks_forward_progress() => labels.push(*label),
-            _ => {}
-        });
-        labels
-    }
-
     /// `read` is a hash of what a wait's atomics have read in this round, and `seen` is that of the last round.
     pub(super) fn declare_waits(&mut self) {
-        for wait in self.waits() {
+        for wait in &self.watched_waits {
             self.body.unmarked(&format!("u64 stalled{wait} = 0, read{wait} = 0, seen{wait} = 0;"));
         }
     }
 
     pub(super) fn begin_wait(&mut self, inner: &Loop) {
-        if self.lacks_forward_progress() && inner.is_a_wait {
+        if self.watched_waits.contains(&inner.label) {
             self.body.unmarked(&format!("stalled{0} = 0; seen{0} = ~read{0};", inner.label));
         }
     }
 
     pub(super) fn begin_round(&self, of_loop: Label) -> String {
-        if !self.waits().contains(&of_loop) {
+        if !self.watched_waits.contains(&of_loop) {
             return String::new();
         }
         let [stalled, read, seen] = ["stalled", "read", "seen"].map(|name| format!("{name}{of_loop}"));
