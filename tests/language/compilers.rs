@@ -13,6 +13,7 @@ cases![
     extreme_constants_are_like_variables,
     tiny_multiples_leave_no_remainder,
     a_constant_zero_keeps_infinities_and_signs,
+    a_choice_of_negative_zero_leaves_the_other_zero,
     a_choice_of_buffers_reads_what_was_just_written,
     a_chosen_reference_sees_writes_to_its_target,
     a_byte_wraps_before_it_is_compared,
@@ -323,4 +324,33 @@ fn a_constant_zero_keeps_infinities_and_signs(device: &Device) -> Result<()> {
     let x = [0.0, -0.0, 1.0, -2.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
     let out = output(device, x.len(), |stream, out| stream.launch(x.len(), apply(&stream.upload(&x)?, out)))?;
     ensure_same(&out, &x.map(with_zero))
+}
+
+fn a_choice_of_negative_zero_leaves_the_other_zero(device: &Device) -> Result<()> {
+    #[device]
+    fn limited(x: f32, form: usize) -> u32 {
+        let (zero, mut least) = (0.0_f32, -0.0);
+        if x < least {
+            least = x;
+        }
+        let forms = [
+            if x < 0.0 { -0.0 } else { x },
+            if x > -0.0 { -0.0 } else { x },
+            if zero <= x { x } else { -zero },
+            x.clamp(-0.0, 1.0),
+            x.clamp(-1.0, -zero),
+            least,
+        ];
+        forms[form].to_bits()
+    }
+    #[kernel]
+    fn apply<const FORM: usize>(thread: Thread, x: &[f32], out: &mut [u32]) {
+        out[thread.index()] = limited(x[thread.index()], FORM);
+    }
+    let x = [0.0, -0.0, 0.5, -0.5];
+    seq_macro::seq!(FORM in 0..6 {
+        let out = output(device, x.len(), |stream, out| stream.launch(x.len(), apply::<FORM>(&stream.upload(&x)?, out)))?;
+        ensure_same(&out, &x.map(|x| limited(x, FORM)))?;
+    });
+    Ok(())
 }

@@ -13,7 +13,10 @@ const LEN: usize = 1024;
 macro_rules! check_joins {
     ($device:expr, $ty:ty, |$x:ident, $y:ident| $($joined:expr),*) => {{
         let (device, mut rng): (&Device, _) = ($device, fastrand::Rng::with_seed(1));
-        let [x, y]: [Vec<$ty>; 2] = [(); 2].map(|()| (0..LEN).map(|_| rng.u64(..) as $ty).collect());
+        // As a float, none of the products below is a NaN, whose sign may differ.
+        let is_a_number = |x: &$ty| [3, 5].iter().all(|&by| !f32::from_bits(x.wrapping_mul(by) as _).is_nan());
+        let mut random = std::iter::repeat_with(|| rng.u64(..) as $ty).filter(is_a_number);
+        let [x, y] = [(); 2].map(|()| Vec::from_iter(random.by_ref().take(LEN)));
         $({
             #[device]
             fn choose<const KEEPS_X: bool>(x: $ty, y: $ty) -> $ty {
@@ -55,7 +58,10 @@ fn of_u32(device: &Device) -> Result<()> {
         x ^ ((x ^ y) & 0xff10),
         x % 32 + y / 32 * 32,
         (x - x / 8 * 8) + (y - y % 8),
-        (x << 28 >> 28) | (y >> 4 << 4)
+        (x << 28 >> 28) | (y >> 4 << 4),
+        if x as u8 >= 128 { y | 128 } else { (y | 128) ^ 128 },
+        if ((x as i32) < 0) == ((y as i32) < 0) { y } else { y ^ 1 << 31 },
+        if ((x as i32) < 0) == ((y as i32) < 0) { y } else { y.wrapping_add(1 << 31) }
     )
 }
 
@@ -68,7 +74,17 @@ fn of_u64(device: &Device) -> Result<()> {
 }
 
 fn signs_of_floats(device: &Device) -> Result<()> {
-    check_joins!(device, u32, |x, y| f32::from_bits(x).copysign(f32::from_bits(y)).to_bits())
+    #[device]
+    fn float(bits: u32) -> f32 {
+        f32::from_bits(bits)
+    }
+    check_joins!(
+        device,
+        u32,
+        |x, y| float(x).copysign(float(y)).to_bits(),
+        if float(x).is_sign_negative() { -float(y).abs() } else { float(y).abs() }.to_bits(),
+        if float(x).is_sign_negative() == float(y).is_sign_negative() { float(y) } else { -float(y) }.to_bits()
+    )
 }
 
 fn a_negative_base_keeps_its_sign(device: &Device) -> Result<()> {

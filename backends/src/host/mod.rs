@@ -7,8 +7,8 @@ mod stream;
 
 #[cfg(feature = "opencl")]
 pub(crate) use device::free_memory;
-#[cfg(any(feature = "cuda", feature = "opencl"))]
 pub use device::has_avx_512;
+#[cfg(any(feature = "cuda", feature = "opencl"))]
 pub(crate) use device::total_memory;
 pub(crate) use device::{devices, open};
 

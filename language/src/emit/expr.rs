@@ -2,6 +2,7 @@
 
 use super::Emitter;
 use super::aggregate::choosing_first;
+use super::signed_zero::is_a_nonzero_constant;
 use super::types::{field_names, scalar};
 use crate::base::syntax::Binary;
 use crate::base::{Class, Features, ScalarKind};
@@ -27,6 +28,14 @@ impl Emitter<'_> {
 
     /// The text, and whether it binds as tightly as a call does.
     fn printed(&mut self, expr: &Expr) -> (String, bool) {
+        let (text, is_tight) = self.printed_plainly(expr);
+        if self.masks.as_ref().is_some_and(|masks| masks.must_hide(expr)) {
+            return (format!("{}({text})", self.hidden(expr.kind())), true);
+        }
+        (text, is_tight)
+    }
+
+    fn printed_plainly(&mut self, expr: &Expr) -> (String, bool) {
         let tight = match (expr.node, &*expr.operands) {
             _ if self.target.has(Features::MESA_COMPILER)
                 && let Some(choice) = choosing_first(expr) =>
@@ -110,7 +119,11 @@ impl Emitter<'_> {
             (Node::Select, [test, then, otherwise], _) => format!("{test} ? {then} : {otherwise}"),
             (Node::Cast, [value], Some(kind)) => format!("({}){value}", scalar(kind)),
             (Node::Binary(operator), [left, right], _) => {
-                self.hiding_a_mask(expr, binary(operator, &expr.operands, left, right))
+                let right = match expr.operands.iter().any(is_a_nonzero_constant) {
+                    true => right.clone(),
+                    false => self.comparand(operator, right, expr.operands[0].kind()),
+                };
+                binary(operator, &expr.operands, left, &right)
             }
             _ => unreachable!("the IR's builders give each node its operands"),
         }

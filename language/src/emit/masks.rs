@@ -1,13 +1,14 @@
 //! A detour around a defect of LLVM's backend for AVX-512 (its issue 157929), which OpenCL's drivers for CPUs are built on.
 //!
 //! In vector code, `c ? (x & MASK) | (y & ~MASK) : y` can become one masked `vpternlog` with the wrong table. The optimizer
-//! makes that of many other spellings. So whatever can clear some of a number's bits is followed by an addition that it
-//! cannot see through. Two of those never cancel where the parts are joined, as exclusive ors would.
+//! makes that of many other spellings, such as a choice between `y.abs()` and its negative. So whatever can change just some
+//! of a number's bits is followed by an addition that it cannot see through. Two of those never cancel where the parts are
+//! joined, as exclusive ors would.
 
 use super::Emitter;
 use crate::base::syntax::{Binary, Unroll};
 use crate::base::{Features, ScalarKind, Target};
-use crate::ir::{self, Expr, Loop, Node, Program, Stmt, VariableId};
+use crate::ir::{self, Expr, FloatIntrinsic, Intrinsic, Loop, Node, Program, Stmt, VariableId};
 use std::collections::HashSet;
 
 pub(super) struct Masks {
@@ -44,23 +45,30 @@ impl Masks {
         })
     }
 
-    fn may_be_made_by(&self, expr: &Expr) -> bool {
-        matches!(expr.node, Node::Binary(Binary::BitAnd | Binary::Shr | Binary::Div | Binary::Rem))
-            && expr.kind().is_integer()
-            && expr.kind().bits() >= 32
-            && !self.is_constant(expr)
+    fn may_be_the_top_bit(&self, integer: &Expr) -> bool {
+        match integer.node {
+            Node::Constant(bits) => bits == 1 << (integer.kind().bits() - 1),
+            _ => self.is_constant(integer),
+        }
+    }
+
+    pub fn must_hide(&self, expr: &Expr) -> bool {
+        use Binary::{Add, BitAnd, BitOr, BitXor, Div, Rem, Shr, Sub};
+        let Some(kind) = expr.ty.kind().filter(|kind| kind.bits() >= 32) else { return false };
+        let can_mask = match expr.node {
+            Node::Binary(BitAnd | BitOr | BitXor | Shr | Div | Rem) => kind.is_integer(),
+            // To add the top bit is to flip it.
+            Node::Binary(Add | Sub) => {
+                kind.is_integer() && expr.operands.iter().any(|term| self.may_be_the_top_bit(term))
+            }
+            Node::Negate | Node::Apply(Intrinsic::Float(FloatIntrinsic::Abs)) => kind.is_float(),
+            _ => false,
+        };
+        can_mask && !self.is_constant(expr)
     }
 }
 
 impl Emitter<'_> {
-    /// `text` is that of `expr`.
-    pub(super) fn hiding_a_mask(&mut self, expr: &Expr, text: String) -> String {
-        match self.masks.as_ref().is_some_and(|masks| masks.may_be_made_by(expr)) {
-            true => format!("{}({text})", self.hidden(expr.kind())),
-            false => text,
-        }
-    }
-
     /// It too joins two numbers under a mask.
     pub(super) fn copysign_hiding_its_mask(&mut self, kind: ScalarKind) -> Option<String> {
         self.masks.as_ref()?;

@@ -22,6 +22,7 @@ mod native;
 mod position;
 mod print;
 mod relay;
+mod signed_zero;
 mod small;
 mod speculation;
 mod stmt;

@@ -560,7 +560,18 @@ static __attribute__((noinline)) f32 soft_rem_f32(f32 a, f32 b) {
 static __attribute__((always_inline)) f32 emulated_copysign_f32(f32 a, f32 b) { return from_bits_f32((to_bits_f32(a) & 0x7fffffffu) | (to_bits_f32(b) & 0x80000000u)); }
 static __attribute__((always_inline)) u64 to_bits_f64(f64 a) { return as_ulong(a); }
 static __attribute__((always_inline)) boolean is_sign_negative_f64(f64 a) { return (boolean)(to_bits_f64(a) >> (64 - 1)); }
-static __attribute__((always_inline)) f64 max_f64(f64 a, f64 b) { return a > b || b != b || (a == b && is_sign_negative_f64(b)) ? a : b; }
+static __attribute__((always_inline)) f64 from_bits_f64(u64 bits) { return as_double(bits); }
+static __attribute__((always_inline)) f64 hidden_f64(f64 a) {
+    u64 axes = get_work_dim();
+    return from_bits_f64(to_bits_f64(a) + (axes - 1) * (axes - 2) * (axes - 3));
+}
+static __attribute__((always_inline)) f64 comparand_f64(f64 a) {
+    #if __clang_major__ < 17
+    a = hidden_f64(a);
+    #endif
+    return a;
+}
+static __attribute__((always_inline)) f64 max_f64(f64 a, f64 b) { return a > comparand_f64(b) || b != b || (a == b && is_sign_negative_f64(b)) ? a : b; }
 static __attribute__((always_inline)) u32 f64_to_u32(f64 a) { return a != a ? (u32)0 : a <= (f64)0u ? 0u : a >= (f64)4294967295u ? 4294967295u : (u32)a; }
 static __attribute__((always_inline)) u32 fetch_add_u32(__global u32* p, u32 value) { return atomic_add(p, value); }
 static __attribute__((always_inline)) u32 load_u32(__global u32* p) { return fetch_add_u32(p, 0); }

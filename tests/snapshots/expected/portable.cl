@@ -451,11 +451,32 @@ static __attribute__((always_inline)) f32 powi_f32(f32 a, i32 exponent) {
         if (n & 1) power = power * a;
     return exponent < 0 ? 1 / power : power;
 }
-static __attribute__((always_inline)) f32 min_f32(f32 a, f32 b) { return a < b || b != b || (a == b && is_sign_negative_f32(a)) ? a : b; }
+static __attribute__((always_inline)) f32 hidden_f32(f32 a) {
+    u32 axes = get_work_dim();
+    return from_bits_f32(to_bits_f32(a) + (axes - 1) * (axes - 2) * (axes - 3));
+}
+static __attribute__((always_inline)) f32 comparand_f32(f32 a) {
+    #if __clang_major__ < 17
+    a = hidden_f32(a);
+    #endif
+    return a;
+}
+static __attribute__((always_inline)) f32 min_f32(f32 a, f32 b) { return a < comparand_f32(b) || b != b || (a == b && is_sign_negative_f32(a)) ? a : b; }
 static __attribute__((always_inline)) f32 round_f32(f32 a) { return fabs(a) < 8388608.0f ? round(a) : a; }
 static __attribute__((always_inline)) u64 to_bits_f64(f64 a) { return as_ulong(a); }
 static __attribute__((always_inline)) boolean is_sign_negative_f64(f64 a) { return (boolean)(to_bits_f64(a) >> (64 - 1)); }
-static __attribute__((always_inline)) f64 max_f64(f64 a, f64 b) { return a > b || b != b || (a == b && is_sign_negative_f64(b)) ? a : b; }
+static __attribute__((always_inline)) f64 from_bits_f64(u64 bits) { return as_double(bits); }
+static __attribute__((always_inline)) f64 hidden_f64(f64 a) {
+    u64 axes = get_work_dim();
+    return from_bits_f64(to_bits_f64(a) + (axes - 1) * (axes - 2) * (axes - 3));
+}
+static __attribute__((always_inline)) f64 comparand_f64(f64 a) {
+    #if __clang_major__ < 17
+    a = hidden_f64(a);
+    #endif
+    return a;
+}
+static __attribute__((always_inline)) f64 max_f64(f64 a, f64 b) { return a > comparand_f64(b) || b != b || (a == b && is_sign_negative_f64(b)) ? a : b; }
 static __attribute__((always_inline)) u32 f64_to_u32(f64 a) { return a != a ? (u32)0 : a <= (f64)0u ? 0u : a >= (f64)4294967295u ? 4294967295u : (u32)a; }
 static __attribute__((always_inline)) u32 fetch_add_u32(__global u32* p, u32 value) { return atomic_add(p, value); }
 static __attribute__((always_inline)) u32 load_u32(__global u32* p) { return fetch_add_u32(p, 0); }
@@ -536,13 +557,13 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void floats_(const Argum
 #line 64
         f32 t35;
 #line 64
-        f32 t36 = (divisor_ > 0.0f) ? (quotient_ - 1.0f) : (quotient_ + 1.0f);
+        f32 t36 = (divisor_ > comparand_f32(0.0f)) ? (quotient_ - 1.0f) : (quotient_ + 1.0f);
 #line 64
         f32 moved_ = t36;
 #line 64
         f32 t38;
 #line 64
-        f32 t39 = (fmod(x_, divisor_) < 0.0f) ? moved_ : quotient_;
+        f32 t39 = (fmod(x_, divisor_) < comparand_f32(0.0f)) ? moved_ : quotient_;
 #line 64
         f32 x_2_ = t39;
 #line 64

@@ -5,16 +5,18 @@ use super::spirv::{Module, op};
 
 /// Their numbers among the instructions of `OpenCL.std`.
 const COPYSIGN: u32 = 13;
+const FABS: u32 = 23;
 const BITSELECT: u32 = 186;
 
-/// Hides the result of whatever can clear some of a number's bits.
+/// Hides the result of whatever can change just some of a number's bits.
 pub fn hide(module: &mut Module, veil: Veil) {
     let (numbers, library) = (numbers(module), module.opencl_library());
     for instruction in std::mem::take(&mut module.code) {
         let can_mask = match (instruction.opcode, &instruction.operands[..]) {
-            (op::BITWISE_AND | op::SHIFT_RIGHT_LOGICAL | op::SHIFT_RIGHT_ARITHMETIC, _) => true,
+            (op::BITWISE_AND | op::BITWISE_OR | op::BITWISE_XOR | op::F_NEGATE, _) => true,
+            (op::SHIFT_RIGHT_LOGICAL | op::SHIFT_RIGHT_ARITHMETIC, _) => true,
             (op::U_DIV | op::S_DIV | op::U_MOD | op::S_REM, _) => true,
-            (op::EXT_INST, &[_, _, set, COPYSIGN | BITSELECT, ..]) => Some(set) == library,
+            (op::EXT_INST, &[_, _, set, COPYSIGN | FABS | BITSELECT, ..]) => Some(set) == library,
             _ => false,
         };
         match &instruction.operands[..] {

@@ -35,6 +35,7 @@ pub mod op {
     pub const U_CONVERT: u16 = 113;
     pub const S_CONVERT: u16 = 114;
     pub const BITCAST: u16 = 124;
+    pub const F_NEGATE: u16 = 127;
     pub const I_ADD: u16 = 128;
     pub const F_ADD: u16 = 129;
     pub const F_SUB: u16 = 131;
@@ -49,6 +50,8 @@ pub mod op {
     pub const F_ORD_EQUAL: u16 = 180;
     pub const SHIFT_RIGHT_LOGICAL: u16 = 194;
     pub const SHIFT_RIGHT_ARITHMETIC: u16 = 195;
+    pub const BITWISE_OR: u16 = 197;
+    pub const BITWISE_XOR: u16 = 198;
     pub const BITWISE_AND: u16 = 199;
     pub const LABEL: u16 = 248;
     pub const BRANCH: u16 = 249;

@@ -31,7 +31,7 @@ impl Emitter<'_> {
     pub(super) fn float_operation(&mut self, left: &str, operator: Binary, right: &str, kind: ScalarKind) -> String {
         match self.emulated_operator(operator, kind) {
             Some(function) => format!("{function}({left}, {right})"),
-            None => format!("{left} {} {right}", operator.symbol()),
+            None => format!("{left} {} {}", operator.symbol(), self.comparand(operator, right, kind)),
         }
     }
 

@@ -109,11 +109,10 @@ impl Emitter<'_> {
         if !self.target.has(Features::CPU_CORES) || self.is_cuda() {
             return function;
         }
-        let (t, from_bits, to_bits) = (kind.name(), self.from_bits(kind), self.to_bits(kind));
-        let hidden = self.hidden(kind.unsigned());
+        let (t, hidden) = (kind.name(), self.hidden(kind));
         let list =
             |each: &dyn Fn(&str) -> String| parameters.iter().map(|name| each(name)).collect::<Vec<_>>().join(", ");
-        let arguments = list(&|name| format!("{from_bits}({hidden}({to_bits}({name})))"));
+        let arguments = list(&|name| format!("{hidden}({name})"));
         let (name, declared) = (format!("unfolded_{function}"), list(&|name| format!("{t} {name}")));
         self.define(t, &name, kind, &declared, &format!("return {function}({arguments});"))
     }

@@ -23,14 +23,6 @@ impl Emitter<'_> {
         self.define(t, &format!("wrapping_{}", <&str>::from(operator)), kind, &format!("{t} a, {t} b"), &body)
     }
 
-    /// Adds a zero that an OpenCL compiler cannot know. PoCL 7 knows that a launch has one to three axes, so a simpler function
-    /// of their number would not do.
-    pub(in crate::emit) fn hidden(&mut self, kind: ScalarKind) -> String {
-        let [t, _, w] = types(kind);
-        let body = format!("{w} axes = get_work_dim(); return ({t})(({w})a + (axes - 1) * (axes - 2) * (axes - 3));");
-        self.define(t, "hidden", kind, &format!("{t} a"), &body)
-    }
-
     pub(super) fn integer_intrinsic(&mut self, intrinsic: IntegerIntrinsic, kind: ScalarKind) -> String {
         let (t, result) = (scalar(kind), scalar(Intrinsic::from(intrinsic).result(kind)));
         let parameters = match intrinsic {

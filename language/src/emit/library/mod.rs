@@ -63,6 +63,20 @@ impl Emitter<'_> {
         name
     }
 
+    /// Adds to a number's bits a zero that an OpenCL compiler cannot know. PoCL 7 knows that a launch has one to three axes,
+    /// so a simpler function of their number would not do.
+    pub(super) fn hidden(&mut self, kind: ScalarKind) -> String {
+        let [t, _, w] = types(kind);
+        let (from_bits, to_bits) = match kind.is_float() {
+            true => (self.from_bits(kind), self.to_bits(kind)),
+            false => (format!("({t})"), format!("({w})")),
+        };
+        let body = format!(
+            "{w} axes = get_work_dim();\nreturn {from_bits}({to_bits}(a) + (axes - 1) * (axes - 2) * (axes - 3));"
+        );
+        self.define(t, "hidden", kind, &format!("{t} a"), &body)
+    }
+
     pub(super) fn is_cuda(&self) -> bool {
         self.target.dialect == Dialect::Cuda
     }
