@@ -1,4 +1,4 @@
-//! A detour around a defect of LLVM before 17, which PoCL 3 and older drivers for GPUs are built on.
+//! A detour around a defect of LLVM before 16, which PoCL 3 and older drivers for GPUs are built on.
 //!
 //! It takes `x < 0.0f ? -0.0f : x` for a maximum and rewrites its test as `x <= 0.0f`, which gives the other zero. It cannot
 //! once either side of the comparison is hidden.
@@ -26,7 +26,7 @@ impl Emitter<'_> {
         }
         let body = formatdoc!(
             "
-            #if __clang_major__ < 17
+            #if __clang_major__ < 16
             a = {}(a);
             #endif
             return a;",

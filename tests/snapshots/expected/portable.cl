@@ -456,7 +456,7 @@ static __attribute__((always_inline)) f32 hidden_f32(f32 a) {
     return from_bits_f32(to_bits_f32(a) + (axes - 1) * (axes - 2) * (axes - 3));
 }
 static __attribute__((always_inline)) f32 comparand_f32(f32 a) {
-    #if __clang_major__ < 17
+    #if __clang_major__ < 16
     a = hidden_f32(a);
     #endif
     return a;
@@ -471,7 +471,7 @@ static __attribute__((always_inline)) f64 hidden_f64(f64 a) {
     return from_bits_f64(to_bits_f64(a) + (axes - 1) * (axes - 2) * (axes - 3));
 }
 static __attribute__((always_inline)) f64 comparand_f64(f64 a) {
-    #if __clang_major__ < 17
+    #if __clang_major__ < 16
     a = hidden_f64(a);
     #endif
     return a;
