@@ -73,6 +73,7 @@ fn main() -> anyhow::Result<std::process::ExitCode> {
         grids::CASES,
         language::CASES,
         raw::compilers::CASES,
+        raw::choices::CASES,
         raw::launches::CASES,
         raw::arguments::CASES,
         raw::sources::CASES,

@@ -132,7 +132,7 @@ impl ClDevice {
         move |room, to, size| unsafe { query!(clGetDeviceInfo(self.id, name))(room, to, size) }
     }
 
-    fn kind(self) -> BackendResult<DeviceKind> {
+    pub(super) fn kind(self) -> BackendResult<DeviceKind> {
         let bits: u64 = query::value(self.property(ffi::CL_DEVICE_TYPE))?;
         Ok(if bits & ffi::CL_DEVICE_TYPE_GPU != 0 {
             match query::value::<u32>(self.property(ffi::CL_DEVICE_HOST_UNIFIED_MEMORY)) {

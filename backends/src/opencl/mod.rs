@@ -21,6 +21,7 @@ mod launch;
 mod memory;
 mod mesa;
 mod module;
+mod pocl;
 mod preamble;
 mod query;
 mod rows;

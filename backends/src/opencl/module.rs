@@ -5,7 +5,7 @@ use super::{
     error::{call, create, log_failure},
     headers::Folder,
     launch::ClKernel,
-    mesa, preamble,
+    mesa, pocl, preamble,
     query::{self, query},
 };
 use crate::{
@@ -135,35 +135,44 @@ pub(super) fn compile(context: &ClContext, source: &str, options: &CompileOption
     if options.wgmma {
         return compile_with_wgmma(context, source, options);
     }
-    let text = c_string(source)?;
-    let module = if options.headers.is_empty() {
-        compile_text(context, &text, options)?
+    let build = |source: &str, options: &CompileOptions| binary_of(context, source, options);
+    let mended = if context.device.is_mesas() {
+        mesa::mended(&build(source, options)?, options.raw, context.device.branch_depth())?
+    } else if let Some(defects) = options.raw.then(|| pocl::Defects::of(context.device)).flatten() {
+        defects.avoided(source, options, build)?
     } else {
-        let folder = Folder::new(source, &options.headers)?;
-        compile_text(context, &c_string(&folder.source())?, options).map_err(|error| folder.unname(error))?
+        return compile_with_headers(context, source, options);
     };
-    if !context.device.is_mesas() {
-        return Ok(module);
-    }
-    // SAFETY: the module was just made, and has no other user. What is loaded is its binary, for the same device.
-    unsafe {
-        let compiled = binary(module);
-        unload(module);
-        load(context, &mesa::mended(&compiled?, options.raw, context.device.branch_depth())?)
-    }
+    // SAFETY: the binary was just made for this device.
+    unsafe { load(context, &mended) }
 }
 
 /// NVIDIA's driver assembles for sm_90, which lacks `wgmma`. But its binary is PTX text. So the instructions are built as
 /// comments, and then brought back in a binary for sm_90a.
 fn compile_with_wgmma(context: &ClContext, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
-    let commented = compile_text(context, &c_string(&source.replace("\"wgmma.", "\"//wgmma."))?, options)?;
-    // SAFETY: the module was just made, and has no other user. What is loaded is its binary, for the same device.
+    let ptx = binary_of(context, &source.replace("\"wgmma.", "\"//wgmma."), options)?;
+    let ptx = String::from_utf8_lossy(&ptx).replace("//wgmma.", "wgmma.");
+    // SAFETY: the binary was just made for this device.
+    unsafe { load(context, ptx.replacen(".target sm_90", ".target sm_90a", 1).as_bytes()) }
+}
+
+fn binary_of(context: &ClContext, source: &str, options: &CompileOptions) -> BackendResult<Vec<u8>> {
+    let module = compile_with_headers(context, source, options)?;
+    // SAFETY: the module was just made, and has no other user.
     unsafe {
-        let ptx = binary(commented);
-        unload(commented);
-        let ptx = String::from_utf8_lossy(&ptx?).replace("//wgmma.", "wgmma.");
-        load(context, ptx.replacen(".target sm_90", ".target sm_90a", 1).as_bytes())
+        let bytes = binary(module);
+        unload(module);
+        bytes
     }
+}
+
+fn compile_with_headers(context: &ClContext, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
+    let text = c_string(source)?;
+    if options.headers.is_empty() {
+        return compile_text(context, &text, options);
+    }
+    let folder = Folder::new(source, &options.headers)?;
+    compile_text(context, &c_string(&folder.source())?, options).map_err(|error| folder.unname(error))
 }
 
 fn compile_text(context: &ClContext, source: &CStr, options: &CompileOptions) -> BackendResult<ModuleHandle> {

@@ -16,7 +16,6 @@ cases![
     fma_rounds_once_and_keeps_signs,
     math_of_extreme_constants,
     a_tiny_number_leaves_no_remainder_of_itself,
-    a_choice_between_a_number_and_some_of_its_bits,
     deep_branches_run_or_are_refused,
     a_short_loop_with_a_break_within_deep_branches,
 ];
@@ -136,19 +135,6 @@ fn a_tiny_number_leaves_no_remainder_of_itself(device: &Device) -> Result<()> {
     let body = "float tiny = 1.2e-38f + x[i] * 1e-41f; out[i] = fmod(tiny, -tiny) == 0 && fmod(7.0f + i, 1.0f) == 0;";
     skip_unless(device.info().capabilities().subnormals, "it flushes subnormals")?;
     check(device, "", body, |_| 1)
-}
-
-fn a_choice_between_a_number_and_some_of_its_bits(device: &Device) -> Result<()> {
-    let start = "int a = x[i] * 1234567, b = x[i + 1] * -7654321;";
-    for joined in ["(a & 15) | (b & ~15)", "(a & 15) ^ (b >> 4 << 4)", "b ^ ((a ^ b) & 15)"] {
-        for (kept, name) in ["a", "b"].into_iter().enumerate() {
-            check(device, "", &format!("{start} out[i] = x[i] > -2 ? {joined} : {name};"), |x| {
-                let both @ [a, b] = [x * 1_234_567, (x + 1) * -7_654_321];
-                if x > -2 { (a & 15) | (b & !15) } else { both[kept] }
-            })?;
-        }
-    }
-    Ok(())
 }
 
 fn a_short_loop_with_a_break_within_deep_branches(device: &Device) -> Result<()> {

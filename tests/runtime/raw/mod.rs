@@ -1,6 +1,7 @@
 //! Kernels written in C.
 
 pub mod arguments;
+pub mod choices;
 pub mod compilers;
 pub mod cuda;
 pub mod host_code;

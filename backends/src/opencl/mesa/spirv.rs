@@ -38,6 +38,7 @@ pub mod op {
     pub const F_NEGATE: u16 = 127;
     pub const I_ADD: u16 = 128;
     pub const F_ADD: u16 = 129;
+    pub const I_SUB: u16 = 130;
     pub const F_SUB: u16 = 131;
     pub const F_MUL: u16 = 133;
     pub const U_DIV: u16 = 134;

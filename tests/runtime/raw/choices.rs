@@ -1,0 +1,113 @@
+//! Choices that LLVM gets wrong in a raw source unless the backend steers it clear.
+
+use super::{is_cuda, kernel_of, portable};
+use crate::support::checks::ensure_same;
+use crate::support::skip_unless;
+use ambidex::prelude::*;
+use anyhow::{Context, Result, ensure};
+
+cases![
+    between_a_number_and_some_of_its_bits,
+    between_vectors,
+    between_zeros_of_f32,
+    between_zeros_of_f64,
+    a_source_that_is_built_again_keeps_its_lines_and_parameters,
+];
+
+const LEN: usize = 1024;
+
+/// How `x` and `y` are joined in C and in Rust.
+type Join = (&'static str, fn(u32, u32) -> u32);
+
+const JOINS: [Join; 5] = [
+    ("(x & 15u) | (y & ~15u)", |x, y| (x & 15) | (y & !15)),
+    ("(x & 15u) ^ (y >> 4 << 4)", |x, y| (x & 15) | (y & !15)),
+    ("x ^ ((x ^ y) & 0xff10u)", |x, y| x ^ ((x ^ y) & 0xff10)),
+    ("x % 32u + y / 32u * 32u", |x, y| x % 32 + y / 32 * 32),
+    ("(x < top) == (y < top) ? y : y + top", |x, y| (x & 1 << 31) | (y & !(1 << 31))),
+];
+
+/// The kernel does its `BODY` for every `i`. Each choice is built alone, as one cure would cover a whole source.
+fn check_joins(device: &Device, ty: &str, walk: &str, grids: &[Grid]) -> Result<()> {
+    let (stream, mut rng) = (device.stream()?, fastrand::Rng::with_seed(1));
+    let [x, y] = [(); 2].map(|()| Vec::from_iter((0..LEN).map(|_| rng.u32(..))));
+    let (xs, ys) = (stream.upload(&x)?, stream.upload(&y)?);
+    for (joined, join) in JOINS {
+        for (kept, name) in ["x", "y"].into_iter().enumerate() {
+            let source = portable(&format!(
+                "#define BODY {{ {ty} x = xs[i] * 3u, y = ys[i] * 5u, top = 1u << 31; out[i] = x > y ? ({joined}) : {name}; }}
+                 KERNEL run(GLOBAL {ty}* __restrict__ xs, GLOBAL {ty}* __restrict__ ys, GLOBAL {ty}* __restrict__ out)
+                 {{ {walk} }}"
+            ));
+            let expected = Vec::from_iter(x.iter().zip(&y).map(|(x, y)| {
+                let both @ [x, y] = [x.wrapping_mul(3), y.wrapping_mul(5)];
+                if x > y { join(x, y) } else { both[kept] }
+            }));
+            let kernel = kernel_of(device, &source, "run")?;
+            for grid in grids {
+                let mut out = device.zeros::<u32>(LEN)?;
+                // SAFETY: each walk stays within the buffers, and no two threads write one result.
+                unsafe { stream.launch_raw(*grid, &kernel, (&xs, &ys, &mut out)) }?;
+                ensure_same(&stream.download(&out)?, &expected)
+                    .with_context(|| format!("{joined} or {name}: {walk}"))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn between_a_number_and_some_of_its_bits(device: &Device) -> Result<()> {
+    let across_threads = [8, 256].map(|group| Grid::groups(LEN / group, group));
+    check_joins(device, "unsigned", "int i = INDEX; BODY", &across_threads)?;
+    check_joins(device, "unsigned", &format!("for (int i = 0; i < {LEN}; i++) BODY"), &[Grid::groups(1, 1)])?;
+    // PoCL makes vector code of this only when it compiles for one size of group.
+    let threads = if is_cuda(device) { "gridDim.x * blockDim.x" } else { "get_global_size(0)" };
+    let strided = format!("for (int i = INDEX; i < {LEN}; i += {threads}) BODY");
+    check_joins(device, "unsigned", &strided, &[Grid::groups(2, 8)])
+}
+
+fn between_vectors(device: &Device) -> Result<()> {
+    skip_unless(!is_cuda(device), "CUDA C has no operators for vectors")?;
+    check_joins(device, "uint8", "int i = INDEX; BODY", &[Grid::groups(LEN / 8 / 64, 64)])
+}
+
+/// Each expression must give `x` itself, unless that is negative, and then a negative zero.
+fn check_zeros<T: Element + From<f32> + Into<f64>>(device: &Device, ty: &str) -> Result<()> {
+    let (stream, given) = (device.stream()?, [0.0_f32, -0.0, 1.0, -1.0]);
+    let bits = |numbers: &[T]| Vec::from_iter(numbers.iter().map(|&x| Into::<f64>::into(x).to_bits()));
+    let in_vectors = format!("(({ty}4)x < 0 ? -({ty}4)0 : ({ty}4)x).z");
+    let in_vectors = (!is_cuda(device)).then_some(&*in_vectors);
+    for choice in ["x < zero ? -zero : x", "at_least(x, -zero)"].into_iter().chain(in_vectors) {
+        let source = portable(&format!(
+            "HELPER {ty} at_least({ty} x, {ty} least) {{ return x < least ? least : x; }}
+             KERNEL run(GLOBAL {ty}* all) {{ {ty} x = all[INDEX], zero = 0; all[INDEX] = {choice}; }}"
+        ));
+        let (kernel, mut all) = (kernel_of(device, &source, "run")?, stream.upload(&given.map(T::from))?);
+        // SAFETY: each thread has its own number.
+        unsafe { stream.launch_raw(Grid::groups(1, given.len()), &kernel, (&mut all,)) }?;
+        ensure_same(&bits(&stream.download(&all)?), &bits(&[0.0, -0.0, 1.0, -0.0].map(T::from)))
+            .context(choice.to_owned())?;
+    }
+    Ok(())
+}
+
+fn between_zeros_of_f32(device: &Device) -> Result<()> {
+    check_zeros::<f32>(device, "float")
+}
+
+fn between_zeros_of_f64(device: &Device) -> Result<()> {
+    skip_unless(device.info().capabilities().f64, "it has no f64")?;
+    check_zeros::<f64>(device, "double")
+}
+
+fn a_source_that_is_built_again_keeps_its_lines_and_parameters(device: &Device) -> Result<()> {
+    let source = portable("KERNEL run(GLOBAL float* x) { x[0] = x[0] < 0 ? -0.0f : x[0]; x[1] = __LINE__; }");
+    let (kernel, stream) = (kernel_of(device, &source, "run")?, device.stream()?);
+    let mut x = device.zeros::<f32>(2)?;
+    // SAFETY: the kernel writes two floats, and the second launch is refused.
+    unsafe {
+        stream.launch_raw(1, &kernel, (&mut x,))?;
+        ensure!(stream.launch_raw(1, &kernel, (1_u8,)).is_err(), "a byte was taken for a pointer");
+    }
+    ensure_same(&stream.download(&x)?, &[0.0, 2.0])
+}
