@@ -72,7 +72,7 @@ impl Threads<'_> {
                 run(row.thread(step));
             }
             if self.cooperate {
-                scheduler::pause(Pause::Ended);
+                scheduler::pause(Pause::ENDED);
             }
         }
     }

@@ -112,7 +112,7 @@ impl Scheduler for GroupContext<'_> {
             cause,
             &values.iter().map(|value| value.shown()).collect::<Vec<_>>(),
         ));
-        scheduler::pause(Pause::Abandoned);
+        scheduler::pause(Pause::ABANDONED);
         unreachable!("an abandoned coroutine is never resumed")
     }
 

@@ -30,17 +30,17 @@ impl Drop for Team<'_> {
 }
 
 fn is_ready(pause: Pause) -> bool {
-    matches!(pause, Pause::Busy | Pause::Stalled)
+    matches!(pause, Pause::BUSY | Pause::STALLED)
 }
 
 /// Whether these threads all wait at one operation of that scope.
 fn are_together(pauses: &[Pause], scope: Scope) -> bool {
-    matches!(pauses[0], Pause::At(_, own) if own == scope) && pauses.iter().all(|&pause| pause == pauses[0])
+    pauses[0].waits_for(scope) && pauses.iter().fold(true, |are_same, &pause| are_same & (pause == pauses[0]))
 }
 
 /// Lets them go on, if they are together.
 fn release(pauses: &mut [Pause], scope: Scope) -> bool {
-    are_together(pauses, scope).then(|| pauses.fill(Pause::Busy)).is_some()
+    are_together(pauses, scope).then(|| pauses.fill(Pause::BUSY)).is_some()
 }
 
 /// Runs so many groups, one after another, with `body` in a coroutine on each stack. A group's threads start in order.
@@ -72,20 +72,20 @@ impl Team<'_> {
     fn run_group(&mut self, worker: &mut Core<'_>) {
         let size = self.members.len();
         self.context.start_group(size);
-        let (mut pauses, launch) = (vec![Pause::Busy; size], self.context.launch);
+        let (mut pauses, launch) = (vec![Pause::BUSY; size], self.context.launch);
         let take_turns = if launch.waits.has_atomics { Self::take_turns::<true> } else { Self::take_turns::<false> };
         while !launch.faults.is_raised() && take_turns(self, &mut pauses) {
             if !(launch.waits.has_atomics && self.only_waits(&pauses)) {
                 worker.progress();
-            } else if !worker.stall() && pauses.contains(&Pause::Stalled) {
-                return self.give_up(pauses.iter().rposition(|&pause| pause == Pause::Stalled));
+            } else if !worker.stall() && pauses.contains(&Pause::STALLED) {
+                return self.give_up(pauses.iter().rposition(|&pause| pause == Pause::STALLED));
             }
             if release(&mut pauses, Scope::Group) {
                 continue;
             }
             pauses.chunks_mut(SUBGROUP_SIZE).for_each(|lanes| _ = release(lanes, Scope::Subgroup));
             if !pauses.iter().copied().any(is_ready) {
-                return self.give_up(pauses.iter().position(|&pause| pause != Pause::Ended));
+                return self.give_up(pauses.iter().position(|&pause| pause != Pause::ENDED));
             }
         }
     }
@@ -99,11 +99,11 @@ impl Team<'_> {
                 if HAS_ATOMICS {
                     POLLS.set(self.polls[position]);
                 }
-                *pause = member.resume(Resume::GoOn).as_yield().unwrap_or(Pause::Ended);
+                *pause = member.resume(Resume::GoOn).as_yield().unwrap_or(Pause::ENDED);
                 if HAS_ATOMICS {
                     self.polls[position] = POLLS.get();
                 }
-                if *pause == Pause::Abandoned {
+                if *pause == Pause::ABANDONED {
                     return false;
                 }
             }
@@ -118,7 +118,7 @@ impl Team<'_> {
             are_together(lanes, Scope::Subgroup) && stalls(first..first + lanes.len()).next().is_none()
         };
         let mut subgroups = (0..).step_by(SUBGROUP_SIZE).zip(pauses.chunks(SUBGROUP_SIZE));
-        !pauses.contains(&Pause::Busy)
+        !pauses.contains(&Pause::BUSY)
             && stalls(0..pauses.len())
                 .next()
                 .is_some_and(|stall| stall.scope == Some(Scope::Group) || !subgroups.any(gets_on))

@@ -70,12 +70,12 @@ impl Sightings {
         let scope = match long_loop.and_then(|_| waits.lines.iter().find(|(line, _)| *line == site)) {
             Some(&(_, Wait::Decides { scope, .. })) => scope,
             Some(_) => return None,
-            None => return polls.is_turn_over().then_some(Pause::Busy),
+            None => return polls.is_turn_over().then_some(Pause::BUSY),
         };
         if long_loop != self.long_loop || self.since_mark > self.longest_round {
             let longest_round = if long_loop == self.long_loop { 2 * self.longest_round } else { POLLS_IN_A_TURN };
             *self = Self { long_loop, mark, longest_round, read: bits, ..Self::default() };
-            return Some(Pause::Busy);
+            return Some(Pause::BUSY);
         }
         let was_stalled = self.stall.is_some();
         if mark == self.mark {
@@ -85,8 +85,8 @@ impl Sightings {
         self.since_mark += 1;
         self.read = self.read.wrapping_mul(1_000_003).wrapping_add(bits);
         match self.stall {
-            Some(_) => (mark == self.mark).then_some(Pause::Stalled),
-            None => (was_stalled || polls.is_turn_over()).then_some(Pause::Busy),
+            Some(_) => (mark == self.mark).then_some(Pause::STALLED),
+            None => (was_stalled || polls.is_turn_over()).then_some(Pause::BUSY),
         }
     }
 

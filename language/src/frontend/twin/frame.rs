@@ -97,6 +97,7 @@ impl Frame {
 }
 
 impl Site {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn panic(self, message: Message, values: &[&dyn Show]) -> ! {
         scheduler::raise(self, Cause::Panic(message), values)
     }

@@ -44,7 +44,7 @@ pub use view::*;
 ///
 /// `$methods` is their enum, `$owner` the type that has them in the user's code, and `$slot` the slot's name. One that is
 /// marked `#[unsafe]` asks what the method that it stands for does. After `as` comes the slot's evidence, if that is more
-/// or less than the result's type.
+/// or less than the result's type. They are inlined, since a slot is large and some [pause](scheduler::pause).
 macro_rules! builtins {
     ($methods:ident of $owner:ty, $slot:ident; $(
         $(#[$safety:ident])? $visibility:vis fn $name:ident $([$($generics:tt)*])?
@@ -53,7 +53,8 @@ macro_rules! builtins {
         pastey::paste! {$(
             #[doc(hidden)]
             #[allow(clippy::unused_unit, reason = "every entry names its result")]
-            #[inline]
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             #[allow(clippy::wrong_self_convention, clippy::type_complexity)]
             #[allow(unused_variables, unused_braces, clippy::too_many_arguments, clippy::missing_safety_doc)]
             $visibility $($safety)? fn [<$name _in_a_device_impl>] $(<$($generics)*>)? (

@@ -4,25 +4,36 @@
 
 use super::{Point, Sample};
 use crate::base::message::Show;
+use crate::base::syntax::Function;
 use crate::base::{Cause, SUBGROUP_SIZE, Scope, Site};
 use corosensei::Yielder;
 use std::alloc::Layout;
 use std::any::TypeId;
 use std::cell::Cell;
 
-/// Why a coroutine stopped. It fits in a register.
+/// Why a coroutine stopped. As one plain word, it is passed in a register, and a group's are compared in vectors.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pause {
-    /// It waits for its group, or its subgroup, where the way that has this hash led it.
-    At(u32, Scope),
+pub struct Pause(u64);
+
+impl Pause {
     /// It lets the others in its group run.
-    Busy,
+    pub const BUSY: Self = Self(0);
     /// Likewise, after a wait that read nothing new.
-    Stalled,
+    pub const STALLED: Self = Self(1);
     /// It has run its thread of this group, and goes on with one of the next.
-    Ended,
+    pub const ENDED: Self = Self(2);
     /// It must not be resumed.
-    Abandoned,
+    pub const ABANDONED: Self = Self(3);
+
+    /// It waits for its group, or its subgroup, where the way that has this hash led it.
+    #[inline(always)]
+    fn at(hash: u64, scope: Scope) -> Self {
+        Self(hash << 8 | (4 + scope as u64))
+    }
+
+    pub fn waits_for(self, scope: Scope) -> bool {
+        self == Self::at(self.0 >> 8, scope)
+    }
 }
 
 /// What a paused thread is told.
@@ -99,15 +110,21 @@ pub(crate) fn pause(why: Pause) -> Resume {
 /// Waits until all the threads of that scope have come to this point.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn barrier(point: Point, scope: Scope) {
-    require(pause(Pause::At((point.path.hash >> 32) as u32, scope)) == Resume::GoOn, point.site, Cause::Divergence);
+    require(pause(Pause::at(point.path.hash >> 8, scope)) == Resume::GoOn, point.site, Cause::Divergence);
 }
 
-#[cold]
+/// The site goes in pieces. A whole one is passed in memory, and would be stored there before every check, failed or not.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn raise(site: Site, cause: Cause, values: &[&dyn Show]) -> ! {
-    current().raise(site, cause, values)
+    #[cold]
+    #[inline(never)]
+    fn at(function: &'static Function, line: u32, calls: u64, thread: usize, cause: Cause, values: &[&dyn Show]) -> ! {
+        current().raise(Site { function, line, calls, thread }, cause, values)
+    }
+    at(site.function, site.line, site.calls, site.thread, cause, values)
 }
 
-#[cold]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn raise_with(site: Site, cause: Cause, first: usize, second: usize) -> ! {
     raise(site, cause, &[&first, &second])
 }
