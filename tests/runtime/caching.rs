@@ -15,6 +15,7 @@ cases![; no_device:
     a_kernel_that_only_moved_is_not_compiled,
     a_cached_kernel_still_checks_its_arguments,
     a_cached_kernel_keeps_the_effect_of_its_options,
+    a_global_variable_has_its_first_value,
     an_entry_that_the_driver_refuses_is_rebuilt,
     an_error_is_the_same_with_the_cache_on,
     with_the_cache_off_everything_is_compiled,
@@ -179,6 +180,17 @@ fn a_cached_kernel_keeps_the_effect_of_its_options() -> Result<()> {
             let found = answer(device, &source)?;
             ensure_all(&[found], *first.get_or_init(|| found))
         })
+    })
+}
+
+fn a_global_variable_has_its_first_value() -> Result<()> {
+    on_each_compiler("a_global_variable_has_its_first_value", &[], |rig| {
+        let before = "#if defined(__CUDACC__)\n__device__\n#elif defined(__opencl_c_program_scope_global_variables)\n\
+            global\n#else\nconstant\n#endif\nint first[2] = {7, 8};";
+        let (source, (device, _)) = (answering(before, "first[*out]"), rig.open()?);
+        let newest = source.clone().opencl_option("-cl-std=CL3.0").define("PROBE", 1);
+        let source = if device.compile(&newest).is_ok() { source.opencl_option("-cl-std=CL3.0") } else { source };
+        ensure_miss_then_hit(rig, "", gives(&source, 7))
     })
 }
 

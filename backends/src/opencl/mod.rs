@@ -6,6 +6,7 @@
 mod abilities;
 mod addressable;
 mod blocking;
+mod compile;
 mod device;
 #[cfg(forwards_opencl)]
 mod dynamic;
@@ -99,7 +100,7 @@ unsafe impl Backend for OpenCl {
 
     fn inline_ptx(&self) -> Option<u32> {
         let capability = self.info.capabilities().compute_capability;
-        *self.inline_ptx.get_or_init(|| module::accepted_ptx(&self.context, capability?))
+        *self.inline_ptx.get_or_init(|| compile::accepted_ptx(&self.context, capability?))
     }
 
     fn free_bytes(&self) -> Option<usize> {
@@ -195,15 +196,15 @@ unsafe impl Backend for OpenCl {
     }
 
     fn compile(&self, source: &str, options: &CompileOptions) -> BackendResult<ModuleHandle> {
-        module::compile(&self.context, source, options)
+        compile::compile(&self.context, source, options)
     }
 
     fn compiler_flags(&self, options: &CompileOptions) -> Vec<String> {
-        module::flags(&self.context, options)
+        compile::flags(&self.context, options)
     }
 
     fn compiler_identity(&self) -> Option<String> {
-        Some(module::compiler_identity())
+        Some(compile::compiler_identity())
     }
 
     fn view_alignment(&self) -> Option<usize> {

@@ -9,9 +9,12 @@ use anyhow::{Context, Result, ensure};
 cases![
     between_a_number_and_some_of_its_bits,
     between_vectors,
+    between_vectors_that_a_built_in_takes,
     between_zeros_of_f32,
     between_zeros_of_f64,
     a_source_that_is_built_again_keeps_its_lines_and_parameters,
+    beside_built_in_functions,
+    beside_a_helper_of_wide_vectors,
 ];
 
 const LEN: usize = 1024;
@@ -71,21 +74,62 @@ fn between_vectors(device: &Device) -> Result<()> {
     check_joins(device, "uint8", "int i = INDEX; BODY", &[Grid::groups(LEN / 8 / 64, 64)])
 }
 
-/// Each expression must give `x` itself, unless that is negative, and then a negative zero.
+/// PoCL's built-in functions for these need AVX-512, where it has that.
+fn between_vectors_that_a_built_in_takes(device: &Device) -> Result<()> {
+    skip_unless(!is_cuda(device), "CUDA C has no operators for vectors")?;
+    match check_joins(
+        device,
+        "uint16",
+        "int i = INDEX; BODY out[i] = max(out[i], (uint16)0);",
+        &[Grid::groups(1, LEN / 16)],
+    ) {
+        Err(error) if error.to_string().contains("POCL_KERNELLIB_NAME") => {
+            ensure!(device.info().name().contains("avx512"), "{error}");
+            Ok(())
+        }
+        outcome => outcome,
+    }
+}
+
+fn beside_built_in_functions(device: &Device) -> Result<()> {
+    skip_unless(!is_cuda(device), "CUDA C has no `async_work_group_copy`")?;
+    let walk = "local unsigned tile[64]; int i = INDEX; BODY barrier(CLK_GLOBAL_MEM_FENCE);
+        event_t copied = async_work_group_copy(tile, out + 64 * get_group_id(0), 64, 0);
+        wait_group_events(1, &copied); barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); out[i] = tile[i % 64];";
+    let walks = [walk, "int i = INDEX; BODY out[i] = max(out[i], (unsigned)sqrt((float)(i / 4096)));"];
+    walks.into_iter().try_for_each(|walk| check_joins(device, "unsigned", walk, &[Grid::groups(LEN / 64, 64)]))
+}
+
+/// Such a vector is passed in other registers without AVX-512, so the helper and its caller must agree.
+fn beside_a_helper_of_wide_vectors(device: &Device) -> Result<()> {
+    skip_unless(!is_cuda(device), "CUDA C has no operators for vectors")?;
+    let walk = "uint16 same(uint16, uint); int i = INDEX; BODY out[i] = same(same(out[i], i), i); }
+        __attribute__((noinline)) uint16 same(uint16 x, uint i) { return x + min(i / 4096, 1u);";
+    check_joins(device, "uint16", walk, &[Grid::groups(1, LEN / 16)])
+}
+
 fn check_zeros<T: Element + From<f32> + Into<f64>>(device: &Device, ty: &str) -> Result<()> {
-    let (stream, given) = (device.stream()?, [0.0_f32, -0.0, 1.0, -1.0]);
+    let (stream, given) = (device.stream()?, [0.0_f32, -0.0, 1.0, -1.0, -0.0]);
     let bits = |numbers: &[T]| Vec::from_iter(numbers.iter().map(|&x| Into::<f64>::into(x).to_bits()));
     let in_vectors = format!("(({ty}4)x < 0 ? -({ty}4)0 : ({ty}4)x).z");
-    let in_vectors = (!is_cuda(device)).then_some(&*in_vectors);
-    for choice in ["x < zero ? -zero : x", "at_least(x, -zero)"].into_iter().chain(in_vectors) {
+    let clamped = [0.0, -0.0, 1.0, -0.0];
+    let choices = [
+        ("x < zero ? -zero : x", clamped),
+        ("at_least(x, -zero)", clamped),
+        ("x < -zero ? zero : x", [0.0, -0.0, 1.0, 0.0]),
+        ("-x > zero ? zero : x", [0.0, -0.0, 1.0, 0.0]),
+        ("less_if_positive(all[4], x)", [-0.0, 0.0, -1.0, -0.0]),
+    ];
+    for (choice, expected) in choices.into_iter().chain((!is_cuda(device)).then_some((&*in_vectors, clamped))) {
         let source = portable(&format!(
             "HELPER {ty} at_least({ty} x, {ty} least) {{ return x < least ? least : x; }}
+             HELPER {ty} less_if_positive({ty} y, {ty} x) {{ if (x >= 0) y -= x; return y; }}
              KERNEL run(GLOBAL {ty}* all) {{ {ty} x = all[INDEX], zero = 0; all[INDEX] = {choice}; }}"
         ));
         let (kernel, mut all) = (kernel_of(device, &source, "run")?, stream.upload(&given.map(T::from))?);
-        // SAFETY: each thread has its own number.
-        unsafe { stream.launch_raw(Grid::groups(1, given.len()), &kernel, (&mut all,)) }?;
-        ensure_same(&bits(&stream.download(&all)?), &bits(&[0.0, -0.0, 1.0, -0.0].map(T::from)))
+        // SAFETY: each thread writes its own number, and none the last.
+        unsafe { stream.launch_raw(Grid::groups(1, expected.len()), &kernel, (&mut all,)) }?;
+        ensure_same(&bits(&stream.download(&all)?[..expected.len()]), &bits(&expected.map(T::from)))
             .context(choice.to_owned())?;
     }
     Ok(())

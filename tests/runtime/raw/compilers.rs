@@ -1,6 +1,6 @@
 //! Raw sources that a vendor's compiler gets wrong unless the backend steers it clear.
 
-use super::{kernel_of, needs_compiler, portable};
+use super::{is_cuda, kernel_of, needs_compiler, portable};
 use crate::support::checks::{ensure_all, ensure_refused, ensure_same};
 use crate::support::skip_unless;
 use ambidex::prelude::*;
@@ -18,6 +18,7 @@ cases![
     a_tiny_number_leaves_no_remainder_of_itself,
     deep_branches_run_or_are_refused,
     a_short_loop_with_a_break_within_deep_branches,
+    built_in_functions_run_unoptimized,
 ];
 
 const THREADS: i32 = 8;
@@ -171,6 +172,23 @@ fn deep_branches_run_or_are_refused(device: &Device) -> Result<()> {
             }
         }
         check(device, "", &each(&|value| format!("if (x[i] == {value}) out[i] = 2 * {value};")), |x| 2 * x)?;
+    }
+    Ok(())
+}
+
+fn built_in_functions_run_unoptimized(device: &Device) -> Result<()> {
+    needs_compiler(device)?;
+    skip_unless(!is_cuda(device), "these are OpenCL's")?;
+    let copy = "local int tile[8]; event_t copied = async_work_group_copy(tile, x, 8, 0);
+        wait_group_events(1, &copied); barrier(CLK_LOCAL_MEM_FENCE); out[i] = tile[i];";
+    let subgroups = "out[i] = x[i];\n#ifdef cl_intel_subgroups\nout[i] *= get_sub_group_local_id() < get_sub_group_size();\n#endif\n";
+    let (stream, given) = (device.stream()?, [1, 2, 3, 4, 5, 6, 7, 8]);
+    for (body, flag) in [(copy, "-O0"), (copy, "-cl-opt-disable"), (subgroups, "-O0")] {
+        let kernel = kernel_of(device, &source_of("", body).option(flag), "run")?;
+        let (x, mut out) = (stream.upload(&given)?, device.zeros::<i32>(given.len())?);
+        // SAFETY: one group reads eight numbers, and each thread writes its own result.
+        unsafe { stream.launch_raw(Grid::groups(1, given.len()), &kernel, (&x, &mut out)) }?;
+        ensure_same(&stream.download(&out)?, &given)?;
     }
     Ok(())
 }

@@ -1,9 +1,23 @@
 //! With AVX-512, LLVM can make `c ? (x & MASK) | (y & ~MASK) : y` one masked `vpternlog` with the wrong table (its issue
 //! 157929). It may then swap the operands, so a wrong table cannot be told from a right one.
 
-pub const REFUSAL: &str = "error: with AVX-512 this driver may get `c ? (x & MASK) | (y & ~MASK) : y` wrong, and the source \
-    has such a choice even when it is not optimized. Read the mask from an argument, or leave AVX-512 out by setting \
-    POCL_LLVM_CPU_NAME=haswell and POCL_KERNELLIB_NAME=avx2";
+/// What goes before a source, and after it. PoCL 7 gives a kernel the features of the first function that it calls, and its
+/// own have AVX-512. So a kernel that asks where it is calls one of ours.
+pub const WITHOUT_AVX_512: [&str; 2] = [
+    r#"#pragma clang attribute push(__attribute__((target("no-avx512f"))), apply_to = function)
+__attribute__((noinline, optnone)) uint _ambidex_first_call(void) { return 0; }
+#define get_global_id(axis) (_ambidex_first_call(), get_global_id(axis))
+#define get_local_id(axis) (_ambidex_first_call(), get_local_id(axis))
+#define get_group_id(axis) (_ambidex_first_call(), get_group_id(axis))
+#line 1
+"#,
+    "\n\n#pragma clang attribute pop\n",
+];
+
+pub const REFUSAL: &str = "error: the source has a choice like `c ? (x & MASK) | (y & ~MASK) : y`, which this driver may get \
+    wrong with AVX-512. It could not be built without that, as when a built-in function is given a vector of 512 bits, or is \
+    called before `get_global_id`. Read the mask from an argument, or set POCL_LLVM_CPU_NAME=haswell and \
+    POCL_KERNELLIB_NAME=avx2";
 
 const EVEX: u8 = 0x62;
 const VPTERNLOG: u8 = 0x25;

@@ -1,50 +1,49 @@
-//! Keeps a raw source from two defects of the LLVM in PoCL's driver for CPUs. Whether a source meets one shows only in the
-//! driver's binary, and the cures are slow. So a source is built, its binary searched, and only then built again with a cure.
+//! Keeps a raw source from the defects of PoCL's driver for CPUs. Whether a source meets one shows only in the driver's
+//! binary, and the cures are slow. So binaries are searched, and a source gets only the cures that it needs.
+//!
+//! The module is then loaded from its binary. A module that is built from source forgets the first values of its global
+//! variables once it has been asked for its binary.
 
 mod binary;
 mod masks;
+mod unoptimized;
 mod zeros;
 
-use super::{device::ClDevice, identity::platform_text};
-use crate::{BackendError, BackendResult, CompileOptions, DeviceKind, ErrorKind, has_avx_512};
+use super::{device::ClDevice, identity::platform_text, module::Stage};
+use crate::{BackendError, BackendResult, CompileOptions, ErrorKind, has_avx_512};
 use binary::Binary;
 use ocl::ffi;
 
-/// Those that a device has.
-pub(super) struct Defects {
-    masks: bool,
-    zeros: bool,
+/// The binary to load. `build` makes one of any source.
+pub(super) fn sound_binary(
+    device: ClDevice,
+    source: &str,
+    options: &CompileOptions,
+    build: impl Fn(&str, &CompileOptions, Stage) -> BackendResult<Vec<u8>>,
+) -> BackendResult<Vec<u8>> {
+    let must_optimize = unoptimized::is_asked(options)
+        && unoptimized::would_not_load(Binary::new(build(source, options, Stage::Compiled)?).bitcode());
+    let options = if must_optimize { &unoptimized::withdrawn(options) } else { options };
+    let build = |parts: &[&str], until| build(&parts.concat(), options, until).map(Binary::new);
+    let strict = if llvm_version(device).is_some_and(|llvm| llvm < zeros::MENDED_IN_LLVM) { zeros::STRICT } else { "" };
+    let needs_strict = !strict.is_empty()
+        && zeros::have_signs(&options.flags)
+        && zeros::orders_floats(build(&[strict, source], Stage::Compiled)?.bitcode());
+    let mut binary = build(&[if needs_strict { strict } else { "" }, source], Stage::Linked)?;
+
+    let may_merge_wrongly = |binary: &Binary| binary.machine_code().any(masks::has_a_masked_merge);
+    if may_merge_wrongly(&binary) {
+        // PoCL 3 inlines a kernel into code with every feature of the CPU, unless it is strict.
+        let [before, after] = masks::WITHOUT_AVX_512;
+        binary = match build(&[strict, before, source, after], Stage::Linked) {
+            Ok(cured) if !may_merge_wrongly(&cured) => cured,
+            Err(error) if error.kind() != ErrorKind::Compile => return Err(error),
+            _ => return Err(BackendError::new(ErrorKind::Compile, masks::REFUSAL)),
+        };
+    }
+    Ok(if has_avx_512() { binary.without_bitcode() } else { binary.into_bytes() })
 }
 
-impl Defects {
-    /// `None` if it has neither.
-    pub(super) fn of(device: ClDevice) -> Option<Self> {
-        let version = platform_text(device.platform, ffi::CL_PLATFORM_VERSION)?;
-        let llvm = version.split_once("LLVM ")?.1.split('.').next()?.parse::<u32>().ok()?;
-        let defects = Self { masks: has_avx_512(), zeros: llvm < zeros::MENDED_IN_LLVM };
-        let is_pocls_cpu = device.is_pocls() && device.kind().is_ok_and(|kind| kind == DeviceKind::Cpu);
-        (is_pocls_cpu && (defects.masks || defects.zeros)).then_some(defects)
-    }
-
-    /// A binary that is free of them. `build` makes one of any source.
-    pub(super) fn avoided(
-        &self,
-        source: &str,
-        options: &CompileOptions,
-        build: impl Fn(&str, &CompileOptions) -> BackendResult<Vec<u8>>,
-    ) -> BackendResult<Vec<u8>> {
-        let mut binary = Binary::new(build(source, options)?);
-        let may_merge_wrongly = |binary: &Binary| self.masks && binary.machine_code().any(masks::has_a_masked_merge);
-        let unoptimized = may_merge_wrongly(&binary);
-        let strict = self.zeros && zeros::has_a_negative_zero(binary.bitcode());
-        if unoptimized || strict {
-            let source = [if strict { zeros::STRICT_COMPARISONS } else { "" }, source].concat();
-            let options = CompileOptions { unoptimized: unoptimized || options.unoptimized, ..options.clone() };
-            binary = Binary::new(build(&source, &options)?);
-        }
-        if may_merge_wrongly(&binary) {
-            return Err(BackendError::new(ErrorKind::Compile, masks::REFUSAL));
-        }
-        Ok(if self.masks { binary.without_bitcode() } else { binary.into_bytes() })
-    }
+fn llvm_version(device: ClDevice) -> Option<u32> {
+    platform_text(device.platform, ffi::CL_PLATFORM_VERSION)?.split_once("LLVM ")?.1.split('.').next()?.parse().ok()
 }
