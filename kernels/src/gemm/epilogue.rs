@@ -145,9 +145,12 @@ pub fn store_entry<X: GemmTypes, C: MatrixLayout>(
 ) {
     let (row, column) = (c.layout.row(batch, row), c.layout.column(batch, column));
     if let (at, true) = c.layout.place(row, column) {
-        let previous = if c.epilogue.needs_previous() { c.entries[at] } else { X::Output::ZERO };
         let bias = bias_of(c, c.layout.channel(row, column) as usize);
-        c.entries[at] = c.epilogue.apply(sum, previous, bias);
+        // SAFETY: the layout keeps its entries in the slice. If a thread could leave alone by a fault, NVIDIA's compiler would
+        // keep nothing of the main loop in uniform registers.
+        let entry = unsafe { c.entries.get_unchecked_mut(at) };
+        let previous = if c.epilogue.needs_previous() { *entry } else { X::Output::ZERO };
+        *entry = c.epilogue.apply(sum, previous, bias);
     }
 }
 

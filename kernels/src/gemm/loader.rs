@@ -73,7 +73,14 @@ pub fn rounds<X: GemmTypes, T: Tile<X>, L: MatrixLayout>(extent: usize) -> (usiz
     let (rows, vectors) = if L::IS_ROW_MAJOR { (extent, T::K / vector) } else { (T::K, extent / vector) };
     // In blocks or in such small vectors, what is next along K is far away, while the next row's is near.
     let is_small = L::IS_ROW_MAJOR && vector * size_of::<X::A>() <= 4;
-    let most_abreast = if vectors.is_multiple_of(3) { vectors / 3 } else { vectors };
+    let most_abreast = if const { T::COST.is_persistent } {
+        // The width of a sheet, so that the same address serves the rounds across.
+        T::K / vector
+    } else if vectors.is_multiple_of(3) {
+        vectors / 3
+    } else {
+        vectors
+    };
     let abreast = most_abreast.min(if is_small { 4 } else { vectors }).min((L::BLOCK / vector).max(2));
     (abreast, vectors / abreast, rows * abreast / T::GROUP)
 }

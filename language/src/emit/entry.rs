@@ -47,6 +47,7 @@ impl Emitter<'_> {
         self.body.depth = 1;
         let shared_bytes = self.shared_memory();
         self.local_state();
+        self.find_warpgroup();
         if coarsening > 1 {
             self.several_threads();
         } else {

@@ -17,10 +17,12 @@ const POLL_MASK: u32 = 255;
 const MOST_COPIES: usize = 32;
 
 impl Emitter<'_> {
-    pub(super) fn run(&mut self, mut body: &[Stmt], innermost: Option<Label>) {
+    pub(super) fn run(&mut self, all: &[Stmt], innermost: Option<Label>) {
+        let mut body = all;
         while let [first, ..] = body {
             let run = run_of_checks(body);
             self.after_their_sums(&body[..run.max(1)], |this| match run {
+                0 if this.repeats_a_barrier(&all[..all.len() - body.len()], first) => {}
                 0 => this.write(first, innermost),
                 _ => this.checks_together(&body[..run]),
             });

@@ -104,7 +104,7 @@ impl Emitter<'_> {
         }
         let ([down, across], kinds) = (blocks(sums), tiles.map(kind_of));
         let is_transposed = tiles.map(|tile| tile.is_transposed.constant == Some(1));
-        let own = format!(" + (u32){} / {WARPGROUP_THREADS} * {BLOCK_BYTES}", self.position(Quantity::Local, None));
+        let own = format!(" + warpgroup * {BLOCK_BYTES}");
         let mut lines = Vec::new();
         for (side, own) in [&*own, ""].into_iter().enumerate() {
             let address = self.shared_address(&tiles[side].start);
@@ -143,6 +143,16 @@ impl Emitter<'_> {
         self.has_wgmma().then(|| wait(pending.unwrap_or(0).min(7), "").into())
     }
 
+    /// For the kernel's start. The shuffle shows the compiler that a subgroup agrees, so that it makes the descriptors in uniform
+    /// registers. Other instructions are slow while the tensor cores run.
+    pub(super) fn find_warpgroup(&mut self) {
+        if self.has_wgmma() {
+            let local = self.position(Quantity::Local, None);
+            self.body.unmarked(&format!("u32 warpgroup = (u32){local} / {WARPGROUP_THREADS};"));
+            self.body.unmarked(r#"asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(warpgroup));"#);
+        }
+    }
+
     /// For the kernel's end.
     pub(super) fn finish_matmuls(&mut self) {
         if self.has_wgmma() {
@@ -160,6 +170,32 @@ impl Emitter<'_> {
     pub(super) fn barrier_before_wgmma(&mut self) -> String {
         let barrier = if self.accumulators.has_all_threads { self.barrier() + "();" } else { self.count_threads() };
         format!(r#"asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); {barrier}"#)
+    }
+
+    /// Whether the statement is a barrier with nothing to order: since the last, the threads have only started copies. So a
+    /// kernel can do that between a barrier of its own and a product, and not wait twice.
+    pub(super) fn repeats_a_barrier(&self, before: &[Stmt], statement: &Stmt) -> bool {
+        let is_barrier = |statement: &Stmt| matches!(statement, Stmt::Barrier);
+        self.accumulators.has_all_threads
+            && is_barrier(statement)
+            && before.iter().rfind(|earlier| self.needs_ordering(earlier)).is_some_and(is_barrier)
+    }
+
+    fn needs_ordering(&self, statement: &Stmt) -> bool {
+        let is_in_memory =
+            |expr: &Expr| expr.node == ir::Node::Deref && self.program.spaces.resolve(expr.space()) != Space::Private;
+        let is_local = match statement {
+            Stmt::Line(_) | Stmt::Let(..) | Stmt::Assign(..) | Stmt::Break(_) => true,
+            Stmt::If(_) | Stmt::Block(..) | Stmt::Loop(_) | Stmt::Segment(_) => {
+                !statement.bodies().into_iter().flatten().any(|inner| self.needs_ordering(inner))
+            }
+            // What it writes is not there until it has been awaited.
+            Stmt::Native(native) => {
+                matches!(&native.instruction, Instruction::CopyAsync { from, .. } if from.is_read_only)
+            }
+            _ => false,
+        };
+        !is_local || statement.expressions().into_iter().any(|expr| expr.any(&is_in_memory))
     }
 
     /// Prints a loop. If it has barriers and cannot fault, the threads are counted once before it, and not at each of those.

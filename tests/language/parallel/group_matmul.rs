@@ -6,7 +6,11 @@ use ambidex::MatrixElement;
 use ambidex::prelude::*;
 use anyhow::{Context, Result, ensure};
 
-cases![of_halves, of_bytes, a_fault_around_a_loop; no_device: a_repeated_flag_is_a_constant, threads_are_counted_within_a_loop_only_if_one_can_end_there];
+cases![of_halves, of_bytes, a_fault_around_a_loop, after_a_barrier_of_the_kernel; no_device:
+    a_repeated_flag_is_a_constant,
+    threads_are_counted_within_a_loop_only_if_one_can_end_there,
+    a_product_needs_no_barrier_after_another_and_copies,
+];
 
 const SIDE: usize = 64;
 
@@ -118,4 +122,49 @@ fn a_repeated_flag_is_a_constant() -> Result<()> {
         ensure!(source.contains("wgmma.mma_async"), "{source}");
         Ok(())
     })
+}
+
+/// Each round multiplies one stage by itself, while the other is fetched. With `WRITES`, a thread first doubles a part of it.
+#[kernel(group = 128)]
+fn two_stages<const WRITES: bool>(thread: Thread, a: &[i8], c: &mut [i32], rounds: u32) {
+    let (mut stages, mut sums) = (thread.shared::<i8, { 2 * 8192 }>(), [[[0; 8]; SIDE / 16]]);
+    let own = thread.local_index() * 64;
+    assert!(a.len() >= 16);
+    for round in 0..rounds {
+        let (stage, other) = (round as usize % 2 * 8192, (round as usize + 1) % 2 * 8192);
+        thread.await_copies(0);
+        thread.await_matmuls(0);
+        thread.barrier();
+        #[unroll]
+        for part in 0..4 {
+            // SAFETY: each thread has 64 bytes of the other stage, and `a` is a whole buffer of 16 or more.
+            unsafe { thread.copy_async_unchecked::<i8, 16>(&mut stages, other + own + 16 * part, a, 0, true) };
+        }
+        if WRITES {
+            for at in 0..64 {
+                // SAFETY: these are its bytes of this stage.
+                unsafe { *stages.get_unchecked_mut(stage + own + at) <<= 1 };
+            }
+        }
+        thread.group_matmul(&mut sums, &stages[stage..], &stages[stage..], [false; 2]);
+    }
+    thread.await_copies(0);
+    c[thread.local_index()] = sums[0][0][0];
+}
+
+fn after_a_barrier_of_the_kernel(device: &Device) -> Result<()> {
+    let threes = device.stream()?.upload(&[3_i8; 16])?;
+    // The first round's stage is zeros.
+    ensure_all(&output(device, 128, |stream, c| stream.launch(128, two_stages::<false>(&threes, c, 5)))?, 4 * 128 * 9)?;
+    ensure_all(&output(device, 128, |stream, c| stream.launch(128, two_stages::<true>(&threes, c, 5)))?, 4 * 128 * 36)
+}
+
+fn a_product_needs_no_barrier_after_another_and_copies() -> Result<()> {
+    for (kernel, barriers) in [(two_stages::kernel::<false>(), 1), (two_stages::kernel::<true>(), 2)] {
+        let source = crate::support::cuda_for_a_recent_gpu(kernel)?;
+        let (_, within) = source.split_once("round_ =").context("the loop has no counter")?;
+        let (before_the_product, _) = within.split_once("wgmma.mma_async").context("the product is a slow loop")?;
+        ensure!(before_the_product.matches("fence.proxy.async").count() == barriers, "{source}");
+    }
+    Ok(())
 }
