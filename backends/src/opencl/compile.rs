@@ -2,6 +2,7 @@
 
 use super::{
     device::ClContext,
+    globals,
     headers::Folder,
     mesa,
     module::{self, Stage, binary, load, unload},
@@ -71,6 +72,9 @@ pub(super) fn compile(context: &ClContext, source: &str, options: &CompileOption
         return compile_with_wgmma(context, source, options);
     }
     let device = context.device;
+    if options.raw && (device.is_mesas() || device.is_pocls()) {
+        globals::refuse_if_lacking(options, |options| binary_of(context, source, options, Stage::Compiled))?;
+    }
     let mended = if device.is_mesas() {
         // Linking has Mesa optimize what is yet to be mended, which can take minutes. But only that finds a missing function.
         let until = if options.raw { Stage::Linked } else { Stage::Compiled };

@@ -15,6 +15,7 @@ mod environment;
 mod error;
 mod fill;
 mod foreign;
+mod globals;
 mod headers;
 mod identity;
 mod inspect;

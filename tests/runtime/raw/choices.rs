@@ -10,6 +10,7 @@ cases![
     between_a_number_and_some_of_its_bits,
     between_vectors,
     between_vectors_that_a_built_in_takes,
+    by_comparing_wide_vectors,
     between_zeros_of_f32,
     between_zeros_of_f64,
     a_source_that_is_built_again_keeps_its_lines_and_parameters,
@@ -106,6 +107,29 @@ fn beside_a_helper_of_wide_vectors(device: &Device) -> Result<()> {
     let walk = "uint16 same(uint16, uint); int i = INDEX; BODY out[i] = same(same(out[i], i), i); }
         __attribute__((noinline)) uint16 same(uint16 x, uint i) { return x + min(i / 4096, 1u);";
     check_joins(device, "uint16", walk, &[Grid::groups(1, LEN / 16)])
+}
+
+fn by_comparing_wide_vectors(device: &Device) -> Result<()> {
+    fn check<T: Element + From<i8> + Into<f64>>(device: &Device, ty: &str, flags: &str) -> Result<()> {
+        let source = format!(
+            "KERNEL run(GLOBAL {ty}* x) {{ x[INDEX] = x[INDEX] > 0 ? x[INDEX] : x[INDEX] == -2 ? ({ty})5 : 0; }}"
+        );
+        let (kernel, stream) = (kernel_of(device, &portable(&source).option(flags), "run")?, device.stream()?);
+        let mut x = stream.upload(&Vec::from_iter((-8..8).map(T::from)))?;
+        // SAFETY: the one thread has a vector of up to 16 numbers.
+        unsafe { stream.launch_raw(1, &kernel, (&mut x,)) }?;
+        let first_half = Vec::from_iter(stream.download(&x)?.into_iter().take(8).map(Into::<f64>::into));
+        ensure_same(&first_half, &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 5.0, 0.0]).with_context(|| format!("{ty} {flags}"))
+    }
+    skip_unless(!is_cuda(device), "CUDA C has no operators for vectors")?;
+    for flags in ["", "-O0"] {
+        check::<f32>(device, "float16", flags)?;
+        if device.info().capabilities().f64 {
+            check::<f64>(device, "double8", flags)?;
+            check::<f64>(device, "double16", flags)?;
+        }
+    }
+    Ok(())
 }
 
 fn check_zeros<T: Element + From<f32> + Into<f64>>(device: &Device, ty: &str) -> Result<()> {

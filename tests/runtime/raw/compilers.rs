@@ -19,6 +19,8 @@ cases![
     deep_branches_run_or_are_refused,
     a_short_loop_with_a_break_within_deep_branches,
     built_in_functions_run_unoptimized,
+    a_helper_is_marked_as_used,
+    kernels_share_a_global_variable_or_are_refused,
 ];
 
 const THREADS: i32 = 8;
@@ -183,12 +185,36 @@ fn built_in_functions_run_unoptimized(device: &Device) -> Result<()> {
         wait_group_events(1, &copied); barrier(CLK_LOCAL_MEM_FENCE); out[i] = tile[i];";
     let subgroups = "out[i] = x[i];\n#ifdef cl_intel_subgroups\nout[i] *= get_sub_group_local_id() < get_sub_group_size();\n#endif\n";
     let (stream, given) = (device.stream()?, [1, 2, 3, 4, 5, 6, 7, 8]);
-    for (body, flag) in [(copy, "-O0"), (copy, "-cl-opt-disable"), (subgroups, "-O0")] {
-        let kernel = kernel_of(device, &source_of("", body).option(flag), "run")?;
+    for (body, flag) in [(copy, "-O0"), (copy, "-cl-opt-disable"), (subgroups, "-O0"), ("out[i] = x[own()];", "-O0")] {
+        let kernel =
+            kernel_of(device, &source_of("int own(void) { return get_local_id(0); }", body).option(flag), "run")?;
         let (x, mut out) = (stream.upload(&given)?, device.zeros::<i32>(given.len())?);
         // SAFETY: one group reads eight numbers, and each thread writes its own result.
         unsafe { stream.launch_raw(Grid::groups(1, given.len()), &kernel, (&x, &mut out)) }?;
         ensure_same(&stream.download(&out)?, &given)?;
     }
     Ok(())
+}
+
+fn a_helper_is_marked_as_used(device: &Device) -> Result<()> {
+    let helper = "__attribute__((noinline, used)) HELPER int own(void) { int used = INDEX; return used; }";
+    check(device, helper, "out[i] = x[own()];", |x| x)
+}
+
+fn kernels_share_a_global_variable_or_are_refused(device: &Device) -> Result<()> {
+    needs_compiler(device)?;
+    skip_unless(!is_cuda(device), "the option is OpenCL's")?;
+    skip_unless(device.compile(&source_of("", "").option("-cl-std=CL2.0")).is_ok(), "it has no OpenCL C 2.0")?;
+    let source = source_of("global int kept = 9; KERNEL keep(int value) { kept = value; }", "out[0] = kept;");
+    let module = match device.compile(&source.option("-cl-std=CL2.0")) {
+        Ok(module) => module,
+        refused => return ensure_refused(refused, &[&"variable"]),
+    };
+    let (stream, x, mut out) = (device.stream()?, device.zeros::<i32>(1)?, device.zeros::<i32>(1)?);
+    // SAFETY: each launch has one thread, and the second writes one number.
+    unsafe {
+        stream.launch_raw(1, &module.kernel("keep")?, (5,))?;
+        stream.launch_raw(1, &module.kernel("run")?, (&x, &mut out))?;
+    }
+    ensure_all(&stream.download(&out)?, 5)
 }

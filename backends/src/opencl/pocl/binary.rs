@@ -2,6 +2,7 @@
 //! bitcode. The others have each kernel's machine code, for groups of any size.
 
 use memchr::memmem;
+use object::{Object, ObjectSymbol, elf};
 use std::ops::Range;
 
 const MAGIC: &[u8] = b"poclbin\0";
@@ -32,6 +33,15 @@ impl Binary {
     /// With the data that lies among it.
     pub fn machine_code(&self) -> impl Iterator<Item = &[u8]> {
         [&self.bytes[..self.bitcode.start], &self.bytes[self.bitcode.end..]].into_iter()
+    }
+
+    pub fn undefined_symbols(&self) -> Vec<&str> {
+        let files = memmem::find_iter(&self.bytes, &elf::ELFMAG).flat_map(|at| object::File::parse(&self.bytes[at..]));
+        let mut names = Vec::new();
+        for file in files {
+            names.extend(file.dynamic_symbols().filter(ObjectSymbol::is_undefined).flat_map(|symbol| symbol.name()));
+        }
+        names
     }
 
     pub fn into_bytes(self) -> Vec<u8> {

@@ -1,9 +1,11 @@
 //! With AVX-512, LLVM can make `c ? (x & MASK) | (y & ~MASK) : y` one masked `vpternlog` with the wrong table (its issue
 //! 157929). It may then swap the operands, so a wrong table cannot be told from a right one.
 
-/// What goes before a source, and after it. PoCL 7 gives a kernel the features of the first function that it calls, and its
-/// own have AVX-512. So a kernel that asks where it is calls one of ours.
-pub const WITHOUT_AVX_512: [&str; 2] = [
+use super::Cure;
+
+/// PoCL 7 gives a kernel the features of the first function that it calls, and its own have AVX-512. So a kernel that asks
+/// where it is calls one of ours.
+pub const WITHOUT_AVX_512: Cure = [
     r#"#pragma clang attribute push(__attribute__((target("no-avx512f"))), apply_to = function)
 __attribute__((noinline, optnone)) uint _ambidex_first_call(void) { return 0; }
 #define get_global_id(axis) (_ambidex_first_call(), get_global_id(axis))
