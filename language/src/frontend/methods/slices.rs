@@ -94,7 +94,7 @@ pub trait SliceMutMethods<const IS_DECOY: bool>: AsViewMut {
         fn copy_from_slice(&mut self, source: &(impl AsView<Item = Self::Item> + ?Sized)) -> () where [Self::Item: Copy] {
             let (source, destination) = (source.as_twin_view(), self.as_twin_view_mut());
             if source.len() != destination.len() {
-                scheduler::raise_with(slot.site(), Cause::UnequalLengths, source.len(), destination.len());
+                scheduler::raise_with(slot.site(), &Cause::UnequalLengths, source.len(), destination.len());
             }
             // SAFETY: the lengths are equal.
             unsafe { std::ptr::copy(source.start(), destination.start(), source.len()) }
@@ -105,7 +105,7 @@ pub trait SliceMutMethods<const IS_DECOY: bool>: AsViewMut {
 for_every!(SliceMethods: AsView + ?Sized);
 for_every!(SliceMutMethods: AsViewMut + ?Sized);
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn halves<T>(view: &SliceView<T>, middle: usize, site: Site) -> (*mut SliceView<T>, *mut SliceView<T>) {
     let front = view.part(Part { start: 0, end: Bound::Excluded(middle), site });
     (front, view.part(Part { start: middle, end: Bound::Unbounded, site }))

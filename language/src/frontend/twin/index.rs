@@ -59,7 +59,7 @@ macro_rules! ranges {
         impl<T> Position<T> for $range {
             type Output = SliceView<T>;
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn find(self, view: &SliceView<T>, site: Site) -> *mut SliceView<T> {
                 let start = if let Bound::Included(&start) = self.start_bound() { start } else { 0 };
                 view.part(Part { start, end: self.end_bound().cloned(), site })

@@ -124,9 +124,15 @@ pub fn raise(site: Site, cause: Cause, values: &[&dyn Show]) -> ! {
     at(site.function, site.line, site.calls, site.thread, cause, values)
 }
 
+/// The values are gathered out of line, since each instruction of a check counts against inlining the helper that has it.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn raise_with(site: Site, cause: Cause, first: usize, second: usize) -> ! {
-    raise(site, cause, &[&first, &second])
+pub fn raise_with(site: Site, cause: &'static Cause, first: usize, second: usize) -> ! {
+    #[cold]
+    #[inline(never)]
+    fn at(function: &'static Function, line: u32, calls: u64, thread: usize, cause: &Cause, a: usize, b: usize) -> ! {
+        raise(Site { function, line, calls, thread }, *cause, &[&a, &b])
+    }
+    at(site.function, site.line, site.calls, site.thread, cause, first, second)
 }
 
 #[inline(always)]

@@ -39,7 +39,7 @@ impl<T> SliceView<T> {
     #[inline(always)]
     pub(crate) fn element(&self, index: usize, site: Site) -> *mut T {
         if index >= self.len() {
-            scheduler::raise_with(site, Cause::Index, index, self.len());
+            scheduler::raise_with(site, &Cause::Index, index, self.len());
         }
         // SAFETY: the index is in bounds.
         unsafe { self.start().add(index) }
@@ -51,20 +51,20 @@ impl<T> SliceView<T> {
         self.part(Part { start, end: Bound::Excluded(start.wrapping_add(len)), site }).cast()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn part(&self, Part { start, end, site }: Part) -> *mut Self {
         let len = self.len();
         if start > len {
-            scheduler::raise_with(site, Cause::RangeStart, start, len);
+            scheduler::raise_with(site, &Cause::RangeStart, start, len);
         }
         let end = match end {
             Bound::Unbounded => len,
             Bound::Excluded(end) if end <= len => end,
             Bound::Included(last) if last < len => last + 1,
-            Bound::Excluded(end) | Bound::Included(end) => scheduler::raise_with(site, Cause::RangeEnd, end, len),
+            Bound::Excluded(end) | Bound::Included(end) => scheduler::raise_with(site, &Cause::RangeEnd, end, len),
         };
         if start > end {
-            scheduler::raise_with(site, Cause::RangeOrder, start, end);
+            scheduler::raise_with(site, &Cause::RangeOrder, start, end);
         }
         std::ptr::slice_from_raw_parts_mut(self.start().wrapping_add(start), end - start) as *mut Self
     }

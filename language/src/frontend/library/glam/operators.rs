@@ -64,7 +64,7 @@ trait Indexed<T: Scalar, const N: usize>: Vector<T, N> {
 #[inline(always)]
 fn numbers<T, const N: usize>(first: *mut T, index: usize, site: Site) -> *mut T {
     if index >= N {
-        scheduler::raise_with(site, Cause::Index, index, N);
+        scheduler::raise_with(site, &Cause::Index, index, N);
     }
     first.wrapping_add(index)
 }
