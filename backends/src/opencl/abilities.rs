@@ -83,6 +83,10 @@ impl ClDevice {
         self.has("cl_intel_vec_len_hint")
     }
 
+    pub(super) fn is_oclgrind(self) -> bool {
+        self.text(ffi::CL_DEVICE_NAME).starts_with("Oclgrind")
+    }
+
     pub(super) fn is_pocls(self) -> bool {
         platform_text(self.platform, ffi::CL_PLATFORM_VENDOR)
             .is_some_and(|vendor| vendor.to_lowercase().contains("pocl"))

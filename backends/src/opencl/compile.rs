@@ -49,7 +49,9 @@ pub(super) fn flags(context: &ClContext, options: &CompileOptions) -> Vec<String
     };
     flags.extend(options.flush_subnormals.then_some("-cl-denorms-are-zero"));
     flags.extend(options.device_fence.then(|| context.device.flag_for_device_fence()).flatten());
-    flags.extend(options.unoptimized.then_some("-cl-opt-disable"));
+    // Oclgrind's optimizer can change the sign of a zero, and its simulator lacks the operations that may trap.
+    let is_unoptimized = options.unoptimized || options.raw && context.device.is_oclgrind();
+    flags.extend(is_unoptimized.then_some("-cl-opt-disable"));
     let quoted = |flag: &String| if flag.contains(' ') { format!("\"{flag}\"") } else { flag.clone() };
     let registers = options
         .most_registers

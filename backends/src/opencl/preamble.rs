@@ -23,7 +23,7 @@ const REMAINDERS_IN_RANGE: &str = r"#define fmod(a, b) __extension__({ __auto_ty
     __auto_type _rest = fmod(a, _divisor); fabs(_rest) == fabs((__typeof__(_rest))_divisor) ? _rest * 0 : _rest; })
 ";
 
-/// A helper that is marked `used` can abort PoCL and Mesa. Nothing outside a program could call it.
+/// A helper that is marked `used` can abort PoCL and Mesa, and Oclgrind refuses it. Nothing outside a program could call it.
 const NOTHING_KEPT: &str = "#define used __unused__\n#define __used__ __unused__\n";
 
 /// PoCL's math functions are undefined where its compiler sees an extreme constant: `exp(is_missing ? NAN : x)` can be zero.
@@ -76,11 +76,12 @@ pub(super) fn of(context: &ClContext, source: &str, options: &CompileOptions) ->
     let texts = || options.headers.iter().map(|(_, text)| &**text).chain([source]);
     let mentions = |name: &str| texts().any(|text| text.contains(name));
     let (is_pocl, is_intels_cpu) = (context.device.is_pocls(), context.device.is_intels_cpu());
+    let cannot_keep = is_pocl || context.device.is_mesas() || context.device.is_oclgrind();
     let math = is_pocl.then(|| math_of_hidden_numbers(mentions)).flatten();
     let detours = [
         (is_pocl && mentions("get_num_groups")).then_some(GROUP_COUNTS_BY_TABLE),
         math.as_deref(),
-        ((is_pocl || context.device.is_mesas()) && texts().any(marks_as_used)).then_some(NOTHING_KEPT),
+        (cannot_keep && texts().any(marks_as_used)).then_some(NOTHING_KEPT),
         is_intels_cpu.then_some(FLOATS_IN_ORDER),
         (is_intels_cpu && mentions("fmod")).then_some(REMAINDERS_IN_RANGE),
     ];

@@ -20,6 +20,7 @@ cases![
     a_short_loop_with_a_break_within_deep_branches,
     built_in_functions_run_unoptimized,
     a_helper_is_marked_as_used,
+    a_helper_is_only_inline,
     kernels_share_a_global_variable_or_are_refused,
 ];
 
@@ -184,6 +185,8 @@ fn built_in_functions_run_unoptimized(device: &Device) -> Result<()> {
     let copy = "local int tile[8]; event_t copied = async_work_group_copy(tile, x, 8, 0);
         wait_group_events(1, &copied); barrier(CLK_LOCAL_MEM_FENCE); out[i] = tile[i];";
     let subgroups = "out[i] = x[i];\n#ifdef cl_intel_subgroups\nout[i] *= get_sub_group_local_id() < get_sub_group_size();\n#endif\n";
+    // Oclgrind defines the extension's macro, and has no subgroups.
+    let subgroups = if device.info().name().contains("Oclgrind") { "out[i] = x[i];" } else { subgroups };
     let (stream, given) = (device.stream()?, [1, 2, 3, 4, 5, 6, 7, 8]);
     for (body, flag) in [(copy, "-O0"), (copy, "-cl-opt-disable"), (subgroups, "-O0"), ("out[i] = x[own()];", "-O0")] {
         let kernel =
@@ -199,6 +202,11 @@ fn built_in_functions_run_unoptimized(device: &Device) -> Result<()> {
 fn a_helper_is_marked_as_used(device: &Device) -> Result<()> {
     let helper = "__attribute__((noinline, used)) HELPER int own(void) { int used = INDEX; return used; }";
     check(device, helper, "out[i] = x[own()];", |x| x)
+}
+
+/// By C's rules it has no definition to call where it is not inlined.
+fn a_helper_is_only_inline(device: &Device) -> Result<()> {
+    check(device, "inline HELPER int twice(int x) { return 2 * x; }", "out[i] = twice(x[i]);", |x| 2 * x)
 }
 
 fn kernels_share_a_global_variable_or_are_refused(device: &Device) -> Result<()> {
