@@ -66,6 +66,8 @@ fn a_slow_stream_does_not_delay_anothers_task(device: &Device) -> Result<()> {
             slow.stall_for(stall)?;
             let mut slow_task = pin!(slow.record()?.into_future());
             let was_over = poll_once(slow_task.as_mut());
+            // A driver with one worker could otherwise happen to start the quick kernel first.
+            std::thread::sleep(stall / 2);
             quick.stall_for(STALL / 8)?;
             finish(quick.record()?)?;
             let overtook = !was_over && !poll_once(slow_task.as_mut());
