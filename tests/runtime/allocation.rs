@@ -114,7 +114,7 @@ fn too_much_is_refused_by_size(device: &Device) -> Result<()> {
 
 fn what_the_system_refuses_is_an_error(device: &Device) -> Result<()> {
     const MIB: usize = 1 << 20;
-    let on_the_cpu = device.info().kind() == ambidex::DeviceKind::Cpu || device.info().name().contains("Oclgrind");
+    let on_the_cpu = device.info().kind() == ambidex::DeviceKind::Cpu || crate::support::is_oclgrind(device);
     ensure!(
         cfg!(target_os = "linux") && on_the_cpu,
         Skip("it limits the address space of a CPU device on Linux".into())

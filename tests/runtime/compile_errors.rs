@@ -76,7 +76,7 @@ fn an_error_in_a_long_line(device: &Device) -> Result<()> {
 fn a_function_that_is_never_defined(device: &Device) -> Result<()> {
     needs_compiler(device)?;
     // Oclgrind finds out when the kernel is asked for.
-    if device.info().name().contains("Oclgrind") {
+    if crate::support::is_oclgrind(device) {
         return Err(Skip("it links late".into()).into());
     }
     let result =

@@ -1,7 +1,7 @@
 //! Atomics and fences that order other memory.
 
-use super::is_oclgrind;
 use crate::support::checks::ensure_same;
+use crate::support::is_oclgrind;
 use crate::support::{output, skip_unless};
 use ambidex::prelude::*;
 use anyhow::Result;

@@ -1,8 +1,8 @@
 //! The packed dot product and the subgroup's matrix product.
 
-use super::is_oclgrind;
 use crate::support::checks::{ensure_same, expect_fault};
 use crate::support::disguise::described_as;
+use crate::support::is_oclgrind;
 use crate::support::{output, skip_unless};
 use ambidex::MatrixElement;
 use ambidex::prelude::*;

@@ -14,8 +14,3 @@ pub mod shared;
 pub mod subgroups;
 pub mod waits;
 pub mod wide;
-
-/// Whether the device is the simulator that checks for races, which is far slower than any other.
-fn is_oclgrind(device: &ambidex::Device) -> bool {
-    device.info().name().contains("Oclgrind")
-}

@@ -125,7 +125,7 @@ fn past_four_billion_threads(device: &Device) -> Result<()> {
             sums[thread.index() / STRIDE].fetch_add(thread.index() + thread.grid_size());
         }
     }
-    skip_unless(device.info().kind().is_gpu() && !super::is_oclgrind(device), "it takes too long on a CPU")?;
+    skip_unless(device.info().kind().is_gpu() && !crate::support::is_oclgrind(device), "it takes too long on a CPU")?;
     for extent in [[(1 << 32) + 5, 1], [(1 << 16) + 1, 1 << 16]] {
         let expected: Vec<_> = (0..=16).map(|stride| stride * STRIDE + 4 + extent[0] * extent[1]).collect();
         ensure_same(&output(device, 17, |stream, sums| stream.launch(extent, sample(sums)))?, &expected)?;

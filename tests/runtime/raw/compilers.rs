@@ -87,7 +87,7 @@ fn conversions_keep_their_rounding(device: &Device) -> Result<()> {
 
 fn conversions_round_as_they_are_told(device: &Device) -> Result<()> {
     skip_unless(!super::is_cuda(device), "CUDA C has no such conversions")?;
-    skip_unless(!device.info().name().contains("Oclgrind"), "Oclgrind's simulator has no rounding upwards")?;
+    skip_unless(!crate::support::is_oclgrind(device), "Oclgrind's simulator has no rounding upwards")?;
     let body = "int3 up = convert_int3_rtp(convert_float3((char3)(char)x[i]) / 4);
         out[i] = up.z + convert_int_sat(x[i] * 1e10f) / 1000000000;";
     check(device, "", body, |x| (x as f32 / 4.0).ceil() as i32 + 2 * x.signum())
@@ -186,7 +186,7 @@ fn built_in_functions_run_unoptimized(device: &Device) -> Result<()> {
         wait_group_events(1, &copied); barrier(CLK_LOCAL_MEM_FENCE); out[i] = tile[i];";
     let subgroups = "out[i] = x[i];\n#ifdef cl_intel_subgroups\nout[i] *= get_sub_group_local_id() < get_sub_group_size();\n#endif\n";
     // Oclgrind defines the extension's macro, and has no subgroups.
-    let subgroups = if device.info().name().contains("Oclgrind") { "out[i] = x[i];" } else { subgroups };
+    let subgroups = if crate::support::is_oclgrind(device) { "out[i] = x[i];" } else { subgroups };
     let (stream, given) = (device.stream()?, [1, 2, 3, 4, 5, 6, 7, 8]);
     for (body, flag) in [(copy, "-O0"), (copy, "-cl-opt-disable"), (subgroups, "-O0"), ("out[i] = x[own()];", "-O0")] {
         let kernel =

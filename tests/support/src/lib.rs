@@ -26,6 +26,11 @@ pub fn is_checked() -> bool {
     std::env::var_os("AMBIDEX_CHECK").is_some()
 }
 
+/// Whether the device is the simulator that checks for races, which is far slower than any other.
+pub fn is_oclgrind(device: &Device) -> bool {
+    device.info().name().contains("Oclgrind")
+}
+
 /// A count of repetitions or elements: `full`, or much less in a light run.
 pub fn scaled(full: usize) -> usize {
     if is_light() { full.div_ceil(16) } else { full }
